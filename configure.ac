@@ -1,0 +1,64 @@
+AC_PREREQ([2.69])
+AC_INIT([lidkit], [0.1.0])
+AC_CONFIG_SRCDIR([include/lidkit/lidkit.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O3 -g}"
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_LN_S
+LT_INIT([disable-static dlopen])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+dnl What the core needs.
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72])
+PKG_CHECK_MODULES([GIO], [gio-2.0 gio-unix-2.0])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
+PKG_CHECK_MODULES([ZLIB], [zlib])
+AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl is missing])])
+AC_CHECK_LIB([csv], [csv_parse], [:], [AC_MSG_ERROR([libcsv is missing])])
+AC_SEARCH_LIBS([dladdr], [dl])
+
+dnl What single plugins need. LK_OPTIONAL(CONDITIONAL, found, what is skipped without it)
+skipped=
+AC_DEFUN([LK_OPTIONAL], [
+  AM_CONDITIONAL([$1], [test "$2" = yes])
+  AS_IF([test "$2" != yes], [skipped="$skipped
+    $3"])])
+
+AC_CHECK_HEADERS([linear.h liblinear/linear.h], [liblinear=yes; break])
+AC_CHECK_LIB([linear], [check_parameter], [:], [liblinear=no])
+AC_CHECK_HEADERS([svm.h libsvm/svm.h], [libsvm=yes; break])
+AC_CHECK_LIB([svm], [svm_train], [:], [libsvm=no])
+AC_CHECK_MEMBERS([struct parameter.regularize_bias], [], [], [[
+#ifdef HAVE_LINEAR_H
+#include <linear.h>
+#else
+#include <liblinear/linear.h>
+#endif]])
+PKG_CHECK_MODULES([OPENBLAS], [openblas], [openblas=yes], [openblas=no])
+PKG_CHECK_MODULES([ICU], [icu-i18n icu-uc], [icu=yes], [icu=no])
+AC_CHECK_LIB([lbfgs], [lbfgs], [liblbfgs=yes])
+
+LK_OPTIONAL([HAVE_LIBLINEAR], [$liblinear], [logistic and svm need liblinear])
+LK_OPTIONAL([HAVE_LIBSVM], [$libsvm], [svm needs libsvm])
+LK_OPTIONAL([HAVE_OPENBLAS], [$openblas], [bilstm and feedforward need OpenBLAS])
+LK_OPTIONAL([HAVE_ICU], [$icu], [numbers needs ICU])
+LK_OPTIONAL([HAVE_LIBLBFGS], [$liblbfgs], [crf needs liblbfgs])
+
+AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [pytest])
+
+AC_CONFIG_HEADERS([config.h])
+AC_CONFIG_FILES([Makefile lidkit.pc])
+AC_OUTPUT
+
+AS_IF([test -n "$skipped"], [AC_MSG_WARN([some plugins will be skipped:$skipped])])

@@ -1,0 +1,73 @@
+/* Fitting and loading. `fit` hands named arrays to the core; `load` gets them back, both straight
+ * after a fit and from a model file. Include <lidkit/plugin.h>, not this file. */
+#ifndef LIDKIT_FIT_H
+#define LIDKIT_FIT_H
+
+#include <lidkit/flow.h>
+#include <lidkit/report.h>
+
+G_BEGIN_DECLS
+
+typedef enum { LK_U8, LK_U16, LK_U32, LK_U64, LK_I32, LK_F32, LK_F64 } LkType;
+
+/* Labelled items and the step's input for them. Scores in it are held out: each comes from a
+ * model that did not train on that item. */
+typedef struct {
+    LkInput input;
+    LkItems items; /* items.batch is input.batch */
+} LkExamples;
+
+typedef struct {
+    const LkShape *shape;
+    const LkExamples *train; /* at least one item has a weight above 0 */
+    const LkExamples *dev;   /* or NULL; a label that training lacks is LK_NO_LABEL here */
+    uint32_t seed;
+    unsigned threads;
+    LkReport *report; /* kept in the run's results: for loss curves and the like */
+} LkFit;
+
+/* Adds an array to the model and returns it, zeroed and aligned to 64 bytes, to be filled. */
+LK_API void *lk_fit_array(LkFit *fit, const char *name, LkType type, size_t count);
+/* Adds a copy of `values` to the model. */
+LK_API void lk_fit_store(LkFit *fit, const char *name, LkType type, const void *values,
+                         size_t count);
+
+/* Calls `task` once for each index below `count` and waits for all. `thread` is below
+ * fit->threads and no two running tasks of one call share it. Results must depend on neither. */
+typedef void (*LkTask)(void *data, size_t index, unsigned thread);
+LK_API void lk_fit_parallel(LkFit *fit, size_t count, LkTask task, void *data);
+
+/* `done` is from 0 to 1; `note` may be NULL. */
+LK_API void lk_fit_progress(LkFit *fit, double done, const char *note);
+LK_API void lk_fit_warn(LkFit *fit, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* FALSE, with an error, once the host has cancelled. */
+LK_API gboolean lk_fit_continues(LkFit *fit, GError **error);
+/* FALSE, with an error that gives the sizes and `advice`, when `bytes` more do not fit. */
+LK_API gboolean lk_check_memory(double bytes, const char *advice, GError **error);
+
+/* Guards a library that calls rand(): takes the process's one lock for it and seeds it. */
+LK_API void lk_rand_lock(uint32_t seed);
+LK_API void lk_rand_unlock(void);
+
+/* Deals items into parts of the given relative sizes, stratified by label. A sentence is never cut
+ * and equal sentences stay together. Returns each item's part, for g_free(), or fails when a
+ * part would be empty. */
+LK_API uint8_t *lk_items_split(const LkItems *items, const double *shares, size_t part_count,
+                               uint32_t seed, GError **error);
+
+typedef struct {
+    const LkShape *shape; /* lives as long as the instance */
+    size_t columns;       /* a featurizer sets this to the width of its output */
+} LkLoad;
+
+/* A stored array of exactly `count` values, which lives as long as the instance. Its contents may
+ * come from anyone's file: check every size and index in it before use. */
+LK_API const void *lk_load_array(LkLoad *load, const char *name, LkType type, size_t count,
+                                 GError **error);
+/* The same for an array of any length, which it puts in `count`. */
+LK_API const void *lk_load_list(LkLoad *load, const char *name, LkType type, size_t *count,
+                                GError **error);
+
+G_END_DECLS
+
+#endif

@@ -1,0 +1,137 @@
+/* lidkit for programs: label text with a model, train one, run an experiment.
+ *
+ * A function that can fail returns FALSE or NULL and sets a GError. A returned `char *` is the
+ * caller's to g_free(); doc/results.md describes those that hold JSON. */
+#ifndef LIDKIT_LIDKIT_H
+#define LIDKIT_LIDKIT_H
+
+#include <lidkit/data.h>
+#include <lidkit/types.h>
+
+G_BEGIN_DECLS
+
+LK_API const char *lk_version(void);
+
+/* What the calling program lends to a call. NULL, or a zeroed member, takes the default.
+ * Callbacks may come from any thread of the call; `progress` and `warn` come one at a time. */
+typedef struct {
+    unsigned threads;               /* 0: every core */
+    const char *const *plugin_path; /* folders to search first, ending in NULL */
+    void (*progress)(void *data, const char *step, double done, const char *note);
+    void (*warn)(void *data, const char *message);
+    gboolean (*cancelled)(void *data);
+    void *data;
+} LkHost;
+
+/* ---- Models ---- */
+
+/* Immutable and counted by reference: any number of threads may use one at once. */
+typedef struct LkModel LkModel;
+
+/* Maps a model file; with a NULL `path`, the ready model. */
+LK_API LkModel *lk_model_open(const char *path, const LkHost *host, GError **error);
+LK_API LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error);
+/* The contents of the model's file, owned by the model. */
+LK_API GBytes *lk_model_bytes(const LkModel *model);
+/* Replaces `path` in one step: whatever happens, it holds the old model or the new one. */
+LK_API gboolean lk_model_save(const LkModel *model, const char *path, GError **error);
+
+LK_API LkModel *lk_model_ref(LkModel *model);
+LK_API void lk_model_unref(LkModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkModel, lk_model_unref)
+
+LK_API const LkLabels *lk_model_labels(const LkModel *model);
+/* What the model was trained on. Either kind labels batches of either unit. */
+LK_API LkUnit lk_model_unit(const LkModel *model);
+/* JSON: the labels, the config and what each step holds. */
+LK_API char *lk_model_describe(const LkModel *model);
+
+/* ---- Labelling ---- */
+
+typedef struct {
+    const char *label; /* owned by the model; LK_UNDETERMINED when it has no opinion */
+    int32_t index;     /* into lk_model_labels(), or LK_NO_LABEL */
+    float confidence;  /* from 0 to 1 */
+} LkAnswer;
+
+/* How to label. NULL, or a zeroed member, takes the default. */
+typedef struct {
+    const float *label_weights; /* from lk_model_weigh_labels() */
+    unsigned top;               /* answers per item; 0 means 1 */
+    float min_confidence;       /* a best answer below this becomes LK_UNDETERMINED */
+    unsigned threads;           /* 0: every core, where the batch is large enough to gain */
+} LkRequest;
+
+/* Turns a list such as "en=3,de" into a weight per label, 0 for those not listed. g_free() it. */
+LK_API float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error);
+
+/* Labels one string, which may hold any bytes. */
+LK_API gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answer, GError **error);
+
+/* Labels a batch, whose texts may hold any bytes. `answers` takes `top` entries per item, best
+ * first; where fewer labels are possible, the spare entries have a NULL label. */
+LK_API gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
+                               LkAnswer *answers, GError **error);
+
+/* JSON: the answer for each item of `batch`, and each step's evidence for it. */
+LK_API char *lk_model_explain(LkModel *model, const LkBatch *batch, const LkRequest *request,
+                              GError **error);
+
+/* ---- Configs ---- */
+
+typedef struct LkConfig LkConfig;
+
+LK_API LkConfig *lk_config_read(const char *path, GError **error);
+/* Parses the text of a config, whose paths are relative to the current directory. */
+LK_API LkConfig *lk_config_parse(const char *text, GError **error);
+/* The installed config whose evaluators score a saved model by default. */
+LK_API LkConfig *lk_config_read_default_evaluators(GError **error);
+/* Applies "NAME.KEY=VALUE"; a path in it is relative to the current directory. */
+LK_API gboolean lk_config_set(LkConfig *config, const char *assignment, GError **error);
+/* Puts data in the place of the files of a key: "data.train", "data.test", "NAME.train". */
+LK_API gboolean lk_config_set_data(LkConfig *config, const char *key, LkData *data, GError **error);
+/* Fails when `path` is the config itself or a file that it reads. */
+LK_API gboolean lk_config_check_output(const LkConfig *config, const char *path, GError **error);
+LK_API void lk_config_free(LkConfig *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkConfig, lk_config_free)
+
+/* ---- Training and experiments ---- */
+
+/* Validates the config and its data without training. JSON: label counts and overlap.
+ * Here and below, the error of a bad config lists all of its faults, one to a line. */
+LK_API char *lk_check(const LkConfig *config, const LkHost *host, GError **error);
+
+/* Trains the config's output; with a [sweep], the setting that wins it. */
+LK_API LkModel *lk_train(const LkConfig *config, const LkHost *host, GError **error);
+
+typedef struct {
+    const char *folder; /* keeps the run, and resumes it if it was interrupted; or NULL */
+    unsigned shard;     /* run part `shard`, counted from 1, */
+    unsigned shards;    /* of this many parts; 0 runs everything */
+} LkRunOptions;
+
+/* Trains and scores every classifier and combiner. JSON: the results. `options` may be NULL. */
+LK_API char *lk_run(const LkConfig *config, const LkRunOptions *options, const LkHost *host,
+                    GError **error);
+
+/* Scores a model with the evaluators of `evaluators`. JSON: the results. */
+LK_API char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluators,
+                         const LkRequest *request, const LkHost *host, GError **error);
+
+/* Merges the run folders of a list that ends in NULL. JSON: the results. */
+LK_API char *lk_merge_runs(const char *const *folders, GError **error);
+
+/* Replaces a file in one step, as lk_model_save() does. */
+LK_API gboolean lk_write_file(const char *path, const void *contents, size_t length,
+                              GError **error);
+
+/* ---- Plugins ---- */
+
+/* JSON: the plugin `name` with its options; with NULL, every plugin on the path. */
+LK_API char *lk_plugins_describe(const char *name, const LkHost *host, GError **error);
+/* Runs the conformance checks on the module at `path`. JSON: each check and its outcome. */
+LK_API char *lk_plugin_check(const char *path, const LkHost *host, GError **error);
+
+G_END_DECLS
+
+#endif

@@ -1,0 +1,118 @@
+/* lidkit for plugins. A plugin is a shared module, NAME.so, that defines one LK_PLUGIN.
+ *
+ * The core allocates a zeroed instance, fills in its options and calls
+ *     check -> fit -> load -> preprocess, featurize or predict, many times -> clear
+ * and, for a saved model, the same without `fit`. After `load` the instance is immutable and shared
+ * between threads. Structs that the core passes by pointer, and LkPlugin, grow only at their end.
+ * doc/writing-plugins.md walks through an example. */
+#ifndef LIDKIT_PLUGIN_H
+#define LIDKIT_PLUGIN_H
+
+#include <lidkit/fit.h>
+#include <lidkit/flow.h>
+#include <lidkit/options.h>
+#include <lidkit/report.h>
+#include <lidkit/types.h>
+#include <lidkit/vector.h>
+
+G_BEGIN_DECLS
+
+#define LK_ABI_VERSION 1
+
+/* Beside each kind is the key with which a config names its inputs. */
+typedef enum {
+    LK_PREPROCESSOR,
+    LK_FEATURIZER, /* of */
+    LK_CLASSIFIER, /* features */
+    LK_COMBINER,   /* members */
+    LK_EVALUATOR,
+} LkKind;
+
+typedef enum {
+    /* In prediction its text is not cleaned first: it copes with any bytes in any Unicode form. */
+    LK_READS_RAW_BYTES = 1 << 0,
+    /* In prediction a column may repeat in its input rows, and the values add up. */
+    LK_ADDS_REPEATED_COLUMNS = 1 << 1,
+} LkPluginFlags;
+
+/* One batch on its way through one step. */
+typedef struct {
+    LkInput input;
+    void *scratch; /* this thread's: `scratch_size` bytes, zeroed at first and kept between calls */
+    /* NULL, or a weight per label to apply before deciding; 0 excludes the label. A combiner's
+     * members have applied them already, so its own are 0 or 1. */
+    const float *label_weights;
+    gboolean best_only;          /* only decisions and confidences will be read */
+    gboolean may_repeat_columns; /* all that read these rows add repeated columns */
+} LkCall;
+
+/* What an evaluator judges. */
+typedef struct {
+    LkItems items;            /* items.labels are the gold labels */
+    const LkLabels *labels;   /* the model's, then those that only the data has, and "und" */
+    const int32_t *predicted; /* indexes into `labels`, as the gold labels are */
+    const LkScores *scores;   /* over the model's labels */
+} LkOutcome;
+
+/* One label's counts in an outcome. */
+typedef struct {
+    size_t gold, predicted, correct;
+} LkTally;
+
+/* A tally per label of the outcome, for g_free(). */
+LK_API LkTally *lk_outcome_tally(const LkOutcome *outcome);
+
+static inline double lk_tally_f1(LkTally tally)
+{
+    return tally.correct ? 2.0 * (double)tally.correct / (double)(tally.gold + tally.predicted) : 0;
+}
+
+/* Only the callback of the plugin's kind is required. */
+typedef struct {
+    uint32_t abi_version;
+    uint32_t size;
+
+    LkKind kind;
+    const char *name; /* the module's file name without ".so" */
+    const char *summary;
+    /* LkFlow bits: LK_FLOW_TEXT if it reads text, and at most one other. Only featurizers and
+     * classifiers need say. */
+    unsigned takes;
+    LkFlow gives;   /* a featurizer's output: rows or sequences */
+    unsigned flags; /* LkPluginFlags */
+    const LkOption *options;
+    size_t instance_size;
+    size_t scratch_size;
+
+    /* Finds what the option table cannot, before any training. `input_count` is the number of
+     * sections named as its inputs. The message starts with the key at fault: "weights: ...". */
+    gboolean (*check)(const void *self, size_t input_count, GError **error);
+    gboolean (*fit)(const void *self, LkFit *fit, GError **error);
+    gboolean (*load)(void *self, LkLoad *load, GError **error);
+    /* These free what the instance or a scratch holds. Either may still be partly zeroed. */
+    void (*clear)(void *self);
+    void (*clear_scratch)(void *scratch);
+
+    gboolean (*preprocess)(const void *self, const LkCall *call, LkTexts *out, GError **error);
+    gboolean (*featurize)(const void *self, const LkCall *call, LkRows *out, GError **error);
+    /* For classifiers and combiners. */
+    gboolean (*predict)(const void *self, const LkCall *call, LkScores *out, GError **error);
+    gboolean (*evaluate)(const void *self, const LkOutcome *outcome, LkReport *out, GError **error);
+
+    /* For `lidkit inspect`: what the loaded instance holds. */
+    void (*describe)(const void *self, LkReport *out);
+    /* For `lidkit explain`: the evidence behind one item of `scores`, which `predict` just gave. */
+    void (*explain)(const void *self, const LkCall *call, const LkScores *scores, size_t item,
+                    LkReport *out);
+    /* For explanations downstream: appends the name of one of a featurizer's columns. */
+    void (*name_column)(const void *self, uint32_t column, GString *name);
+} LkPlugin;
+
+/* Defines the module's one export: LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "mine", ...); */
+#define LK_PLUGIN(...)                                                                             \
+    LK_API const LkPlugin lk_plugin = {                                                            \
+        .abi_version = LK_ABI_VERSION, .size = sizeof(LkPlugin), __VA_ARGS__}
+
+G_END_DECLS
+
+#endif

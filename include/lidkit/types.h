@@ -1,0 +1,105 @@
+/* The plain data that programs, the core and plugins pass to each other. */
+#ifndef LIDKIT_TYPES_H
+#define LIDKIT_TYPES_H
+
+#include <glib.h>
+#include <stddef.h>
+#include <stdint.h>
+
+G_BEGIN_DECLS
+
+#define LK_API __attribute__((visibility("default")))
+
+#define LK_ERROR (lk_error_quark())
+LK_API GQuark lk_error_quark(void);
+
+typedef enum {
+    LK_ERROR_CONFIG,    /* a config or an option is wrong */
+    LK_ERROR_DATA,      /* a data file or a batch is wrong */
+    LK_ERROR_MODEL,     /* a model file is damaged, foreign or too new */
+    LK_ERROR_PLUGIN,    /* a plugin is missing or unusable */
+    LK_ERROR_TRAINING,  /* a fit failed */
+    LK_ERROR_LIMIT,     /* the input is past a stated limit */
+    LK_ERROR_IO,        /* a file cannot be read or written */
+    LK_ERROR_CANCELLED, /* the host asked to stop */
+} LkErrorCode;
+
+/* Sets an error of the domain LK_ERROR and returns FALSE. */
+LK_API gboolean lk_fail(GError **error, LkErrorCode code, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* The label of an item on which a model has no opinion, and its index. */
+#define LK_UNDETERMINED "und"
+#define LK_NO_LABEL (-1)
+
+#define LK_MAX_LABELS 10000
+#define LK_MAX_COLUMNS (1u << 30)
+#define LK_MAX_TEXT_BYTES (256u << 20)
+
+/* Borrowed bytes, with no terminating NUL. */
+typedef struct {
+    const char *data;
+    size_t length;
+} LkText;
+
+/* What one item is. */
+typedef enum {
+    LK_UNIT_TEXT, /* a sentence, query or document */
+    LK_UNIT_WORD, /* a word in its sentence */
+} LkUnit;
+
+/* Items to label. A batch always holds whole sentences. */
+typedef struct {
+    LkUnit unit;
+    size_t count;
+    const LkText *texts;
+    const LkText *hints;            /* NULL, or one per item; an empty hint is no hint */
+    const uint8_t *starts_sentence; /* a flag per item; NULL when each item stands alone */
+} LkBatch;
+
+/* One past the last item of the sentence that holds `item`. */
+static inline size_t lk_sentence_end(const LkBatch *batch, size_t item)
+{
+    do
+        item++;
+    while (batch->starts_sentence && item < batch->count && !batch->starts_sentence[item]);
+    return item;
+}
+
+typedef struct {
+    size_t count;
+    const char *const *names;
+} LkLabels;
+
+/* The index of `name` in any letter case, or LK_NO_LABEL. */
+LK_API int32_t lk_labels_find(const LkLabels *labels, const char *name);
+
+typedef enum {
+    LK_SOURCE_TEXT,   /* running text or tagged words */
+    LK_SOURCE_COUNTS, /* word<TAB>count: an item's weight is its count */
+    LK_SOURCE_RANKED, /* words, commonest first: an item's weight follows Zipf's law */
+} LkSourceKind;
+
+/* One file that items were read from. */
+typedef struct {
+    const char *path;
+    LkSourceKind kind;
+} LkSource;
+
+/* Labelled items. Every array but `sources` has one entry per item. */
+typedef struct {
+    LkBatch batch;
+    const int32_t *labels;
+    const float *weights;       /* how often an item counts; 0 means it is context only */
+    const uint32_t *source_ids; /* indexes into `sources` */
+    size_t source_count;
+    const LkSource *sources;
+} LkItems;
+
+/* Cuts raw text, which may hold any bytes, into words, numbers, links, handles and punctuation.
+ * Appends to `words`, an array of LkText, spans that point into `text`. */
+LK_API void lk_split_words(LkText text, GArray *words);
+
+G_END_DECLS
+
+#endif
