@@ -1,0 +1,251 @@
+/* Storing, loading and scoring linear models. */
+#include "linear-model.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Below this many outputs a dense row is as quick to add as a sparse one, however empty. */
+#define ALWAYS_DENSE_OUTPUTS 16
+#define SPARSE_SAVING 4
+#define PREFETCH_DISTANCE 24
+#define MEMORY_ADVICE "keep fewer features with min_df or max_features, or use fewer labels"
+
+/* Whole vectors, so that a row of up to 16 outputs lies in one cache line. */
+static size_t stride_for(size_t outputs)
+{
+    return outputs <= 4 ? 4 : (outputs + 7) / 8 * 8;
+}
+
+gboolean linear_model_allocate(LkFit *fit, size_t outputs, LinearWeights *out, GError **error)
+{
+    size_t columns = fit->shape->columns, stride = stride_for(outputs);
+    if (!lk_check_memory((double)columns * stride * sizeof(float), MEMORY_ADVICE, error))
+        return FALSE;
+    *(uint8_t *)lk_fit_array(fit, "is_sparse", LK_U8, 1) = FALSE;
+    out->stride = stride;
+    out->bias = lk_fit_array(fit, "bias", LK_F32, stride);
+    out->weights = lk_fit_array(fit, "weights", LK_F32, columns * stride);
+    return TRUE;
+}
+
+static gboolean store_dense(LkFit *fit, const LinearOutput *outputs, size_t count, GError **error)
+{
+    LinearWeights dense;
+    if (!linear_model_allocate(fit, count, &dense, error))
+        return FALSE;
+    for (size_t column = 0; column < fit->shape->columns; column++)
+        for (size_t id = 0; id < count; id++)
+            dense.weights[column * dense.stride + id] = outputs[id].other_weight;
+    for (size_t id = 0; id < count; id++) {
+        dense.bias[id] = outputs[id].bias;
+        for (size_t i = 0; i < outputs[id].count; i++)
+            dense.weights[outputs[id].columns[i] * dense.stride + id] = outputs[id].weights[i];
+    }
+    return TRUE;
+}
+
+static void store_sparse(LkFit *fit, const LinearOutput *outputs, size_t count, size_t entries)
+{
+    size_t columns = fit->shape->columns;
+    *(uint8_t *)lk_fit_array(fit, "is_sparse", LK_U8, 1) = TRUE;
+    float *bias = lk_fit_array(fit, "bias", LK_F32, stride_for(count));
+    float *weights = lk_fit_array(fit, "weights", LK_F32, entries);
+    float *other_weights = lk_fit_array(fit, "other_weights", LK_F32, count);
+    uint32_t *output_ids = lk_fit_array(fit, "output_ids", LK_U32, entries);
+    uint64_t *starts = lk_fit_array(fit, "starts", LK_U64, columns + 1);
+
+    /* A counting sort: each column's end moves back to its start as its entries are placed. */
+    for (size_t id = 0; id < count; id++)
+        for (size_t i = 0; i < outputs[id].count; i++)
+            starts[outputs[id].columns[i]]++;
+    for (size_t column = 0; column < columns; column++)
+        starts[column + 1] += starts[column];
+    for (size_t id = count; id-- > 0;) {
+        bias[id] = outputs[id].bias;
+        other_weights[id] = outputs[id].other_weight;
+        for (size_t i = 0; i < outputs[id].count; i++) {
+            uint64_t entry = --starts[outputs[id].columns[i]];
+            output_ids[entry] = id;
+            weights[entry] = outputs[id].weights[i] - outputs[id].other_weight;
+        }
+    }
+}
+
+gboolean linear_model_store(LkFit *fit, const LinearOutput *outputs, size_t count, GError **error)
+{
+    size_t entries = 0;
+    gboolean can_subtract_others = TRUE;
+    for (size_t id = 0; id < count; id++) {
+        entries += outputs[id].count;
+        can_subtract_others &= isfinite(outputs[id].other_weight) != 0;
+    }
+    double columns = (double)fit->shape->columns;
+    double sparse_bytes = columns * sizeof(uint64_t) + entries * (sizeof(float) + sizeof(uint32_t));
+    double dense_bytes = columns * stride_for(count) * sizeof(float);
+    if (count <= ALWAYS_DENSE_OUTPUTS || !can_subtract_others ||
+        dense_bytes < SPARSE_SAVING * sparse_bytes)
+        return store_dense(fit, outputs, count, error);
+    if (!lk_check_memory(sparse_bytes, MEMORY_ADVICE, error))
+        return FALSE;
+    store_sparse(fit, outputs, count, entries);
+    return TRUE;
+}
+
+void linear_outputs_free(LinearOutput *outputs, size_t count)
+{
+    for (size_t id = 0; id < count; id++) {
+        g_free(outputs[id].columns);
+        g_free(outputs[id].weights);
+    }
+    g_free(outputs);
+}
+
+static gboolean load_sparse(LinearModel *model, LkLoad *load, GError **error)
+{
+    size_t columns = load->shape->columns, entries;
+    if (!(model->weights = lk_load_list(load, "weights", LK_F32, &entries, error)))
+        return FALSE;
+    if (!(model->output_ids = lk_load_array(load, "output_ids", LK_U32, entries, error)))
+        return FALSE;
+    if (!(model->starts = lk_load_array(load, "starts", LK_U64, columns + 1, error)))
+        return FALSE;
+    model->other_weights = lk_load_array(load, "other_weights", LK_F32, model->outputs, error);
+    if (!model->other_weights)
+        return FALSE;
+
+    gboolean valid = model->starts[columns] == entries;
+    for (size_t column = 0; column < columns; column++)
+        valid &= model->starts[column] <= model->starts[column + 1];
+    for (size_t entry = 0; entry < entries; entry++)
+        valid &= model->output_ids[entry] < model->outputs;
+    return valid || lk_fail(error, LK_ERROR_MODEL, "the sparse weights are out of range");
+}
+
+gboolean linear_model_load(LinearModel *model, LkLoad *load, size_t outputs, GError **error)
+{
+    size_t stride = stride_for(outputs);
+    *model = (LinearModel){.shape = load->shape, .outputs = outputs};
+    const uint8_t *is_sparse = lk_load_array(load, "is_sparse", LK_U8, 1, error);
+    if (!is_sparse)
+        return FALSE;
+    if (!(model->bias = lk_load_array(load, "bias", LK_F32, stride, error)))
+        return FALSE;
+    if (*is_sparse)
+        return load_sparse(model, load, error);
+    model->stride = stride;
+    model->weights = lk_load_array(load, "weights", LK_F32, load->shape->columns * stride, error);
+    return model->weights != NULL;
+}
+
+/* Turns NaN, which 0 * -INFINITY or a damaged model can give, into -INFINITY. */
+static inline float bounded(float score)
+{
+    score = score >= -FLT_MAX ? score : -INFINITY;
+    return score < FLT_MAX ? score : FLT_MAX;
+}
+
+/* Defines score_WIDTH(), which sums WIDTH outputs from `output` on, over the rows from `first`.
+ * It keeps two sums in registers, so that one addition need not wait for the last. */
+#define DEFINE_SCORER(WIDTH)                                                                       \
+    LK_VECTORIZED static void score_##WIDTH(const LinearModel *model, const LkRows *rows,          \
+                                            size_t first, size_t count, size_t output, float *out) \
+    {                                                                                              \
+        const float *weights = model->weights + output, *values = rows->values;                    \
+        const uint32_t *indices = rows->indices;                                                   \
+        size_t stride = model->stride, last = rows->starts[first + count];                         \
+        size_t kept = MIN(WIDTH, model->outputs - output);                                         \
+        for (size_t row = 0; row < count; row++) {                                                 \
+            float even[WIDTH], odd[WIDTH] = {0};                                                   \
+            memcpy(even, model->bias + output, sizeof even);                                       \
+            size_t i = rows->starts[first + row], end = rows->starts[first + row + 1];             \
+            for (; i + 1 < end; i += 2) {                                                          \
+                if (i + PREFETCH_DISTANCE + 1 < last) {                                            \
+                    __builtin_prefetch(weights + indices[i + PREFETCH_DISTANCE] * stride);         \
+                    __builtin_prefetch(weights + indices[i + PREFETCH_DISTANCE + 1] * stride);     \
+                }                                                                                  \
+                add_scaled(even, values[i], weights + indices[i] * stride, WIDTH);                 \
+                add_scaled(odd, values[i + 1], weights + indices[i + 1] * stride, WIDTH);          \
+            }                                                                                      \
+            if (i < end)                                                                           \
+                add_scaled(even, values[i], weights + indices[i] * stride, WIDTH);                 \
+            add_scaled(even, 1, odd, WIDTH);                                                       \
+            for (size_t lane = 0; lane < kept; lane++)                                             \
+                out[row * model->outputs + output + lane] = even[lane];                            \
+        }                                                                                          \
+    }
+
+__attribute__((always_inline)) static inline void add_scaled(float *sums, float value,
+                                                             const float *weights, size_t width)
+{
+#pragma omp simd
+    for (size_t lane = 0; lane < width; lane++)
+        sums[lane] += value * weights[lane];
+}
+
+DEFINE_SCORER(4)
+DEFINE_SCORER(8)
+DEFINE_SCORER(16)
+DEFINE_SCORER(32)
+
+static void score_dense(const LinearModel *model, const LkRows *rows, size_t first, size_t count,
+                        float *out)
+{
+    size_t output = 0;
+    for (; output + 32 <= model->stride; output += 32)
+        score_32(model, rows, first, count, output, out);
+    if (model->stride & 16)
+        score_16(model, rows, first, count, output, out);
+    if (model->stride & 8)
+        score_8(model, rows, first, count, model->stride - 8, out);
+    if (model->stride == 4)
+        score_4(model, rows, first, count, 0, out);
+}
+
+static void score_sparse(const LinearModel *model, const LkRows *rows, size_t row, float *out)
+{
+    float total = 0;
+    memcpy(out, model->bias, model->outputs * sizeof *out);
+    for (size_t i = rows->starts[row]; i < rows->starts[row + 1]; i++) {
+        const uint64_t *start = model->starts + rows->indices[i];
+        float value = rows->values[i];
+        for (uint64_t entry = start[0]; entry < start[1]; entry++)
+            out[model->output_ids[entry]] += value * model->weights[entry];
+        total += value;
+    }
+    add_scaled(out, total, model->other_weights, model->outputs);
+}
+
+LK_VECTORIZED static void bound_all(float *scores, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        scores[i] = bounded(scores[i]);
+}
+
+void linear_model_score(const LinearModel *model, const LkRows *rows, size_t first, size_t count,
+                        float *out)
+{
+    if (model->outputs == 0)
+        return;
+    if (model->stride)
+        score_dense(model, rows, first, count, out);
+    else
+        for (size_t row = 0; row < count; row++)
+            score_sparse(model, rows, first + row, out + row * model->outputs);
+    bound_all(out, count * model->outputs);
+}
+
+void linear_model_predict(const LinearModel *model, const LkCall *call, LkScores *out)
+{
+    linear_model_score(model, call->input.rows, 0, out->count, out->probabilities);
+    lk_scores_softmax(out, call->label_weights);
+}
+
+float linear_model_weight(const LinearModel *model, uint32_t column, size_t output)
+{
+    if (model->stride)
+        return model->weights[column * model->stride + output];
+    for (uint64_t entry = model->starts[column]; entry < model->starts[column + 1]; entry++)
+        if (model->output_ids[entry] == output)
+            return model->other_weights[output] + model->weights[entry];
+    return model->other_weights[output];
+}
