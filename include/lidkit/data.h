@@ -20,6 +20,12 @@ typedef struct {
 /* The values of LkReadOptions.format, ending in NULL. */
 LK_API const char *const *lk_data_formats(void);
 
+/* A longer sentence is cut into pieces of this many words. */
+#define LK_MAX_SENTENCE_WORDS 1000
+#define LK_MAX_LABEL_BYTES 200
+
+/* ---- Whole data sets ---- */
+
 /* Labelled items that own their text. Counted by reference; safe to share once complete. */
 typedef struct LkData LkData;
 
@@ -41,6 +47,67 @@ LK_API LkLabels lk_data_labels(const LkData *data);
 LK_API LkData *lk_data_ref(LkData *data);
 LK_API void lk_data_unref(LkData *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkData, lk_data_unref)
+
+/* ---- Reading a file block by block ---- */
+
+typedef enum {
+    LK_READ_LABELS = 1 << 0,    /* every item must have a label */
+    LK_READ_ANY_BYTES = 1 << 1, /* let text through that is not UTF-8; plain lines imply it */
+    LK_READ_BY_LABEL = 1 << 2,  /* the file is one of a folder with a file per label */
+} LkReadFlags;
+
+/* What a reader found at the top of its file. */
+typedef struct {
+    const char *name;   /* of the file, for messages */
+    const char *format; /* one of lk_data_formats() */
+    LkUnit unit;
+    char separator;             /* between a table's cells; 0 in other formats */
+    LkText header;              /* a table's lines up to its header's last cell; may be empty */
+    size_t column_count;        /* of a table */
+    const char *const *columns; /* the header's cells or the first object's keys, ending in NULL */
+} LkLayout;
+
+/* A line, or the lines of one CSV row. */
+typedef struct {
+    LkText bytes; /* as in the file, without the line ending */
+    size_t line;  /* counted from 1 */
+    LkText label;
+    float weight;
+    int32_t missing_cells; /* against the header; below 0 when it has empty cells to spare */
+    uint8_t is_item;       /* or else it is blank, a comment or a repeated header */
+    uint8_t lacks_tab;     /* the rows above have tabs, but this one was cut at spaces */
+} LkRow;
+
+/* Consecutive rows that hold whole sentences. Each row that is an item has the next item of
+ * `batch`. Unlabelled plain lines have no `rows`: every line is an item, untrimmed. */
+typedef struct {
+    LkBatch batch;
+    size_t row_count;
+    const LkRow *rows;
+} LkBlock;
+
+typedef struct LkReader LkReader;
+
+/* Opens a file, or stdin for "-". `options` may be NULL, and must outlive the reader. */
+LK_API LkReader *lk_reader_open(const char *path, const LkReadOptions *options, LkReadFlags flags,
+                                GError **error);
+LK_API const LkLayout *lk_reader_layout(const LkReader *reader);
+/* Moves the next rows into `block`, waiting for no more input than one row or sentence needs.
+ * Returns FALSE on an error and, without one, at the end. One thread may call it at a time. */
+LK_API gboolean lk_reader_next(LkReader *reader, LkBlock *block, GError **error);
+/* Takes all the remaining bytes as one item, in the place of lk_reader_next(). */
+LK_API gboolean lk_reader_rest(LkReader *reader, LkBlock *block, GError **error);
+LK_API void lk_reader_free(LkReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkReader, lk_reader_free)
+
+LK_API LkBlock *lk_block_new(void);
+/* Sets the members of a block that a reader has filled; threads may parse different blocks at
+ * once. After an error the block holds the rows above the bad one. */
+LK_API gboolean lk_block_parse(LkBlock *block, GError **error);
+/* The cells of a row of a table: `column_count` of them, which last until the next call. */
+LK_API const LkText *lk_block_cells(LkBlock *block, const LkRow *row);
+LK_API void lk_block_free(LkBlock *block);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkBlock, lk_block_free)
 
 G_END_DECLS
 

@@ -1,0 +1,195 @@
+/* Parses the bytes of a block into rows and items. */
+#include "block.h"
+
+#include <lidkit/vector.h>
+
+LkBlock *lk_block_new(void)
+{
+    Block *block = g_new0(Block, 1);
+    block->bytes = g_string_new(NULL);
+    cells_init(&block->cells);
+    return &block->view;
+}
+
+void lk_block_free(LkBlock *view)
+{
+    Block *block = (Block *)view;
+    cells_clear(&block->cells);
+    g_string_free(block->bytes, TRUE);
+    g_free(block->texts);
+    g_free(block->hints);
+    g_free(block->starts_sentence);
+    g_free(block->rows);
+    g_free(block);
+}
+
+LK_VECTORIZED static size_t count_bytes(const char *bytes, size_t length, char wanted)
+{
+    enum { RUN = 192 }; /* so that a byte can hold the count, and a vector many of them */
+    size_t total = 0, at = 0;
+    for (; at + RUN <= length; at += RUN) {
+        uint8_t count = 0;
+        for (size_t step = 0; step < RUN; step++)
+            count += bytes[at + step] == wanted;
+        total += count;
+    }
+    for (; at < length; at++)
+        total += bytes[at] == wanted;
+    return total;
+}
+
+size_t count_newlines(LkText text, char newline)
+{
+    return count_bytes(text.data, text.length, newline);
+}
+
+gboolean check_utf8(const Schema *schema, LkText text, size_t first_line, GError **error)
+{
+    const char *bad;
+    if ((schema->flags & LK_READ_ANY_BYTES) || g_utf8_validate_len(text.data, text.length, &bad))
+        return TRUE;
+    const char *name = schema->layout.name, *encoding = schema->options->encoding;
+    size_t line =
+        first_line + count_newlines(span_between(text.data, bad), schema->dialect.newline);
+    if (encoding && *bad)
+        return lk_fail(error, LK_ERROR_DATA, "%s:%zu: not %s text; check encoding (--encoding)",
+                       name, line, encoding);
+    return lk_fail(error, LK_ERROR_DATA,
+                   "%s:%zu: not UTF-8 text (byte 0x%02X); save it as UTF-8, or set encoding "
+                   "(--encoding) to one such as windows-1252 or UTF-16",
+                   name, line, (guchar)*bad);
+}
+
+/* Empties the block's arrays and makes room in them. */
+static void start_items(Block *block, size_t count)
+{
+    if (count > block->capacity) {
+        block->capacity = count + count / 4;
+        block->texts = g_renew(LkText, block->texts, block->capacity);
+        block->hints = g_renew(LkText, block->hints, block->capacity);
+        block->starts_sentence = g_renew(uint8_t, block->starts_sentence, block->capacity);
+        block->rows = g_renew(LkRow, block->rows, block->capacity);
+    }
+    g_string_chunk_clear(block->cells.strings);
+    block->view = (LkBlock){.batch = {.unit = LK_UNIT_TEXT, .texts = block->texts}};
+    block->complete_rows = block->complete_items = 0;
+    block->is_parsed = TRUE;
+}
+
+static LkText bytes_of(const Block *block)
+{
+    return (LkText){block->bytes->str, block->bytes->len};
+}
+
+void block_take_as_one_item(Block *block)
+{
+    start_items(block, 1);
+    block->texts[block->view.batch.count++] = bytes_of(block);
+}
+
+static void split_plain_lines(Block *block)
+{
+    LkText *text = block->texts;
+    for (LkText rest = bytes_of(block); rest.length; text++) {
+        *text = span_take_until(&rest, '\n');
+        text->length -= text->length && text->data[text->length - 1] == '\r';
+    }
+    block->view.batch.count = text - block->texts;
+}
+
+static gboolean parse_row(Block *block, Record *record, QuoteState quotes, GError **error)
+{
+    const Schema *schema = block->schema;
+    LkRow *row = record->row;
+    if (quotes.in_quotes)
+        return lk_fail(error, LK_ERROR_DATA, "a quote opens a cell and is never closed");
+    if (quotes.stray_quote)
+        return lk_fail(error, LK_ERROR_DATA,
+                       "text follows the quote that closes a cell; in quotes, write \" as \"\"");
+    row->is_item = span_trim(row->bytes).length > 0;
+    if (row->is_item && !schema->format->parse(schema, &block->cells, record, error))
+        return FALSE;
+    if (!row->is_item || !schema_is_labelled(schema))
+        return TRUE;
+    if (!row->label.length && !schema->format->by_label)
+        return lk_fail(error, LK_ERROR_DATA, "no label");
+    return record->text.length || lk_fail(error, LK_ERROR_DATA, "no text");
+}
+
+static gboolean ends_sentence(const Block *block, const Record *record)
+{
+    const Schema *schema = block->schema;
+    const LkRow *row = record->row;
+    if (!row->is_item) /* CoNLL-U has rows inside a sentence that are not words */
+        return schema->layout.column_count || span_trim(row->bytes).length == 0;
+    return (schema->sentence_end.length && span_equal(record->text, schema->sentence_end)) ||
+           block->view.batch.count - block->complete_items == LK_MAX_SENTENCE_WORDS;
+}
+
+static void add_record(Block *block, const Record *record)
+{
+    LkBatch *batch = &block->view.batch;
+    block->view.row_count++;
+    if (record->row->is_item) {
+        block->texts[batch->count] = record->text;
+        block->hints[batch->count] = record->hint;
+        block->starts_sentence[batch->count] = batch->count == block->complete_items;
+        batch->count++;
+    }
+    if (batch->unit == LK_UNIT_WORD && ends_sentence(block, record)) {
+        block->complete_rows = block->view.row_count;
+        block->complete_items = batch->count;
+    }
+}
+
+static gboolean parse_rows(Block *block, GError **error)
+{
+    const Schema *schema = block->schema;
+    LkBlock *view = &block->view;
+    view->rows = block->rows;
+    view->batch.unit = schema->layout.unit;
+    view->batch.hints = schema->hint_column == NO_COLUMN ? NULL : block->hints;
+    view->batch.starts_sentence =
+        schema->layout.unit == LK_UNIT_WORD ? block->starts_sentence : NULL;
+
+    size_t line = block->first_line;
+    for (LkText rest = bytes_of(block); rest.length; line++) {
+        QuoteState quotes;
+        LkRow *row = &block->rows[view->row_count];
+        *row = (LkRow){.bytes = take_row(&schema->dialect, &rest, &quotes),
+                       .line = line,
+                       .label = span_of(""),
+                       .weight = 1};
+        Record record = {.row = row, .text = span_of(""), .hint = span_of("")};
+        if (!parse_row(block, &record, quotes, error)) {
+            g_prefix_error(error, "%s:%zu: ", schema->layout.name, line);
+            return FALSE;
+        }
+        add_record(block, &record);
+        line += quotes.line_breaks;
+    }
+    return TRUE;
+}
+
+gboolean lk_block_parse(LkBlock *view, GError **error)
+{
+    Block *block = (Block *)view;
+    if (block->is_parsed)
+        return TRUE;
+    const Schema *schema = block->schema;
+    start_items(block, block->line_count + 1);
+    if (schema->format == &lines_format && !schema_is_labelled(schema)) {
+        split_plain_lines(block);
+        return TRUE;
+    }
+    return check_utf8(schema, bytes_of(block), block->first_line, error) &&
+           parse_rows(block, error);
+}
+
+const LkText *lk_block_cells(LkBlock *view, const LkRow *row)
+{
+    Block *block = (Block *)view;
+    LkRow copy = *row;
+    split_table_row(block->schema, &block->cells, &copy);
+    return block->cells.cells;
+}

@@ -1,0 +1,260 @@
+/* Cuts a stream into blocks of whole rows, in memory bounded by the longest row. */
+#include "block.h"
+#include "input.h"
+
+/* Small first blocks spread a short input over threads; later ones still fit in a core's cache. */
+#define FIRST_READ_BYTES (16 << 10)
+#define MAX_READ_BYTES (128 << 10)
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+struct LkReader {
+    Schema schema;
+    char *name;
+    GString *header; /* layout.header */
+    ByteInput *input;
+    gboolean at_end;
+    size_t read_bytes;
+    GString *pending; /* read, but in no block yet */
+    size_t line;      /* of the first pending byte */
+};
+
+static LkText pending_from(const LkReader *reader, size_t offset)
+{
+    return (LkText){reader->pending->str + offset, reader->pending->len - offset};
+}
+
+static gboolean read_more(LkReader *reader, GError **error)
+{
+    GString *pending = reader->pending;
+    size_t length = pending->len;
+    g_string_set_size(pending, length + reader->read_bytes);
+    gssize got = byte_input_read(reader->input, pending->str + length, reader->read_bytes, error);
+    g_string_truncate(pending, length + MAX(got, 0));
+    reader->at_end = got == 0;
+    reader->read_bytes = MIN(reader->read_bytes + reader->read_bytes / 4, MAX_READ_BYTES);
+    return got >= 0;
+}
+
+static gboolean check_length(const LkReader *reader, size_t length, const char *what,
+                             GError **error)
+{
+    return length <= LK_MAX_TEXT_BYTES ||
+           lk_fail(error, LK_ERROR_LIMIT, "%s:%zu: the %s is longer than the limit of %u MiB",
+                   reader->name, reader->line, what, LK_MAX_TEXT_BYTES >> 20);
+}
+
+/* ---- Cutting ---- */
+
+/* How far the pending bytes have been searched. */
+typedef struct {
+    size_t searched;  /* for newlines */
+    size_t lines_end; /* after the last newline */
+    size_t rows_end;  /* after the last newline outside quotes */
+    QuoteState quotes;
+} Search;
+
+static void search_new_bytes(const LkReader *reader, Search *search)
+{
+    const Dialect *dialect = &reader->schema.dialect;
+    const char *start = reader->pending->str;
+    LkText fresh = pending_from(reader, search->searched);
+    const char *last = memrchr(fresh.data, dialect->newline, fresh.length);
+    search->searched = reader->pending->len;
+    if (!last)
+        return;
+    LkText lines = span_between(start + search->lines_end, last + 1);
+    search->lines_end = last + 1 - start;
+    if (!dialect->quoting || (!search->quotes.in_quotes && !span_has(lines, '"'))) {
+        search->rows_end = search->lines_end;
+        return;
+    }
+    for (const char *end; (end = find_row_end(dialect, lines, &search->quotes));) {
+        search->rows_end = end + 1 - start;
+        lines = span_between(end + 1, last + 1);
+    }
+}
+
+/* Reads until at least one more row is complete, or to the end. */
+static gboolean find_more_rows(LkReader *reader, Search *search, GError **error)
+{
+    size_t known = search->rows_end;
+    for (;;) {
+        search_new_bytes(reader, search);
+        if (reader->at_end)
+            search->rows_end = reader->pending->len;
+        if (reader->at_end || search->rows_end > known)
+            return TRUE;
+        const char *what = search->quotes.in_quotes ? "quoted cell" : known ? "sentence" : "line";
+        if (!check_length(reader, reader->pending->len, what, error) || !read_more(reader, error))
+            return FALSE;
+    }
+}
+
+/* Swaps buffers, so that only the bytes after `length` are copied. */
+static void move_to_block(LkReader *reader, Block *block, size_t length)
+{
+    GString *bytes = reader->pending;
+    reader->pending = g_string_truncate(block->bytes, 0);
+    g_string_append_len(reader->pending, bytes->str + length, (gssize)(bytes->len - length));
+    block->bytes = g_string_truncate(bytes, length);
+    block->schema = &reader->schema;
+    block->first_line = reader->line;
+    block->line_count =
+        count_newlines((LkText){bytes->str, length}, reader->schema.dialect.newline);
+    block->is_parsed = FALSE;
+    reader->line += block->line_count;
+}
+
+/* Only parsing shows where sentences end. Gives back the rows of one that may go on. */
+static gboolean keep_whole_sentences(LkReader *reader, Block *block, GError **error)
+{
+    LkBlock *view = &block->view;
+    if (!lk_block_parse(view, error))
+        return FALSE;
+    if (reader->at_end || block->complete_rows == view->row_count)
+        return TRUE;
+    const LkRow *first = &block->rows[block->complete_rows];
+    LkText unfinished = span_between(first->bytes.data, block->bytes->str + block->bytes->len);
+    g_string_prepend_len(reader->pending, unfinished.data, (gssize)unfinished.length);
+    reader->line = first->line;
+    view->row_count = block->complete_rows;
+    view->batch.count = block->complete_items;
+    return TRUE;
+}
+
+gboolean lk_reader_next(LkReader *reader, LkBlock *view, GError **error)
+{
+    Block *block = (Block *)view;
+    Search search = {0};
+    for (;;) {
+        if (!find_more_rows(reader, &search, error) || search.rows_end == 0)
+            return FALSE;
+        move_to_block(reader, block, search.rows_end);
+        if (reader->schema.layout.unit == LK_UNIT_TEXT || reader->schema.format == &lines_format)
+            return TRUE;
+        if (!keep_whole_sentences(reader, block, error))
+            return FALSE;
+        if (view->row_count)
+            return TRUE;
+    }
+}
+
+gboolean lk_reader_rest(LkReader *reader, LkBlock *view, GError **error)
+{
+    while (!reader->at_end)
+        if (!read_more(reader, error) || !check_length(reader, reader->pending->len, "text", error))
+            return FALSE;
+    move_to_block(reader, (Block *)view, reader->pending->len);
+    block_take_as_one_item((Block *)view);
+    return TRUE;
+}
+
+/* ---- Opening ---- */
+
+/* Old Mac software ends lines with CR alone. Plain lines keep theirs, so that none is shifted. */
+static void choose_newline(LkReader *reader)
+{
+    LkText start = pending_from(reader, 0);
+    Schema *schema = &reader->schema;
+    if (schema_is_labelled(schema) || schema->format != &lines_format)
+        if (!span_has(start, '\n') && start.length && memchr(start.data, '\r', start.length - 1))
+            schema->dialect.newline = '\r';
+}
+
+/* The same bytes give the same final sample, however they arrive. */
+static Sample take_sample(const LkReader *reader, const Search *search)
+{
+    LkText lines = {reader->pending->str, search->rows_end};
+    if (lines.length < SAMPLE_BYTES)
+        return (Sample){lines, reader->at_end};
+    LkText beyond = span_between(lines.data + SAMPLE_BYTES - 1, span_end(lines));
+    span_take_until(&beyond, reader->schema.dialect.newline);
+    return (Sample){span_between(lines.data, beyond.data), TRUE};
+}
+
+static void drop_header(LkReader *reader)
+{
+    Schema *schema = &reader->schema;
+    LkText *header = &schema->layout.header;
+    reader->header = g_string_new_len(header->data, (gssize)header->length);
+    header->data = reader->header->str;
+    reader->line += count_newlines((LkText){reader->pending->str, schema->header_bytes},
+                                   schema->dialect.newline);
+    g_string_erase(reader->pending, 0, (gssize)schema->header_bytes);
+}
+
+static gboolean skip_byte_order_mark(LkReader *reader, GError **error)
+{
+    size_t length = strlen(BYTE_ORDER_MARK);
+    while (reader->pending->len < length && !reader->at_end &&
+           memcmp(reader->pending->str, BYTE_ORDER_MARK, reader->pending->len) == 0)
+        if (!read_more(reader, error))
+            return FALSE;
+    if (span_starts_with(pending_from(reader, 0), BYTE_ORDER_MARK))
+        g_string_erase(reader->pending, 0, (gssize)length);
+    return TRUE;
+}
+
+static gboolean study_first_lines(LkReader *reader, GError **error)
+{
+    Schema *schema = &reader->schema;
+    if (schema->format == &lines_format && !schema_is_labelled(schema))
+        schema->flags |= LK_READ_ANY_BYTES;
+    choose_newline(reader);
+    Search search = {0};
+    Study study = STUDY_NEEDS_MORE;
+    while (study == STUDY_NEEDS_MORE) {
+        schema->dialect.quoting = FALSE;
+        if (!find_more_rows(reader, &search, error))
+            return FALSE;
+        Sample sample = take_sample(reader, &search);
+        if (!check_utf8(schema, sample.lines, 1, error))
+            return FALSE;
+        study = schema_study(schema, sample, error);
+    }
+    if (study == STUDY_DONE)
+        drop_header(reader);
+    return study == STUDY_DONE;
+}
+
+LkReader *lk_reader_open(const char *path, const LkReadOptions *options, LkReadFlags flags,
+                         GError **error)
+{
+    static const LkReadOptions defaults;
+    g_autoptr(LkReader) reader = g_new0(LkReader, 1);
+    reader->name = g_strdup(strcmp(path, "-") == 0 ? "stdin" : path);
+    reader->pending = g_string_new(NULL);
+    reader->read_bytes = FIRST_READ_BYTES;
+    reader->line = 1;
+    Schema *schema = &reader->schema;
+    *schema = (Schema){
+        .layout.name = reader->name,
+        .options = options ? options : &defaults,
+        .flags = flags,
+        .dialect.newline = '\n',
+        .hint_column = NO_COLUMN,
+    };
+    if (!schema_choose_format(schema, path, error))
+        return NULL;
+    reader->input = byte_input_open(path, reader->name, schema->options->encoding, error);
+    if (!reader->input || !skip_byte_order_mark(reader, error) || !study_first_lines(reader, error))
+        return NULL;
+    return g_steal_pointer(&reader);
+}
+
+const LkLayout *lk_reader_layout(const LkReader *reader)
+{
+    return &reader->schema.layout;
+}
+
+void lk_reader_free(LkReader *reader)
+{
+    if (reader->input)
+        byte_input_free(reader->input);
+    if (reader->header)
+        g_string_free(reader->header, TRUE);
+    g_string_free(reader->pending, TRUE);
+    g_strfreev(reader->schema.columns);
+    g_free(reader->name);
+    g_free(reader);
+}

@@ -1,0 +1,86 @@
+/* Small operations on borrowed text. */
+#ifndef LIDKIT_DATA_SPAN_H
+#define LIDKIT_DATA_SPAN_H
+
+#include <lidkit/types.h>
+#include <string.h>
+
+static inline LkText span_between(const char *start, const char *end)
+{
+    return (LkText){start, (size_t)(end - start)};
+}
+
+static inline LkText span_of(const char *string)
+{
+    return string ? (LkText){string, strlen(string)} : (LkText){"", 0};
+}
+
+static inline const char *span_end(LkText text)
+{
+    return text.data + text.length;
+}
+
+static inline gboolean is_space_byte(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static inline LkText span_trim(LkText text)
+{
+    while (text.length && is_space_byte(text.data[text.length - 1]))
+        text.length--;
+    while (text.length && is_space_byte(text.data[0]))
+        text = span_between(text.data + 1, span_end(text));
+    return text;
+}
+
+static inline gboolean span_equal(LkText first, LkText second)
+{
+    return first.length == second.length && memcmp(first.data, second.data, first.length) == 0;
+}
+
+/* Ignores the case of ASCII letters. */
+static inline gboolean span_is(LkText text, const char *name)
+{
+    return text.length == strlen(name) && g_ascii_strncasecmp(text.data, name, text.length) == 0;
+}
+
+static inline gboolean span_starts_with(LkText text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline gboolean span_has(LkText text, char byte)
+{
+    return memchr(text.data, byte, text.length) != NULL;
+}
+
+/* Removes and returns what comes before the first `separator`, or all that is left. */
+static inline LkText span_take_until(LkText *rest, char separator)
+{
+    const char *start = rest->data, *end = span_end(*rest);
+    const char *found = memchr(start, separator, rest->length);
+    *rest = span_between(found ? found + 1 : end, end);
+    return span_between(start, found ? found : end);
+}
+
+/* These two remove and return a word of trimmed text, and leave the rest trimmed. */
+static inline LkText span_take_first_word(LkText *rest)
+{
+    LkText word = {rest->data, 0};
+    while (word.length < rest->length && !is_space_byte(word.data[word.length]))
+        word.length++;
+    *rest = span_trim(span_between(span_end(word), span_end(*rest)));
+    return word;
+}
+
+static inline LkText span_take_last_word(LkText *rest)
+{
+    const char *end = span_end(*rest), *start = end;
+    while (start > rest->data && !is_space_byte(start[-1]))
+        start--;
+    *rest = span_trim(span_between(rest->data, start));
+    return span_between(start, end);
+}
+
+#endif

@@ -1,0 +1,329 @@
+/* CSV, TSV and CoNLL columns: their separator, their header or lack of one, and their rows. */
+#include "schema.h"
+
+#define MAX_TITLE_ROWS 10
+
+/* ---- Rows ---- */
+
+/* Spaces in the place of tabs. Of two columns, the text keeps the spaces that are its own. */
+static void split_at_spaces(const Schema *schema, Cells *cells, LkText row)
+{
+    if (schema->layout.column_count != 2) {
+        cells_split(cells, &(Dialect){.separator = ' '}, row);
+        return;
+    }
+    LkText text = span_trim(row);
+    gboolean text_is_last = schema->text_column == 1;
+    LkText other = text_is_last ? span_take_first_word(&text) : span_take_last_word(&text);
+    cells->count = 0;
+    if (text.length && !text_is_last)
+        cells_add(cells, text);
+    cells_add(cells, other);
+    if (text.length && text_is_last)
+        cells_add(cells, text);
+}
+
+void split_table_row(const Schema *schema, Cells *cells, LkRow *row)
+{
+    size_t expected = schema->layout.column_count;
+    char separator = schema->dialect.separator;
+    if (separator == ' ' && expected > 1)
+        split_at_spaces(schema, cells, row->bytes);
+    else
+        cells_split(cells, &schema->dialect, row->bytes);
+
+    row->lacks_tab = separator == '\t' && schema_is_labelled(schema) && cells_used(cells) == 1 &&
+                     span_has(cells->cells[0], ' ');
+    if (row->lacks_tab)
+        split_at_spaces(schema, cells, row->bytes);
+    row->missing_cells = (int32_t)expected - (int32_t)cells->count;
+    while (cells->count < expected)
+        cells_add(cells, span_of(""));
+}
+
+/* As where files were joined end to end. */
+static gboolean repeats_header(const Schema *schema, const Record *record)
+{
+    return schema->columns && schema_is_labelled(schema) &&
+           span_is(record->row->label, schema->columns[schema->label_column]) &&
+           span_is(record->text, schema->columns[schema->text_column]);
+}
+
+gboolean parse_table_row(const Schema *schema, Cells *cells, Record *record, GError **error)
+{
+    split_table_row(schema, cells, record->row);
+    size_t used = cells_used(cells), expected = schema->layout.column_count;
+    if (used > expected)
+        return lk_fail(error, LK_ERROR_DATA, "%zu cells in a table of %zu column%s%s", used,
+                       expected, expected == 1 ? "" : "s",
+                       schema->dialect.quoting ? "; quote text that holds the separator" : "");
+    record->text = cells->cells[schema->text_column];
+    if (schema->label_column != NO_COLUMN)
+        record->row->label = cells->cells[schema->label_column];
+    if (schema->hint_column != NO_COLUMN)
+        record->hint = cells->cells[schema->hint_column];
+    record->row->is_item = used && !repeats_header(schema, record);
+    return TRUE;
+}
+
+/* ---- The top of the file ---- */
+
+static void use_separator(Schema *schema, char separator)
+{
+    schema->dialect.separator = schema->layout.separator = separator;
+    schema->dialect.quoting = separator == ',' || separator == ';' || schema->format == &csv_format;
+}
+
+/* Splits the next row that is not blank and returns it; it is empty when there is none. */
+static LkText split_next_row(const Schema *schema, Cells *cells, LkText *lines)
+{
+    for (QuoteState quotes; lines->length;) {
+        LkText row = take_row(&schema->dialect, lines, &quotes);
+        cells_split(cells, &schema->dialect, row);
+        if (cells_used(cells))
+            return row;
+    }
+    cells->count = 0;
+    return *lines;
+}
+
+/* Whether any of the cells is a usual name, or one that an option gives. */
+static gboolean names_a_column(const Schema *schema, const Cells *cells)
+{
+    const char *chosen = schema->options->text_column;
+    if (chosen && column_from_number(chosen, MAX_CELLS) == NO_COLUMN)
+        return TRUE;
+    for (size_t column = 0; column < cells->count; column++)
+        if (is_usual_column_name(cells->cells[column]))
+            return TRUE;
+    return FALSE;
+}
+
+/* Looks for a header under any title rows, with the separator in use. */
+static gboolean find_header(Schema *schema, Cells *cells, LkText lines, int max_title_rows)
+{
+    LkText rest = lines;
+    gboolean follows_bare_word = FALSE;
+    for (int titles = 0; titles <= max_title_rows && rest.length; titles++) {
+        LkText row = split_next_row(schema, cells, &rest);
+        size_t used = cells_used(cells);
+        /* In a list of bare words, "text" is one more word; so it is in a sentence. */
+        gboolean could_be_data =
+            used == 1 ? follows_bare_word : schema->dialect.separator == ' ' && used > 3;
+        if (used && !could_be_data && names_a_column(schema, cells) &&
+            schema_find_columns(schema, cells->cells, used, NULL) &&
+            (schema->dialect.separator != ' ' || schema->label_column != NO_COLUMN)) {
+            schema_name_columns(schema, cells->cells, cells->count);
+            schema->layout.column_count = cells->count;
+            schema->layout.header = span_between(lines.data, span_end(row));
+            schema->header_bytes = rest.data - lines.data;
+            return TRUE;
+        }
+        follows_bare_word |= !span_has(span_trim(row), ' ') && !span_starts_with(row, "sep=");
+    }
+    return FALSE;
+}
+
+/* "en", "SW" or "pt-BR". */
+static gboolean looks_like_language_tag(LkText text)
+{
+    size_t letters = 0;
+    while (letters < text.length && g_ascii_isalpha(text.data[letters]))
+        letters++;
+    return (letters == 2 || letters == 3) &&
+           (letters == text.length || text.data[letters] == '-' || text.data[letters] == '_');
+}
+
+/* What the rows look like when they are read with the columns that the schema has now. */
+typedef struct {
+    size_t rows, bad_rows, distinct_labels;
+    size_t spaced_texts, spaced_labels, language_tags;
+    gboolean first_label_recurs;
+} Survey;
+
+static Survey survey_rows(const Schema *schema, Cells *cells, LkText lines)
+{
+    Survey survey = {0};
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *first_label = NULL;
+    for (QuoteState quotes; lines.length;) {
+        LkRow row = {.bytes = take_row(&schema->dialect, &lines, &quotes), .label = span_of("")};
+        Record record = {.row = &row};
+        gboolean parsed = parse_table_row(schema, cells, &record, NULL);
+        survey.bad_rows += !parsed || (row.is_item && row.missing_cells > 0);
+        if (!parsed || !row.is_item)
+            continue;
+        survey.rows++;
+        survey.spaced_texts += span_has(record.text, ' ');
+        survey.spaced_labels += span_has(row.label, ' ');
+        survey.language_tags += looks_like_language_tag(row.label);
+        survey.first_label_recurs |= first_label && span_is(row.label, first_label);
+        char *label = g_ascii_strdown(row.label.data, (gssize)row.label.length);
+        if (!first_label)
+            first_label = cells_keep(cells, span_of(label)).data;
+        g_hash_table_add(labels, label);
+    }
+    survey.distinct_labels = g_hash_table_size(labels);
+    return survey;
+}
+
+/* An unknown header must not pass for a row, so the first label has to recur or be a tag. */
+static gboolean has_likely_labels(Survey survey, gboolean starts_with_a_name)
+{
+    if (survey.spaced_labels || 2 * survey.bad_rows > survey.rows || !survey.rows)
+        return FALSE;
+    if (survey.language_tags == survey.rows && !starts_with_a_name)
+        return TRUE;
+    return survey.first_label_recurs && 3 * survey.distinct_labels <= 2 * survey.rows;
+}
+
+/* Of two columns without names, the labels are in the one with fewer different values. */
+static gboolean guess_two_columns(Schema *schema, Cells *cells, LkText lines, gboolean has_name)
+{
+    size_t distinct[2];
+    schema->layout.column_count = 2;
+    for (int column = 0; column < 2; column++) {
+        schema->label_column = column;
+        schema->text_column = !column;
+        Survey survey = survey_rows(schema, cells, lines);
+        distinct[column] = has_likely_labels(survey, has_name) ? survey.distinct_labels : SIZE_MAX;
+    }
+    schema->label_column = distinct[1] < distinct[0];
+    schema->text_column = !schema->label_column;
+    return distinct[0] != distinct[1];
+}
+
+/* Takes the columns that the options give by number; with two columns, one implies the other. */
+static gboolean number_columns(Schema *schema)
+{
+    const LkReadOptions *options = schema->options;
+    size_t count = schema->layout.column_count;
+    int *text = &schema->text_column, *label = &schema->label_column;
+    *text = column_from_number(options->text_column, count);
+    *label = column_from_number(options->label_column, count);
+    schema->hint_column = column_from_number(options->hint_column, count);
+    if ((options->text_column && *text == NO_COLUMN) ||
+        (options->label_column && *label == NO_COLUMN) ||
+        (options->hint_column && schema->hint_column == NO_COLUMN))
+        return FALSE;
+    if (count == 2 && (*text == NO_COLUMN) != (*label == NO_COLUMN))
+        *(*text == NO_COLUMN ? text : label) = !MAX(*text, *label);
+    return TRUE;
+}
+
+/* Reads the table as one without a header, with the separator in use. */
+static gboolean infer_columns(Schema *schema, Cells *cells, LkText lines, gboolean may_be_single)
+{
+    LkText rest = lines;
+    split_next_row(schema, cells, &rest);
+    size_t count = schema->dialect.separator == ' ' ? MIN(cells->count, 2) : cells_used(cells);
+    schema->layout.column_count = count;
+    if (count < (may_be_single ? 1 : 2) || !number_columns(schema))
+        return FALSE;
+    if (count == 1)
+        schema->text_column = 0;
+    if (count == 2 && schema->text_column == NO_COLUMN &&
+        !guess_two_columns(schema, cells, lines, names_a_column(schema, cells)))
+        return FALSE;
+    if (schema->text_column == NO_COLUMN ||
+        (schema->label_column == NO_COLUMN && schema_is_labelled(schema)))
+        return FALSE;
+
+    Survey survey = survey_rows(schema, cells, lines);
+    if (schema->text_column == 0 && 20 * survey.spaced_texts < survey.rows)
+        schema->layout.unit = LK_UNIT_WORD;
+    return TRUE;
+}
+
+static size_t count_newlines_before(const Schema *schema, LkText lines, LkText row)
+{
+    size_t count = 0;
+    for (const char *at = lines.data; at < row.data; at++)
+        count += *at == schema->dialect.newline;
+    return count;
+}
+
+/* Says what is missing from the row that is most like a header: the first of the widest. */
+static void explain_header(Schema *schema, Cells *cells, LkText lines, GError **error)
+{
+    LkText best = lines;
+    char best_separator = schema->format->divides[0];
+    size_t best_score = 0;
+    for (const char *separator = schema->format->divides; *separator > ' ' || *separator == '\t';
+         separator++) {
+        use_separator(schema, *separator);
+        LkText rest = lines;
+        for (int titles = 0; titles <= MAX_TITLE_ROWS; titles++) {
+            LkText row = split_next_row(schema, cells, &rest);
+            size_t score = MIN(cells_used(cells), 2);
+            score += score && names_a_column(schema, cells);
+            if (score > best_score) {
+                best = row;
+                best_separator = *separator;
+                best_score = score;
+            }
+        }
+    }
+    use_separator(schema, best_separator);
+    cells_split(cells, &schema->dialect, best);
+    if (schema_find_columns(schema, cells->cells, cells->count, error))
+        lk_fail(error, LK_ERROR_DATA,
+                "this may be a header or a row; start the file with a header");
+    g_prefix_error(error, "%s:%zu: ", schema->layout.name,
+                   count_newlines_before(schema, lines, best) + 1);
+}
+
+Study study_table(Schema *schema, Sample sample, GError **error)
+{
+    g_auto(Cells) cells;
+    cells_init(&cells);
+    const char *separators = schema->format->divides;
+    for (const char *separator = separators; *separator; separator++) {
+        use_separator(schema, *separator);
+        if (find_header(schema, &cells, sample.lines, MAX_TITLE_ROWS))
+            return STUDY_DONE;
+    }
+    if (!sample.is_final)
+        return STUDY_NEEDS_MORE;
+    for (const char *separator = separators; *separator; separator++) {
+        use_separator(schema, *separator);
+        schema->layout.unit = LK_UNIT_TEXT;
+        if ((*separator != ' ' || schema_is_labelled(schema)) &&
+            infer_columns(schema, &cells, sample.lines, FALSE))
+            return STUDY_DONE;
+    }
+    use_separator(schema, separators[0]);
+    if (!schema_is_labelled(schema) && infer_columns(schema, &cells, sample.lines, TRUE))
+        return STUDY_DONE;
+    explain_header(schema, &cells, sample.lines, error);
+    return STUDY_FAILED;
+}
+
+/* The word is in the first column and the label in the last, unless a header or an option says
+ * otherwise. */
+Study study_conll(Schema *schema, Sample sample, GError **error)
+{
+    g_auto(Cells) cells;
+    cells_init(&cells);
+    LkText rest = span_trim(sample.lines);
+    LkText first = span_trim(span_take_until(&rest, schema->dialect.newline));
+    use_separator(schema, span_has(first, ' ') && !span_has(first, '\t') ? ' ' : '\t');
+    cells_split(&cells, &schema->dialect, first);
+    size_t count = cells.count;
+    if (count > 1 && is_usual_column_name(cells.cells[count - 1]) &&
+        find_header(schema, &cells, sample.lines, 0))
+        return STUDY_DONE;
+
+    schema->layout.column_count = schema_is_labelled(schema) ? MAX(count, 2) : count;
+    if (!number_columns(schema)) {
+        lk_fail(error, LK_ERROR_DATA,
+                "%s: its columns have no names; choose them by number, 1 to %zu",
+                schema->layout.name, count);
+        return STUDY_FAILED;
+    }
+    if (schema->text_column == NO_COLUMN)
+        schema->text_column = 0;
+    if (schema->label_column == NO_COLUMN && schema->layout.column_count > 1)
+        schema->label_column = (int)schema->layout.column_count - 1;
+    return STUDY_DONE;
+}
