@@ -15,6 +15,8 @@ typedef enum {
     FLAGS_CONFIG = 1 << 0, /* --set */
     FLAGS_MODEL = 1 << 1,  /* --model, --languages, --min-confidence */
     FLAGS_READER = 1 << 2, /* --format, --text-column and the rest of LkReadOptions */
+    FLAGS_TABLES = 1 << 3, /* --all */
+    FLAGS_EXPORT = 1 << 4, /* --export */
 } SharedFlags;
 
 /* A parsed command line. */
@@ -28,6 +30,8 @@ typedef struct {
     LkModel *model;                 /* FLAGS_MODEL: already open */
     LkRequest request;              /* FLAGS_MODEL */
     LkReadOptions reader;           /* FLAGS_READER */
+    gboolean all;                   /* FLAGS_TABLES */
+    const char *export_format;      /* FLAGS_EXPORT; NULL without the flag */
 } Invocation;
 
 #define ANY_NUMBER G_MAXUINT
@@ -65,5 +69,7 @@ void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Gives the host a progress bar, where stderr is a terminal, and warnings. */
 void show_progress_and_warnings(LkHost *host);
 void clear_progress(void);
+/* In columns; 0 when the file is not a terminal that takes escape sequences. */
+size_t terminal_width(int descriptor);
 
 #endif

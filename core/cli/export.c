@@ -1,0 +1,131 @@
+/* Writes the leaderboard for a README, a spreadsheet or a paper. */
+#include "export.h"
+#include "leaderboard.h"
+#include "text.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *start, *separator, *end; /* of a line */
+    void (*append_cell)(GString *out, const json_t *cell);
+} Syntax;
+
+static void append_line(GString *out, const json_t *cells, const Syntax *syntax)
+{
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        g_string_append(out, i ? syntax->separator : syntax->start);
+        syntax->append_cell(out, json_array_get(cells, i));
+    }
+    g_string_append(out, syntax->end);
+}
+
+static void append_headings(GString *out, const json_t *table, const Syntax *syntax)
+{
+    append_line(out, json_object_get(table, "columns"), syntax);
+}
+
+static void append_rows(GString *out, const json_t *table, const Syntax *syntax)
+{
+    for (size_t row = 0; row < table_rows(table); row++)
+        append_line(out, json_array_get(json_object_get(table, "rows"), row), syntax);
+}
+
+/* ---- Markdown ---- */
+
+static void append_markdown_cell(GString *out, const json_t *cell)
+{
+    g_autofree char *text = format_cell(cell);
+    append_markdown(out, text);
+}
+
+void append_markdown_table(GString *out, const json_t *table)
+{
+    const Syntax syntax = {"| ", " | ", " |\n", append_markdown_cell};
+    append_headings(out, table, &syntax);
+    for (size_t column = 0; column < table_columns(table); column++)
+        g_string_append(out, column_is_numeric(table, column) ? "|--:" : "|---");
+    g_string_append(out, "|\n");
+    append_rows(out, table, &syntax);
+}
+
+static void export_markdown(GString *out, const json_t *results)
+{
+    g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_WIDE);
+    g_autofree char *caption = leaderboard_caption(results);
+    append_markdown_table(out, table);
+    g_string_append_c(out, '\n');
+    append_markdown(out, caption);
+    g_string_append_c(out, '\n');
+}
+
+/* ---- CSV ---- */
+
+static void append_spreadsheet_cell(GString *out, const json_t *cell)
+{
+    if (json_is_real(cell)) {
+        g_string_append_printf(out, "%.10g", json_real_value(cell));
+        return;
+    }
+    g_autofree char *raw = format_cell(cell);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_printable(text, raw);
+    append_csv_cell(out, (LkText){text->str, text->len}, FALSE);
+}
+
+static void export_csv(GString *out, const json_t *results)
+{
+    const Syntax syntax = {"", ",", "\n", append_spreadsheet_cell};
+    g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_RAW);
+    append_headings(out, table, &syntax);
+    append_rows(out, table, &syntax);
+}
+
+/* ---- LaTeX ---- */
+
+static void append_latex_text(GString *out, const char *text)
+{
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    append_latex(escaped, text);
+    g_string_replace(escaped, "±", "$\\pm$", 0);
+    g_string_replace(escaped, "–", "--", 0);
+    g_string_append(out, escaped->str);
+}
+
+static void append_latex_cell(GString *out, const json_t *cell)
+{
+    g_autofree char *text = format_cell(cell);
+    append_latex_text(out, text);
+}
+
+static void export_latex(GString *out, const json_t *results)
+{
+    const Syntax syntax = {"    ", " & ", " \\\\\n", append_latex_cell};
+    g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_WIDE);
+    g_autofree char *caption = leaderboard_caption(results);
+    g_string_append(out, "% Needs \\usepackage{booktabs}.\n"
+                         "\\begin{table*}\n  \\centering\\small\n  \\begin{tabular}{");
+    for (size_t column = 0; column < table_columns(table); column++)
+        g_string_append_c(out, column_is_numeric(table, column) ? 'r' : 'l');
+    g_string_append(out, "}\n    \\toprule\n");
+    append_headings(out, table, &syntax);
+    g_string_append(out, "    \\midrule\n");
+    append_rows(out, table, &syntax);
+    g_string_append(out, "    \\bottomrule\n  \\end{tabular}\n  \\caption{");
+    append_latex_text(out, caption);
+    g_string_append(out, "}\n\\end{table*}\n");
+}
+
+const Exporter exporters[] = {
+    {.name = "markdown", .file = "leaderboard.md", .append = export_markdown},
+    {.name = "csv", .file = "leaderboard.csv", .append = export_csv},
+    {.name = "latex", .file = "leaderboard.tex", .append = export_latex},
+    {0},
+};
+
+const Exporter *find_exporter(const char *name)
+{
+    for (const Exporter *exporter = exporters; exporter->name; exporter++)
+        if (g_str_equal(exporter->name, name))
+            return exporter;
+    return NULL;
+}

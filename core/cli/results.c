@@ -1,0 +1,108 @@
+/* Results on the terminal and in files. */
+#include "results.h"
+#include "export.h"
+#include "leaderboard.h"
+#include "terminal.h"
+
+/* Without --all, the leaderboard stops here, and no model's tables start past this many lines. */
+enum { LEADERBOARD_ROWS = 25, DETAIL_LINES = 500 };
+
+static size_t count_lines(const GString *text)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < text->len; i++)
+        lines += text->str[i] == '\n';
+    return lines;
+}
+
+static void draw_evaluators(Screen *screen, const json_t *row)
+{
+    g_autofree char *name = name_row(row);
+    const json_t *reports = json_object_get(row, "evaluators");
+    for (size_t i = 0; i < json_array_size(reports); i++) {
+        const json_t *report = json_array_get(reports, i);
+        draw_heading(screen, "%s: %s", name, string_at(report, "name"));
+        draw_report(screen, report);
+    }
+}
+
+/* Of a sweep, only each step's best setting is drawn. Returns how many rows were left out. */
+static size_t draw_details(Screen *screen, const json_t *rows)
+{
+    g_autoptr(GHashTable) drawn = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t left_out = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        gboolean is_new = g_hash_table_add(drawn, (char *)string_at(row, "name"));
+        if (screen->all || (is_new && count_lines(screen->text) < DETAIL_LINES))
+            draw_evaluators(screen, row);
+        else if (json_array_size(json_object_get(row, "evaluators")))
+            left_out++;
+    }
+    return left_out;
+}
+
+static void draw_leaderboard(Screen *screen, const json_t *results)
+{
+    g_autoptr(json_t) table =
+        leaderboard_new(results, screen->all ? LEADERBOARD_WIDE : LEADERBOARD_NARROW);
+    size_t total = table_rows(table);
+    while (!screen->all && table_rows(table) > LEADERBOARD_ROWS)
+        json_array_remove(json_object_get(table, "rows"), table_rows(table) - 1);
+    draw_heading(screen, "Leaderboard");
+    draw_table(screen, table);
+    if (table_rows(table) < total)
+        draw_paragraph(screen, 2, "(--all shows all %zu rows)", total);
+
+    g_autofree char *caption = leaderboard_caption(results);
+    draw_gap(screen);
+    draw_paragraph(screen, 2, "%s", caption);
+}
+
+/* The leaderboard comes last, where a terminal leaves it in view. */
+static void draw_results(Screen *screen, const json_t *results)
+{
+    g_autoptr(json_t) rows = rank_rows(results);
+    size_t left_out = draw_details(screen, rows);
+    if (left_out) {
+        draw_gap(screen);
+        draw_paragraph(screen, 0, "(--all shows the tables of all %zu rows)",
+                       json_array_size(rows));
+    }
+    draw_leaderboard(screen, results);
+}
+
+gboolean print_results(const Invocation *call, const char *json, GError **error)
+{
+    if (!call->export_format)
+        return print_document(call, json, draw_results, error);
+    g_autoptr(json_t) results = parse_document(json, error);
+    if (!results)
+        return FALSE;
+    g_autoptr(GString) text = g_string_new(NULL);
+    find_exporter(call->export_format)->append(text, results);
+    clear_progress();
+    return print_bytes(text->str, text->len, error);
+}
+
+static gboolean save_as(const Exporter *exporter, const json_t *results, const char *path,
+                        GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    exporter->append(text, results);
+    return lk_write_file(path, text->str, text->len, error);
+}
+
+gboolean save_reports(G_GNUC_UNUSED const Invocation *call, const char *json, const char *folder,
+                      GError **error)
+{
+    g_autoptr(json_t) results = parse_document(json, error);
+    if (!results)
+        return FALSE;
+    for (const Exporter *exporter = exporters; exporter->name; exporter++) {
+        g_autofree char *path = g_build_filename(folder, exporter->file, NULL);
+        if (!save_as(exporter, results, path, error))
+            return FALSE;
+    }
+    return TRUE;
+}

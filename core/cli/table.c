@@ -1,0 +1,173 @@
+/* Reads and builds tables. */
+#include "table.h"
+
+#include <math.h>
+
+json_t *parse_document(const char *json, GError **error)
+{
+    json_error_t fault;
+    json_t *document = json_loads(json, JSON_ALLOW_NUL, &fault);
+    if (!document)
+        lk_fail(error, LK_ERROR_DATA, "cannot read the results: %s", fault.text);
+    return document;
+}
+
+const char *string_of(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+const char *string_at(const json_t *object, const char *key)
+{
+    return string_of(json_object_get(object, key));
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+char *join_strings(const json_t *array, const char *separator)
+{
+    GString *joined = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(array); i++)
+        g_string_append_printf(joined, "%s%s", i ? separator : "",
+                               string_of(json_array_get(array, i)));
+    return g_string_free(joined, FALSE);
+}
+
+json_t *table_new(const char *title, const char *const *columns)
+{
+    json_t *headings = json_array();
+    for (; *columns; columns++)
+        json_array_append_new(headings, json_string(*columns));
+    return json_pack("{ss ss so s[]}", "title", title, "style", "plain", "columns", headings,
+                     "rows");
+}
+
+json_t *table_of_objects(const char *title, const json_t *objects, const char *const *keys)
+{
+    json_t *table = table_new(title, keys);
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        json_t *row = table_add_row(table);
+        for (const char *const *key = keys; *key; key++)
+            row_add(row, json_object_get(json_array_get(objects, i), *key));
+    }
+    return table;
+}
+
+json_t *table_add_row(json_t *table)
+{
+    json_t *row = json_array();
+    json_array_append_new(json_object_get(table, "rows"), row);
+    return row;
+}
+
+void row_add(json_t *row, const json_t *value)
+{
+    json_array_append(row, value ? (json_t *)value : json_null());
+}
+
+void row_add_string(json_t *row, char *text)
+{
+    json_array_append_new(row, json_string(text));
+    g_free(text);
+}
+
+size_t table_columns(const json_t *table)
+{
+    return json_array_size(json_object_get(table, "columns"));
+}
+
+size_t table_rows(const json_t *table)
+{
+    return json_array_size(json_object_get(table, "rows"));
+}
+
+const char *table_heading(const json_t *table, size_t column)
+{
+    return string_of(json_array_get(json_object_get(table, "columns"), column));
+}
+
+const json_t *table_cell(const json_t *table, size_t row, size_t column)
+{
+    return json_array_get(json_array_get(json_object_get(table, "rows"), row), column);
+}
+
+gboolean table_has_style(const json_t *table, const char *style)
+{
+    return g_str_equal(string_at(table, "style"), style);
+}
+
+gboolean column_is_numeric(const json_t *table, size_t column)
+{
+    if (json_is_true(json_array_get(json_object_get(table, "figures"), column)))
+        return TRUE;
+    for (size_t row = 0; row < table_rows(table); row++)
+        if (json_is_number(table_cell(table, row, column)))
+            return TRUE;
+    return FALSE;
+}
+
+static char *format_real(double value)
+{
+    double size = fabs(value);
+    if (size != 0 && (size < 1e-4 || size >= 1e15))
+        return g_strdup_printf("%.1e", value);
+    return g_strdup_printf("%.*f", size < 1000 ? 4 : 0, value);
+}
+
+char *format_cell(const json_t *cell)
+{
+    if (json_is_string(cell))
+        return g_utf8_make_valid(json_string_value(cell), json_string_length(cell));
+    if (json_is_integer(cell))
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(cell));
+    if (json_is_real(cell))
+        return format_real(json_real_value(cell));
+    return g_strdup(json_is_true(cell) ? "yes" : json_is_false(cell) ? "no" : "");
+}
+
+gboolean on_diagonal(const json_t *heat_map, size_t row, size_t column)
+{
+    return g_str_equal(string_of(table_cell(heat_map, row, 0)), table_heading(heat_map, column));
+}
+
+typedef struct {
+    size_t row, column;
+    double count;
+} Count;
+
+static int compare_counts(const void *left, const void *right)
+{
+    double difference = ((const Count *)right)->count - ((const Count *)left)->count;
+    return (difference > 0) - (difference < 0);
+}
+
+json_t *largest_off_diagonal(const json_t *heat_map, size_t limit)
+{
+    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
+    for (size_t row = 0; row < table_rows(heat_map); row++)
+        for (size_t column = 1; column < table_columns(heat_map); column++) {
+            Count count = {row, column, json_number_value(table_cell(heat_map, row, column))};
+            if (count.count > 0 && !on_diagonal(heat_map, row, column))
+                g_array_append_val(counts, count);
+        }
+    g_array_sort(counts, compare_counts);
+
+    /* A corner such as "gold \ predicted" names both axes. */
+    g_auto(GStrv) axes = g_strsplit(table_heading(heat_map, 0), " \\ ", 2);
+    gboolean named = g_strv_length(axes) == 2;
+    g_autofree char *title =
+        g_strdup_printf("%s: the largest counts off the diagonal", string_at(heat_map, "title"));
+    json_t *table =
+        table_new(title, COLUMNS(named ? axes[0] : "row", named ? axes[1] : "column", "count"));
+    for (size_t i = 0; i < MIN(counts->len, limit); i++) {
+        const Count *count = &g_array_index(counts, Count, i);
+        json_t *row = table_add_row(table);
+        row_add(row, table_cell(heat_map, count->row, 0));
+        row_add_string(row, g_strdup(table_heading(heat_map, count->column)));
+        row_add(row, table_cell(heat_map, count->row, count->column));
+    }
+    return table;
+}
