@@ -1,0 +1,26 @@
+/* Every n-gram of the training texts, and how often each occurs. */
+#ifndef LIDKIT_NGRAMS_CENSUS_H
+#define LIDKIT_NGRAMS_CENSUS_H
+
+#include "trie.h"
+
+/* An item counts as often as its weight says. */
+typedef struct {
+    double texts;
+    double occurrences;
+    uint32_t last_text; /* counted from 1 */
+    uint32_t length;
+} NgramTally;
+
+/* A node comes after its parent. Shorter prefixes of the n-grams are nodes too. */
+typedef struct {
+    Trie trie;
+    NgramTally *tallies; /* by node */
+    double texts;
+} Census;
+
+gboolean census_take(Census *census, const Analyzer *analyzer, LkFit *fit, GError **error);
+void census_clear(Census *census);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Census, census_clear)
+
+#endif
