@@ -27,7 +27,7 @@ static void append_headings(GString *out, const json_t *table, const Syntax *syn
 static void append_rows(GString *out, const json_t *table, const Syntax *syntax)
 {
     for (size_t row = 0; row < table_rows(table); row++)
-        append_line(out, json_array_get(json_object_get(table, "rows"), row), syntax);
+        append_line(out, table_row(table, row), syntax);
 }
 
 /* ---- Markdown ---- */

@@ -24,6 +24,12 @@ json_t *rank_rows(const json_t *results)
     return ranked;
 }
 
+const json_t *ranking_scores(const json_t *row)
+{
+    const json_t *validation = json_object_get(row, "validation");
+    return json_is_object(validation) ? validation : row;
+}
+
 json_t *swept_keys(const json_t *rows)
 {
     json_t *keys = json_object();
@@ -143,7 +149,7 @@ static void add_column(const Builder *builder, const char *heading, Column colum
     json_array_append_new(json_object_get(table, "columns"), json_string(heading));
     json_array_append(json_object_get(table, "figures"), json_boolean(column.make != plain_cell));
     for (size_t i = 0; i < json_array_size(cells); i++)
-        row_add(json_array_get(json_object_get(table, "rows"), i), json_array_get(cells, i));
+        row_add(table_row(table, i), json_array_get(cells, i));
 }
 
 static void add_member(const Builder *builder, const char *key)
@@ -262,6 +268,12 @@ static const char *name_data(const char *source)
     if (g_str_equal(source, "split"))
         return "the held-out split";
     return g_str_equal(source, "dev") ? "the dev data" : "the test data";
+}
+
+const char *name_ranking_data(const json_t *results)
+{
+    const char *chosen_on = string_at(results, "chosen_on");
+    return name_data(*chosen_on ? chosen_on : string_at(results, "scored_on"));
 }
 
 char *leaderboard_caption(const json_t *results)

@@ -6,6 +6,9 @@
 
 /* The rows of `results`, best first, as a new array. */
 json_t *rank_rows(const json_t *results);
+/* The object that holds the scores by which a row is ranked, and where those come from. */
+const json_t *ranking_scores(const json_t *row);
+const char *name_ranking_data(const json_t *results);
 /* The keys that any row's setting holds, as the keys of a new object. */
 json_t *swept_keys(const json_t *rows);
 /* "lr (lr.c = 10)", for g_free(). */

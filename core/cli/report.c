@@ -11,8 +11,11 @@ static const GOptionEntry flags[] = {
     {0},
 };
 
-static gboolean save(const Invocation *call, const char *results, GError **error)
+static gboolean save(const Invocation *call, const char *json, GError **error)
 {
+    g_autoptr(json_t) results = parse_document(json, error);
+    if (!results)
+        return FALSE;
     if (!output)
         return call->json || call->export_format || save_page(call, results, PAGE_NAME, error);
     if (g_str_has_suffix(output, ".html"))
@@ -24,8 +27,8 @@ static gboolean save(const Invocation *call, const char *results, GError **error
 
 static gboolean report(const Invocation *call, GError **error)
 {
-    g_autofree char *results = lk_merge_runs(call->operands, error);
-    return results && save(call, results, error) && print_results(call, results, error);
+    g_autofree char *json = lk_merge_runs(call->operands, error);
+    return json && save(call, json, error) && print_results(call, json, error);
 }
 
 const Command report_command = {

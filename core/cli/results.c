@@ -1,8 +1,11 @@
 /* Results on the terminal and in files. */
 #include "results.h"
 #include "export.h"
+#include "html/html.h"
 #include "leaderboard.h"
 #include "terminal.h"
+
+#include <string.h>
 
 /* Without --all, the leaderboard stops here, and no model's tables start past this many lines. */
 enum { LEADERBOARD_ROWS = 25, DETAIL_LINES = 500 };
@@ -85,23 +88,44 @@ gboolean print_results(const Invocation *call, const char *json, GError **error)
     return print_bytes(text->str, text->len, error);
 }
 
-static gboolean save_as(const Exporter *exporter, const json_t *results, const char *path,
-                        GError **error)
+static gboolean save_as(void (*append)(GString *, const json_t *), const json_t *results,
+                        const char *path, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    exporter->append(text, results);
+    append(text, results);
     return lk_write_file(path, text->str, text->len, error);
 }
 
-gboolean save_reports(G_GNUC_UNUSED const Invocation *call, const char *json, const char *folder,
+/* A page can always be drawn again, so one is replaced; any other file is somebody's work. */
+static gboolean check_replaceable(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    size_t length = file ? g_mapped_file_get_length(file) : 0;
+    if (length &&
+        memcmp(g_mapped_file_get_contents(file), PAGE_START, MIN(length, strlen(PAGE_START))) != 0)
+        return lk_fail(error, LK_ERROR_IO, "%s exists and is not a lidkit report", path);
+    return TRUE;
+}
+
+gboolean save_page(const Invocation *call, const json_t *results, const char *path, GError **error)
+{
+    if (!check_replaceable(path, error) || !save_as(append_page, results, path, error))
+        return FALSE;
+    if (!call->quiet)
+        print_message("Wrote %s.", path);
+    return TRUE;
+}
+
+gboolean save_reports(const Invocation *call, const json_t *results, const char *folder,
                       GError **error)
 {
-    g_autoptr(json_t) results = parse_document(json, error);
-    if (!results)
+    g_autofree char *page = g_build_filename(folder, PAGE_NAME, NULL);
+    if (!save_page(call, results, page, error))
         return FALSE;
     for (const Exporter *exporter = exporters; exporter->name; exporter++) {
         g_autofree char *path = g_build_filename(folder, exporter->file, NULL);
-        if (!save_as(exporter, results, path, error))
+        if (!save_as(exporter->append, results, path, error))
             return FALSE;
     }
     return TRUE;

@@ -2,15 +2,16 @@
 #ifndef LIDKIT_CLI_RESULTS_H
 #define LIDKIT_CLI_RESULTS_H
 
-#include "cli.h"
+#include "table.h"
 
 #define PAGE_NAME "report.html"
 
 /* Prints them as tables, or as --json or --export asks. */
 gboolean print_results(const Invocation *call, const char *json, GError **error);
 /* Writes the HTML page to `path`. */
-gboolean save_page(const Invocation *call, const char *json, const char *path, GError **error);
+gboolean save_page(const Invocation *call, const json_t *results, const char *path, GError **error);
 /* Writes report.html and each export of the leaderboard into `folder`, which exists. */
-gboolean save_reports(const Invocation *call, const char *json, const char *folder, GError **error);
+gboolean save_reports(const Invocation *call, const json_t *results, const char *folder,
+                      GError **error);
 
 #endif

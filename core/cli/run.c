@@ -24,6 +24,12 @@ static gboolean parse_shard(LkRunOptions *options, GError **error)
     return TRUE;
 }
 
+static gboolean save(const Invocation *call, const char *json, GError **error)
+{
+    g_autoptr(json_t) results = parse_document(json, error);
+    return results && save_reports(call, results, folder, error);
+}
+
 static gboolean run_experiment(const Invocation *call, GError **error)
 {
     LkRunOptions options = {.folder = folder};
@@ -32,10 +38,9 @@ static gboolean run_experiment(const Invocation *call, GError **error)
     g_autoptr(LkConfig) config = read_config(call, call->operands[0], error);
     if (!config)
         return FALSE;
-    g_autofree char *results = lk_run(config, &options, &call->host, error);
+    g_autofree char *json = lk_run(config, &options, &call->host, error);
     /* The files come first, since a closed pipe ends the process. */
-    return results && (!folder || save_reports(call, results, folder, error)) &&
-           print_results(call, results, error);
+    return json && (!folder || save(call, json, error)) && print_results(call, json, error);
 }
 
 const Command run_command = {

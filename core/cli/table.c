@@ -89,9 +89,14 @@ const char *table_heading(const json_t *table, size_t column)
     return string_of(json_array_get(json_object_get(table, "columns"), column));
 }
 
+json_t *table_row(const json_t *table, size_t row)
+{
+    return json_array_get(json_object_get(table, "rows"), row);
+}
+
 const json_t *table_cell(const json_t *table, size_t row, size_t column)
 {
-    return json_array_get(json_array_get(json_object_get(table, "rows"), row), column);
+    return json_array_get(table_row(table, row), column);
 }
 
 gboolean table_has_style(const json_t *table, const char *style)
@@ -99,9 +104,14 @@ gboolean table_has_style(const json_t *table, const char *style)
     return g_str_equal(string_at(table, "style"), style);
 }
 
+gboolean column_holds_figures(const json_t *table, size_t column)
+{
+    return json_is_true(json_array_get(json_object_get(table, "figures"), column));
+}
+
 gboolean column_is_numeric(const json_t *table, size_t column)
 {
-    if (json_is_true(json_array_get(json_object_get(table, "figures"), column)))
+    if (column_holds_figures(table, column))
         return TRUE;
     for (size_t row = 0; row < table_rows(table); row++)
         if (json_is_number(table_cell(table, row, column)))
@@ -126,6 +136,13 @@ char *format_cell(const json_t *cell)
     if (json_is_real(cell))
         return format_real(json_real_value(cell));
     return g_strdup(json_is_true(cell) ? "yes" : json_is_false(cell) ? "no" : "");
+}
+
+char *format_metric(const json_t *value)
+{
+    double number = json_number_value(value);
+    return number > 1 && number == floor(number) ? g_strdup_printf("%.0f", number)
+                                                 : format_cell(value);
 }
 
 gboolean on_diagonal(const json_t *heat_map, size_t row, size_t column)

@@ -27,13 +27,17 @@ void row_add_string(json_t *row, char *text);
 size_t table_columns(const json_t *table);
 size_t table_rows(const json_t *table);
 const char *table_heading(const json_t *table, size_t column);
+json_t *table_row(const json_t *table, size_t row);
 const json_t *table_cell(const json_t *table, size_t row, size_t column);
 gboolean table_has_style(const json_t *table, const char *style);
-/* Whether a column holds numbers, or is one of the table's "figures": numbers already formatted. */
+/* Whether the table's "figures" say that a column's strings are numbers, already formatted. */
+gboolean column_holds_figures(const json_t *table, size_t column);
 gboolean column_is_numeric(const json_t *table, size_t column);
 
 /* A value as people read it, not yet escaped, for g_free(). */
 char *format_cell(const json_t *cell);
+/* The same, but a count, which a metric holds as a real number, has no decimals. */
+char *format_metric(const json_t *value);
 
 /* Whether a cell of a heat map has the same name on both axes. */
 gboolean on_diagonal(const json_t *heat_map, size_t row, size_t column);

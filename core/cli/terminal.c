@@ -239,7 +239,7 @@ static void draw_metrics(Screen *screen, json_t *metrics)
     const char *name;
     const json_t *value;
     json_object_foreach (metrics, name, value) {
-        g_autofree char *figure = format_cell(value);
+        g_autofree char *figure = format_metric(value);
         g_autoptr(GString) piece = g_string_new(NULL);
         append_printable(piece, name);
         g_string_append_c(piece, ' ');

@@ -1,4 +1,4 @@
-/* Escapes for terminals, HTML, Markdown, LaTeX and CSV; widths; short numbers. */
+/* Escapes for terminals, Markdown, LaTeX and CSV; widths; short numbers. */
 #include "text.h"
 
 #include <string.h>
@@ -80,13 +80,6 @@ static void append_replacing(GString *out, const char *text, Replacements replac
         else
             g_string_append_c(out, byte);
     }
-}
-
-void append_html(GString *out, const char *text)
-{
-    static Replacements entities = {
-        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;"};
-    append_replacing(out, text, entities);
 }
 
 void append_markdown(GString *out, const char *text)

@@ -13,8 +13,7 @@ size_t display_width(const char *text);
 /* Shortens valid UTF-8 to `width` columns, ending it with an ellipsis. */
 void clip_to_width(GString *text, size_t width);
 
-/* Each of these is also printable. HTML is safe in an element and in a quoted attribute. */
-void append_html(GString *out, const char *text);
+/* These are printable too. */
 void append_markdown(GString *out, const char *text);
 void append_latex(GString *out, const char *text);
 
