@@ -1,0 +1,58 @@
+/* The softmax solver's state and its passes over the data; multinomial.c puts them in order. */
+#ifndef LIDKIT_LOGISTIC_PASSES_H
+#define LIDKIT_LOGISTIC_PASSES_H
+
+#include "design.h"
+
+#define LANES 8
+typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
+
+/* A table has `blocks` Lanes, which hold a number per class, for each row or each column. */
+typedef struct {
+    Design design;
+    size_t classes, blocks;
+    float penalty;   /* 1 / C */
+    Lanes *is_class; /* one line of 1s, then 0s for the padding */
+
+    float *row_weights;
+    Lanes *targets;   /* per row: each class's weight */
+    Lanes *scores;    /*          the row times `weights` */
+    Lanes *curved_at; /*          the probabilities at which the Hessian is taken */
+    Lanes *products;  /*          what the next pass over columns multiplies by */
+    Lanes *changes;   /*          the row times `step`; before that, the Hessian's diagonal */
+
+    Lanes *weights;   /* per column */
+    Lanes *step;      /*   the Newton step so far, */
+    Lanes *residual;  /*   what it leaves unsolved, */
+    Lanes *direction; /*   where conjugate gradients look next, */
+    Lanes *scaling;   /*   and their preconditioner */
+} Softmax;
+
+/* Works on the rows or columns from `first` up to `end` and returns their part of a sum. */
+typedef double (*Pass)(const Softmax *softmax, size_t first, size_t end, float factor);
+
+/* Below, H is the Hessian, X the design and z the preconditioned residual. */
+
+/* Rows: prepares the gradient and H, whose probabilities keep the share `lag` of their last values.
+ * Sums the rows' curvature. */
+double rows_linearize(const Softmax *softmax, size_t first, size_t end, float lag);
+/* Columns: zeroes the step, and sets the residual to minus the gradient. Sums residual . z. */
+double columns_restart(const Softmax *softmax, size_t first, size_t end, float unused);
+/* Columns: direction = z + `keep` * direction. Sums the penalty's part of direction . H direction.
+ */
+double columns_turn(const Softmax *softmax, size_t first, size_t end, float keep);
+/* Rows: the first half of H direction. Sums the loss's part of direction . H direction. */
+double rows_curve(const Softmax *softmax, size_t first, size_t end, float unused);
+/* Columns: moves the step by `length` directions. Sums residual . z. */
+double columns_advance(const Softmax *softmax, size_t first, size_t end, float length);
+
+/* Rows: changes = X step. */
+double rows_follow_step(const Softmax *softmax, size_t first, size_t end, float unused);
+/* These sum the slope of the loss and of the penalty along the step, `length` steps away. */
+double rows_slope(const Softmax *softmax, size_t first, size_t end, float length);
+double columns_slope(const Softmax *softmax, size_t first, size_t end, float length);
+/* These move the scores and the weights by `length` steps. */
+double rows_move(const Softmax *softmax, size_t first, size_t end, float length);
+double columns_move(const Softmax *softmax, size_t first, size_t end, float length);
+
+#endif

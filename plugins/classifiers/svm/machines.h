@@ -1,0 +1,64 @@
+/* What the parts of `svm` share. There is a machine for each pair of labels, in the order (0, 1),
+ * (0, 2) ... (1, 2) ..., and a decision value above 0 is a vote for the pair's first label. */
+#ifndef LIDKIT_SVM_MACHINES_H
+#define LIDKIT_SVM_MACHINES_H
+
+#include "../../common/two-class.h"
+
+enum { KERNEL_LINEAR, KERNEL_POLYNOMIAL, KERNEL_RBF, KERNEL_SIGMOID };
+enum { SOLVER_AUTO, SOLVER_LIBLINEAR, SOLVER_LIBSVM };
+
+typedef struct {
+    int type;
+    int degree;
+    double gamma, coef0;
+} Kernel;
+
+typedef struct {
+    Kernel kernel;
+    int solver;
+    double c, tolerance;
+    int cache_mb;
+} SvmSettings;
+
+static inline size_t pair_count(size_t labels)
+{
+    return labels * (labels - 1) / 2;
+}
+
+static inline size_t pair_index(size_t first, size_t second, size_t labels)
+{
+    return pair_count(labels) - pair_count(labels - first) + (second - first - 1);
+}
+
+/* ---- pairs.c ---- */
+
+/* Trains the machines, for linear_outputs_free(); `settings` has no defaults left to fill. A linear
+ * machine's weights are for columns, and another's for the samples' rows. */
+LinearOutput *pairs_train(LkFit *fit, const Samples *samples, const SvmSettings *settings,
+                          GError **error);
+
+/* ---- libsvm.c ---- */
+
+typedef struct svm_model LibsvmMachine;
+
+gboolean libsvm_prepare(GError **error);
+LibsvmMachine *libsvm_train(const TwoClass *problem, const SvmSettings *settings);
+double libsvm_decide(const LibsvmMachine *machine, const Node *row);
+/* Adds each support vector's coefficient to the sum for its row, which `row_numbers` gives for each
+ * copy in the problem. Returns the bias. */
+double libsvm_add_coefficients(const LibsvmMachine *machine, const uint32_t *row_numbers,
+                               double *sums);
+void libsvm_free(LibsvmMachine *machine);
+
+/* ---- vote.c ---- */
+
+/* Writes the decision values of `count` items from `first` on. */
+typedef void (*Decide)(const void *self, const LkCall *call, size_t first, size_t count,
+                       float *decisions);
+
+/* Scores a batch by the machines' vote. `trained` flags the labels that had training items. */
+void vote(const void *self, Decide decide, const uint8_t *trained, const LkCall *call,
+          LkScores *out);
+
+#endif
