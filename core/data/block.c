@@ -1,8 +1,6 @@
 /* Parses the bytes of a block into rows and items. */
 #include "block.h"
 
-#include <lidkit/vector.h>
-
 LkBlock *lk_block_new(void)
 {
     Block *block = g_new0(Block, 1);
@@ -21,26 +19,6 @@ void lk_block_free(LkBlock *view)
     g_free(block->starts_sentence);
     g_free(block->rows);
     g_free(block);
-}
-
-LK_VECTORIZED static size_t count_bytes(const char *bytes, size_t length, char wanted)
-{
-    enum { RUN = 192 }; /* so that a byte can hold the count, and a vector many of them */
-    size_t total = 0, at = 0;
-    for (; at + RUN <= length; at += RUN) {
-        uint8_t count = 0;
-        for (size_t step = 0; step < RUN; step++)
-            count += bytes[at + step] == wanted;
-        total += count;
-    }
-    for (; at < length; at++)
-        total += bytes[at] == wanted;
-    return total;
-}
-
-size_t count_newlines(LkText text, char newline)
-{
-    return count_bytes(text.data, text.length, newline);
 }
 
 gboolean check_utf8(const Schema *schema, LkText text, size_t first_line, GError **error)
@@ -71,7 +49,8 @@ static void start_items(Block *block, size_t count)
         block->rows = g_renew(LkRow, block->rows, block->capacity);
     }
     g_string_chunk_clear(block->cells.strings);
-    block->view = (LkBlock){.batch = {.unit = LK_UNIT_TEXT, .texts = block->texts}};
+    block->view = (LkBlock){.batch = {.unit = LK_UNIT_TEXT, .texts = block->texts},
+                            .bytes = block->bytes->len};
     block->complete_rows = block->complete_items = 0;
     block->is_parsed = TRUE;
 }
@@ -106,7 +85,8 @@ static gboolean parse_row(Block *block, Record *record, QuoteState quotes, GErro
     if (quotes.stray_quote)
         return lk_fail(error, LK_ERROR_DATA,
                        "text follows the quote that closes a cell; in quotes, write \" as \"\"");
-    row->is_item = span_trim(row->bytes).length > 0;
+    row->is_blank = span_trim(row->bytes).length == 0;
+    row->is_item = !row->is_blank;
     if (row->is_item && !schema->format->parse(schema, &block->cells, record, error))
         return FALSE;
     if (!row->is_item || !schema_is_labelled(schema))
@@ -120,8 +100,10 @@ static gboolean ends_sentence(const Block *block, const Record *record)
 {
     const Schema *schema = block->schema;
     const LkRow *row = record->row;
-    if (!row->is_item) /* CoNLL-U has rows inside a sentence that are not words */
-        return schema->layout.column_count || span_trim(row->bytes).length == 0;
+    /* A repeated header ends one too; CoNLL-U's comments and ranges do not, within reason. */
+    if (!row->is_item)
+        return row->is_blank || schema->layout.column_count ||
+               block->view.row_count - block->complete_rows > 4 * LK_MAX_SENTENCE_WORDS;
     return (schema->sentence_end.length && span_equal(record->text, schema->sentence_end)) ||
            block->view.batch.count - block->complete_items == LK_MAX_SENTENCE_WORDS;
 }

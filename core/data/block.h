@@ -19,7 +19,6 @@ typedef struct {
     Cells cells;
 } Block;
 
-size_t count_newlines(LkText text, char newline);
 /* Fails, naming the line, unless `text` is UTF-8 or the schema takes any bytes. */
 gboolean check_utf8(const Schema *schema, LkText text, size_t first_line, GError **error);
 /* Makes all the block's bytes one item. */

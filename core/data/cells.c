@@ -2,6 +2,28 @@
  * and written back by rows. So the ends of rows are found here. */
 #include "cells.h"
 
+#include <lidkit/vector.h>
+
+LK_VECTORIZED static size_t count_bytes(const char *bytes, size_t length, char wanted)
+{
+    enum { RUN = 192 }; /* so that a byte can hold the count, and a vector many of them */
+    size_t total = 0, at = 0;
+    for (; at + RUN <= length; at += RUN) {
+        uint8_t count = 0;
+        for (size_t step = 0; step < RUN; step++)
+            count += bytes[at + step] == wanted;
+        total += count;
+    }
+    for (; at < length; at++)
+        total += bytes[at] == wanted;
+    return total;
+}
+
+size_t count_newlines(LkText text, char newline)
+{
+    return count_bytes(text.data, text.length, newline);
+}
+
 static gboolean is_padding(const Dialect *dialect, char byte)
 {
     return is_space_byte(byte) && byte != dialect->separator && byte != dialect->newline;

@@ -206,7 +206,7 @@ static const Format *guess_list_format(LkText lines, char newline)
     }
     if (2 * counted > total)
         return &counts_format;
-    gboolean are_words = 1000 * spaced < total && 10 * punctuated < total && bytes < 32 * total;
+    gboolean are_words = 1000 * spaced < total && 3 * punctuated < total && bytes < 32 * total;
     return are_words && total >= MIN_RANKED_WORDS && 10 * ascending < 9 * total ? &ranked_format
                                                                                 : &lines_format;
 }
@@ -254,4 +254,10 @@ Study schema_study(Schema *schema, Sample sample, GError **error)
     if (study == STUDY_DONE)
         apply_options(schema);
     return study;
+}
+
+void schema_locate_error(const Schema *schema, LkText lines, const char *place, GError **error)
+{
+    size_t above = count_newlines(span_between(lines.data, place), schema->dialect.newline);
+    g_prefix_error(error, "%s:%zu: ", schema->layout.name, above + 1);
 }

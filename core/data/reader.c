@@ -176,7 +176,8 @@ static void drop_header(LkReader *reader)
 {
     Schema *schema = &reader->schema;
     LkText *header = &schema->layout.header;
-    reader->header = g_string_new_len(header->data, (gssize)header->length);
+    /* Like any row, it is followed by its line ending. */
+    reader->header = g_string_new_len(reader->pending->str, (gssize)schema->header_bytes);
     header->data = reader->header->str;
     reader->line += count_newlines((LkText){reader->pending->str, schema->header_bytes},
                                    schema->dialect.newline);

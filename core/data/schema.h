@@ -64,6 +64,8 @@ extern const Format lines_format, csv_format, tsv_format;
 gboolean schema_choose_format(Schema *schema, const char *path, GError **error);
 /* Sets the rest, and the format if it is still unknown. */
 Study schema_study(Schema *schema, Sample sample, GError **error);
+/* Puts the file, and the line of `lines` that `place` is in, before the error's message. */
+void schema_locate_error(const Schema *schema, LkText lines, const char *place, GError **error);
 
 /* ---- columns.c ---- */
 

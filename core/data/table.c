@@ -62,6 +62,7 @@ gboolean parse_table_row(const Schema *schema, Cells *cells, Record *record, GEr
         record->row->label = cells->cells[schema->label_column];
     if (schema->hint_column != NO_COLUMN)
         record->hint = cells->cells[schema->hint_column];
+    record->row->is_blank = !used;
     record->row->is_item = used && !repeats_header(schema, record);
     return TRUE;
 }
@@ -87,39 +88,46 @@ static LkText split_next_row(const Schema *schema, Cells *cells, LkText *lines)
     return *lines;
 }
 
-/* Whether any of the cells is a usual name, or one that an option gives. */
-static gboolean names_a_column(const Schema *schema, const Cells *cells)
+static size_t count_usual_names(const Cells *cells)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < cells->count; column++)
+        count += is_usual_column_name(cells->cells[column]);
+    return count;
+}
+
+/* One usual name may be just a word, so it does not count below a row of the same shape. */
+static gboolean is_header(Schema *schema, const Cells *cells, gboolean follows_its_like)
 {
     const char *chosen = schema->options->text_column;
-    if (chosen && column_from_number(chosen, MAX_CELLS) == NO_COLUMN)
-        return TRUE;
-    for (size_t column = 0; column < cells->count; column++)
-        if (is_usual_column_name(cells->cells[column]))
-            return TRUE;
-    return FALSE;
+    size_t used = cells_used(cells), names = count_usual_names(cells);
+    gboolean is_sure = names >= 2 || (chosen && column_from_number(chosen, MAX_CELLS) == NO_COLUMN);
+    if (!is_sure && (!names || follows_its_like))
+        return FALSE;
+    if (!schema_find_columns(schema, cells->cells, used, NULL))
+        return FALSE;
+    /* Cut at its spaces, a sentence about words and language would pass too. */
+    return schema->dialect.separator != ' ' || names + (chosen != NULL) >= used;
 }
 
 /* Looks for a header under any title rows, with the separator in use. */
 static gboolean find_header(Schema *schema, Cells *cells, LkText lines, int max_title_rows)
 {
     LkText rest = lines;
-    gboolean follows_bare_word = FALSE;
+    uint64_t widths_above = 0;
     for (int titles = 0; titles <= max_title_rows && rest.length; titles++) {
         LkText row = split_next_row(schema, cells, &rest);
         size_t used = cells_used(cells);
-        /* In a list of bare words, "text" is one more word; so it is in a sentence. */
-        gboolean could_be_data =
-            used == 1 ? follows_bare_word : schema->dialect.separator == ' ' && used > 3;
-        if (used && !could_be_data && names_a_column(schema, cells) &&
-            schema_find_columns(schema, cells->cells, used, NULL) &&
-            (schema->dialect.separator != ' ' || schema->label_column != NO_COLUMN)) {
+        uint64_t width = UINT64_C(1) << MIN(used, 63);
+        if (is_header(schema, cells, (widths_above & width) != 0)) {
             schema_name_columns(schema, cells->cells, cells->count);
             schema->layout.column_count = cells->count;
             schema->layout.header = span_between(lines.data, span_end(row));
             schema->header_bytes = rest.data - lines.data;
             return TRUE;
         }
-        follows_bare_word |= !span_has(span_trim(row), ' ') && !span_starts_with(row, "sep=");
+        if (used > 1 || !(span_has(span_trim(row), ' ') || span_starts_with(row, "sep=")))
+            widths_above |= width;
     }
     return FALSE;
 }
@@ -223,24 +231,19 @@ static gboolean infer_columns(Schema *schema, Cells *cells, LkText lines, gboole
     if (count == 1)
         schema->text_column = 0;
     if (count == 2 && schema->text_column == NO_COLUMN &&
-        !guess_two_columns(schema, cells, lines, names_a_column(schema, cells)))
+        !guess_two_columns(schema, cells, lines, count_usual_names(cells) > 0))
         return FALSE;
     if (schema->text_column == NO_COLUMN ||
         (schema->label_column == NO_COLUMN && schema_is_labelled(schema)))
         return FALSE;
 
     Survey survey = survey_rows(schema, cells, lines);
+    if (schema->dialect.separator != schema->format->divides[0] &&
+        10 * survey.bad_rows > survey.rows)
+        return FALSE;
     if (schema->text_column == 0 && 20 * survey.spaced_texts < survey.rows)
         schema->layout.unit = LK_UNIT_WORD;
     return TRUE;
-}
-
-static size_t count_newlines_before(const Schema *schema, LkText lines, LkText row)
-{
-    size_t count = 0;
-    for (const char *at = lines.data; at < row.data; at++)
-        count += *at == schema->dialect.newline;
-    return count;
 }
 
 /* Says what is missing from the row that is most like a header: the first of the widest. */
@@ -256,7 +259,7 @@ static void explain_header(Schema *schema, Cells *cells, LkText lines, GError **
         for (int titles = 0; titles <= MAX_TITLE_ROWS; titles++) {
             LkText row = split_next_row(schema, cells, &rest);
             size_t score = MIN(cells_used(cells), 2);
-            score += score && names_a_column(schema, cells);
+            score += count_usual_names(cells) > 0;
             if (score > best_score) {
                 best = row;
                 best_separator = *separator;
@@ -269,8 +272,7 @@ static void explain_header(Schema *schema, Cells *cells, LkText lines, GError **
     if (schema_find_columns(schema, cells->cells, cells->count, error))
         lk_fail(error, LK_ERROR_DATA,
                 "this may be a header or a row; start the file with a header");
-    g_prefix_error(error, "%s:%zu: ", schema->layout.name,
-                   count_newlines_before(schema, lines, best) + 1);
+    schema_locate_error(schema, lines, best.data, error);
 }
 
 Study study_table(Schema *schema, Sample sample, GError **error)

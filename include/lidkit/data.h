@@ -21,7 +21,7 @@ typedef struct {
 LK_API const char *const *lk_data_formats(void);
 
 /* A longer sentence is cut into pieces of this many words. */
-#define LK_MAX_SENTENCE_WORDS 1000
+#define LK_MAX_SENTENCE_WORDS 2000
 #define LK_MAX_LABEL_BYTES 200
 
 /* ---- Whole data sets ---- */
@@ -69,12 +69,13 @@ typedef struct {
 
 /* A line, or the lines of one CSV row. */
 typedef struct {
-    LkText bytes; /* as in the file, without the line ending */
+    LkText bytes; /* as in the file, up to the line ending, or NUL, that follows them */
     size_t line;  /* counted from 1 */
     LkText label;
     float weight;
     int32_t missing_cells; /* against the header; below 0 when it has empty cells to spare */
     uint8_t is_item;       /* or else it is blank, a comment or a repeated header */
+    uint8_t is_blank;      /* or has only empty cells */
     uint8_t lacks_tab;     /* the rows above have tabs, but this one was cut at spaces */
 } LkRow;
 
@@ -84,6 +85,7 @@ typedef struct {
     LkBatch batch;
     size_t row_count;
     const LkRow *rows;
+    size_t bytes; /* how much of the input it holds */
 } LkBlock;
 
 typedef struct LkReader LkReader;

@@ -1,0 +1,252 @@
+/* Each thread takes a block, parses it, works on it and prints whatever is next in line. Only the
+ * reading and the printing are serial, and a finished block waits for its turn in a ring, so that
+ * its thread need not. */
+#include "stream.h"
+#include "text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Less input than this, such as a typed line, is not worth another thread. */
+#define BYTES_FOR_A_THREAD 4096
+#define LARGE_OUTPUT_BYTES (16 << 20)
+
+typedef struct Stream Stream;
+
+typedef struct {
+    Job job; /* first, so that either pointer is the other */
+    Stream *stream;
+    size_t number;
+    gboolean is_done;
+    GError *error;
+} Slot;
+
+struct Stream {
+    LkReader *reader;
+    gboolean (*read)(LkReader *reader, LkBlock *block, GError **error);
+    JobWork work;
+    const void *settings;
+    size_t slot_count, max_taken;
+    Slot *slots;
+
+    GMutex reading; /* guards the reader and these two */
+    size_t taken;
+    gboolean is_drained;
+
+    GMutex lock; /* guards the rest, and each slot's `is_done` */
+    GCond moved_on;
+    size_t printed;
+    gboolean is_printing;
+    GError *error;
+    GPtrArray *threads;
+    unsigned threads_to_start;
+};
+
+gboolean print_rows(const GString *rows, GError **error)
+{
+    if (!isatty(STDOUT_FILENO))
+        return print_bytes(rows->str, rows->len, error);
+    g_autoptr(GString) safe = g_string_new(NULL);
+    for (const char *at = rows->str, *end = at + rows->len; at < end; at++) {
+        g_autofree char *cell = g_strndup(at, strcspn(at, "\t\r\n"));
+        append_printable(safe, cell);
+        at += strlen(cell);
+        if (*at == '\t' || *at == '\n')
+            g_string_append_c(safe, *at);
+    }
+    return print_bytes(safe->str, safe->len, error);
+}
+
+static void job_init(Job *job)
+{
+    *job = (Job){
+        .block = lk_block_new(),
+        .output = g_string_new(NULL),
+        .answers = g_array_new(FALSE, FALSE, sizeof(LkAnswer)),
+        .words = g_array_new(FALSE, FALSE, sizeof(LkText)),
+        .hints = g_array_new(FALSE, FALSE, sizeof(LkText)),
+        .starts_sentence = g_array_new(FALSE, TRUE, sizeof(uint8_t)),
+    };
+}
+
+static void job_clear(Job *job)
+{
+    lk_block_free(job->block);
+    g_string_free(job->output, TRUE);
+    g_array_unref(job->answers);
+    g_array_unref(job->words);
+    g_array_unref(job->hints);
+    g_array_unref(job->starts_sentence);
+}
+
+/* Waits, with the lock held, until `count` blocks are printed. Returns FALSE after a failure. */
+static gboolean wait_until_printed(Stream *stream, size_t count)
+{
+    while (stream->printed < count && !stream->error)
+        g_cond_wait(&stream->moved_on, &stream->lock);
+    return !stream->error;
+}
+
+/* Returns a slot with a block or an error in it, or NULL when there is nothing more to do. */
+static Slot *take_slot(Stream *stream)
+{
+    g_autoptr(GMutexLocker) G_GNUC_UNUSED reading = g_mutex_locker_new(&stream->reading);
+    if (stream->is_drained || stream->taken == stream->max_taken)
+        return NULL;
+    size_t number = stream->taken, count = stream->slot_count;
+    g_mutex_lock(&stream->lock);
+    gboolean goes_on = wait_until_printed(stream, number < count ? 0 : number - count + 1);
+    g_mutex_unlock(&stream->lock);
+    if (!goes_on)
+        return NULL;
+
+    Slot *slot = &stream->slots[number % count];
+    if (!slot->stream)
+        job_init(&slot->job);
+    slot->stream = stream;
+    slot->number = stream->taken++;
+    stream->is_drained = !stream->read(stream->reader, slot->job.block, &slot->error);
+    return stream->is_drained && !slot->error ? NULL : slot;
+}
+
+/* Prints the slot's output, which may be what came before its error. */
+static void print_slot(Slot *slot)
+{
+    print_rows(slot->job.output, slot->error ? NULL : &slot->error);
+    g_string_truncate(slot->job.output, 0);
+}
+
+void job_limit_output(Job *job)
+{
+    if (job->output->len < LARGE_OUTPUT_BYTES)
+        return;
+    Slot *slot = (Slot *)job;
+    g_mutex_lock(&slot->stream->lock);
+    gboolean goes_on = wait_until_printed(slot->stream, slot->number);
+    g_mutex_unlock(&slot->stream->lock);
+    if (!goes_on)
+        g_string_truncate(job->output, 0);
+    print_slot(slot);
+}
+
+static void finish_slot(Stream *stream, Slot *finished)
+{
+    g_mutex_lock(&stream->lock);
+    finished->is_done = TRUE;
+    while (!stream->is_printing && !stream->error) {
+        Slot *slot = &stream->slots[stream->printed % stream->slot_count];
+        if (!slot->is_done)
+            break;
+        stream->is_printing = TRUE;
+        g_mutex_unlock(&stream->lock);
+        print_slot(slot);
+        g_mutex_lock(&stream->lock);
+        stream->is_printing = slot->is_done = FALSE;
+        stream->error = g_steal_pointer(&slot->error);
+        stream->printed++;
+        g_cond_broadcast(&stream->moved_on);
+    }
+    g_mutex_unlock(&stream->lock);
+}
+
+static gpointer work_through(gpointer data);
+
+/* Where the system refuses a thread, those that run do the work. */
+static void start_thread(Stream *stream)
+{
+    g_mutex_lock(&stream->lock);
+    if (stream->threads_to_start) {
+        stream->threads_to_start--;
+        GThread *thread = g_thread_try_new("label", work_through, stream, NULL);
+        if (thread)
+            g_ptr_array_add(stream->threads, thread);
+    }
+    g_mutex_unlock(&stream->lock);
+}
+
+/* The rows above a bad one are still answered. */
+static void work_on(Stream *stream, Slot *slot)
+{
+    GError *bad_row = NULL, *failure = NULL;
+    lk_block_parse(slot->job.block, &bad_row);
+    if (slot->job.block->bytes >= BYTES_FOR_A_THREAD)
+        start_thread(stream);
+    stream->work(stream->settings, &slot->job, &failure);
+    if (!slot->error)
+        slot->error = failure ? g_steal_pointer(&failure) : g_steal_pointer(&bad_row);
+    g_clear_error(&failure);
+    g_clear_error(&bad_row);
+}
+
+static gpointer work_through(gpointer data)
+{
+    Stream *stream = data;
+    for (Slot *slot; (slot = take_slot(stream));) {
+        if (!slot->error)
+            work_on(stream, slot);
+        finish_slot(stream, slot);
+    }
+    return NULL;
+}
+
+/* A thread may start another until it ends itself, so the list can grow meanwhile. */
+static void join_threads(Stream *stream)
+{
+    g_mutex_lock(&stream->lock);
+    while (stream->threads->len) {
+        GThread *thread = g_ptr_array_remove_index_fast(stream->threads, 0);
+        g_mutex_unlock(&stream->lock);
+        g_thread_join(thread);
+        g_mutex_lock(&stream->lock);
+    }
+    g_mutex_unlock(&stream->lock);
+}
+
+static gboolean run_stream(Stream *stream, unsigned threads, GError **error)
+{
+    stream->threads_to_start = threads - 1;
+    stream->slot_count = 2 * threads - 1;
+    stream->slots = g_new0(Slot, stream->slot_count);
+    stream->threads = g_ptr_array_new();
+    g_mutex_init(&stream->reading);
+    g_mutex_init(&stream->lock);
+    g_cond_init(&stream->moved_on);
+
+    work_through(stream);
+    join_threads(stream);
+
+    for (size_t index = 0; index < stream->slot_count && stream->slots[index].stream; index++) {
+        job_clear(&stream->slots[index].job);
+        g_clear_error(&stream->slots[index].error);
+    }
+    g_free(stream->slots);
+    g_ptr_array_unref(stream->threads);
+    g_mutex_clear(&stream->reading);
+    g_mutex_clear(&stream->lock);
+    g_cond_clear(&stream->moved_on);
+    if (!stream->error)
+        return TRUE;
+    g_propagate_error(error, stream->error);
+    return FALSE;
+}
+
+gboolean stream_blocks(LkReader *reader, unsigned threads, JobWork work, const void *settings,
+                       GError **error)
+{
+    Stream stream = {.reader = reader,
+                     .read = lk_reader_next,
+                     .work = work,
+                     .settings = settings,
+                     .max_taken = SIZE_MAX};
+    return run_stream(&stream, threads ? threads : g_get_num_processors(), error);
+}
+
+gboolean stream_whole(LkReader *reader, JobWork work, const void *settings, GError **error)
+{
+    Stream stream = {.reader = reader,
+                     .read = lk_reader_rest,
+                     .work = work,
+                     .settings = settings,
+                     .max_taken = 1};
+    return run_stream(&stream, 1, error);
+}

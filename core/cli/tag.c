@@ -1,0 +1,308 @@
+/* lidkit tag: a label for each word of raw sentences or of a word file. */
+#include "answers.h"
+#include "labelling.h"
+#include "text.h"
+
+static char *output_name;
+static gboolean verbatim;
+
+static const GOptionEntry flags[] = {
+    LABELLING_FLAGS,
+    {"output", 0, 0, G_OPTION_ARG_FILENAME, &output_name, "Print tsv (the default), csv or json",
+     "FORMAT"},
+    {"verbatim", 0, 0, G_OPTION_ARG_NONE, &verbatim,
+     "In CSV, leave words that look like formulas untouched", NULL},
+    {0},
+};
+
+typedef struct {
+    Labeller labeller;
+    Style style;
+    const LabelTexts *labels;
+} Tagger;
+
+/* Words of a labelled batch that are printed as one sentence. */
+typedef struct {
+    const LkText *words;
+    size_t first, end;
+    LkText text; /* that the words point into; NULL data for the rows of a word file */
+} Sentence;
+
+static gboolean writes_csv(const Tagger *tagger)
+{
+    return tagger->style == STYLE_CSV || tagger->style == STYLE_VERBATIM_CSV;
+}
+
+/* ---- Rows ---- */
+
+static void put_word_row(const Tagger *tagger, Job *job, LkText word, size_t item)
+{
+    GString *out = job->output;
+    char separator = writes_csv(tagger) ? ',' : '\t';
+    if (writes_csv(tagger))
+        append_csv_cell(out, word, verbatim);
+    else
+        put_tsv_cell(out, word);
+    put_byte(out, separator);
+    const LkAnswer *answers = answers_of(&tagger->labeller, job, item);
+    if (tagger->labeller.top)
+        put_answer_cells(out, tagger->labels, answers, tagger->labeller.top, separator);
+    else
+        put_label(out, tagger->labels, answers->index);
+    put_byte(out, '\n');
+    job_limit_output(job);
+}
+
+/* A table's empty rows stay where they were, so that the output lines up with it. */
+static void put_csv_rows(const Tagger *tagger, Job *job)
+{
+    const LkBlock *block = job->block;
+    size_t item = 0;
+    for (const LkRow *row = block->rows; row < block->rows + block->row_count; row++) {
+        if (row->is_item) {
+            put_word_row(tagger, job, block->batch.texts[item], item);
+            item++;
+        } else if (row->is_blank) {
+            put_byte(job->output, '\n');
+        }
+    }
+}
+
+/* ---- JSON ---- */
+
+typedef struct {
+    size_t byte, character;
+} Offset;
+
+typedef struct {
+    Offset start, end;
+} Range;
+
+/* Where a word is in its sentence's text, given where the word before it ends. */
+static Range locate(const Sentence *sentence, size_t item, Offset previous)
+{
+    LkText word = sentence->words[item], gap = {" ", item > sentence->first};
+    if (sentence->text.data) {
+        gap.data = sentence->text.data + previous.byte;
+        gap.length = word.data - gap.data;
+    }
+    Offset start = {previous.byte + gap.length, previous.character + count_characters(gap)};
+    return (Range){start, {start.byte + word.length, start.character + count_characters(word)}};
+}
+
+static void put_range(GString *out, Range range)
+{
+    put(out, ", \"start\": ");
+    put_number(out, range.start.character);
+    put(out, ", \"end\": ");
+    put_number(out, range.end.character);
+    put(out, ", \"byte_start\": ");
+    put_number(out, range.start.byte);
+    put(out, ", \"byte_end\": ");
+    put_number(out, range.end.byte);
+}
+
+static void put_json_words(const Tagger *tagger, Job *job, const Sentence *sentence)
+{
+    GString *out = job->output;
+    Range range = {0};
+    for (size_t item = sentence->first; item < sentence->end; item++) {
+        range = locate(sentence, item, range.end);
+        put(out, item > sentence->first ? ", {\"text\": " : "{\"text\": ");
+        put_json_string(out, sentence->words[item]);
+        put(out, ", ");
+        put_answer_members(out, tagger->labels, answers_of(&tagger->labeller, job, item),
+                           tagger->labeller.top, "");
+        put_range(out, range);
+        put_byte(out, '}');
+        job_limit_output(job);
+    }
+}
+
+static void put_json_span(const Tagger *tagger, Job *job, LkText text, int32_t label, Range range)
+{
+    GString *out = job->output;
+    put(out, "{\"text\": ");
+    put_json_string(out, (LkText){text.data + range.start.byte, range.end.byte - range.start.byte});
+    put(out, ", \"label\": ");
+    put_label(out, tagger->labels, label);
+    put_range(out, range);
+    put_byte(out, '}');
+    job_limit_output(job);
+}
+
+/* A span is a run of words with one label; undetermined words neither break nor extend it. */
+static void put_json_spans(const Tagger *tagger, Job *job, const Sentence *sentence, LkText text)
+{
+    Range word = {0}, span = {0};
+    int32_t open = LK_NO_LABEL;
+    for (size_t item = sentence->first; item < sentence->end; item++) {
+        word = locate(sentence, item, word.end);
+        int32_t label = answers_of(&tagger->labeller, job, item)->index;
+        if (label == LK_NO_LABEL)
+            continue;
+        if (label != open && open != LK_NO_LABEL) {
+            put_json_span(tagger, job, text, open, span);
+            put(job->output, ", ");
+        }
+        span = (Range){label == open ? span.start : word.start, word.end};
+        open = label;
+    }
+    if (open != LK_NO_LABEL)
+        put_json_span(tagger, job, text, open, span);
+}
+
+static GString *join_words(const Sentence *sentence)
+{
+    GString *joined = g_string_new(NULL);
+    for (size_t item = sentence->first; item < sentence->end; item++) {
+        if (item > sentence->first)
+            put_byte(joined, ' ');
+        put_text(joined, sentence->words[item]);
+    }
+    return joined;
+}
+
+static void put_json_sentence(const Tagger *tagger, Job *job, const Sentence *sentence)
+{
+    g_autoptr(GString) joined = sentence->text.data ? NULL : join_words(sentence);
+    LkText text = joined ? (LkText){joined->str, joined->len} : sentence->text;
+    put(job->output, "{\"text\": ");
+    put_json_string(job->output, text);
+    put(job->output, ", \"spans\": [");
+    put_json_spans(tagger, job, sentence, text);
+    put(job->output, "], \"words\": [");
+    put_json_words(tagger, job, sentence);
+    put(job->output, "]}");
+}
+
+/* ---- Blocks ---- */
+
+static void put_sentence(const Tagger *tagger, Job *job, const Sentence *sentence)
+{
+    if (tagger->style == STYLE_JSON)
+        put_json_sentence(tagger, job, sentence);
+    else
+        for (size_t item = sentence->first; item < sentence->end; item++)
+            put_word_row(tagger, job, sentence->words[item], item);
+    put_byte(job->output, '\n');
+}
+
+static gboolean tag_words(const Tagger *tagger, Job *job, GError **error)
+{
+    const LkBatch *batch = &job->block->batch;
+    if (!label_batch(&tagger->labeller, job, *batch, error))
+        return FALSE;
+    if (writes_csv(tagger)) {
+        put_csv_rows(tagger, job);
+        return TRUE;
+    }
+    for (Sentence sentence = {.words = batch->texts}; sentence.end < batch->count;) {
+        sentence.first = sentence.end;
+        sentence.end = lk_sentence_end(batch, sentence.first);
+        put_sentence(tagger, job, &sentence);
+    }
+    return TRUE;
+}
+
+/* Makes a batch of the block's words, and notes in `ends` where each text's words end. */
+static LkBatch split_texts(Job *job, size_t *ends)
+{
+    const LkBatch *texts = &job->block->batch;
+    g_array_set_size(job->words, 0);
+    g_array_set_size(job->hints, 0);
+    g_array_set_size(job->starts_sentence, 0);
+    for (size_t text = 0; text < texts->count; text++) {
+        size_t first = job->words->len;
+        lk_split_words(texts->texts[text], job->words);
+        ends[text] = job->words->len;
+        g_array_set_size(job->starts_sentence, ends[text]);
+        for (size_t word = first; word < ends[text]; word += LK_MAX_SENTENCE_WORDS)
+            job->starts_sentence->data[word] = TRUE;
+        while (texts->hints && job->hints->len < ends[text])
+            g_array_append_vals(job->hints, &texts->hints[text], 1);
+    }
+    return (LkBatch){
+        .unit = LK_UNIT_WORD,
+        .count = job->words->len,
+        .texts = (const LkText *)job->words->data,
+        .hints = texts->hints ? (const LkText *)job->hints->data : NULL,
+        .starts_sentence = (const uint8_t *)job->starts_sentence->data,
+    };
+}
+
+static gboolean tag_texts(const Tagger *tagger, Job *job, GError **error)
+{
+    const LkBatch *texts = &job->block->batch;
+    g_autofree size_t *ends = g_new(size_t, texts->count);
+    LkBatch words = split_texts(job, ends);
+    if (!label_batch(&tagger->labeller, job, words, error))
+        return FALSE;
+    for (size_t text = 0; text < texts->count; text++)
+        put_sentence(
+            tagger, job,
+            &(Sentence){words.texts, text ? ends[text - 1] : 0, ends[text], texts->texts[text]});
+    return TRUE;
+}
+
+static gboolean tag_block(const void *tagger, Job *job, GError **error)
+{
+    return job->block->batch.unit == LK_UNIT_WORD ? tag_words(tagger, job, error)
+                                                  : tag_texts(tagger, job, error);
+}
+
+/* ---- The command ---- */
+
+static gboolean choose_style(const Invocation *call, Style *style, GError **error)
+{
+    const char *name = output_name ? output_name : call->json ? "json" : "tsv";
+    if (strcmp(name, "tsv") == 0)
+        *style = STYLE_TSV;
+    else if (strcmp(name, "csv") == 0)
+        *style = verbatim ? STYLE_VERBATIM_CSV : STYLE_CSV;
+    else if (strcmp(name, "json") == 0)
+        *style = STYLE_JSON;
+    else
+        return usage_error(error, "--output takes tsv, csv or json, not '%s'", name);
+    return !call->json || *style == STYLE_JSON ||
+           usage_error(error, "--json and --output %s exclude each other", name);
+}
+
+static gboolean print_csv_header(unsigned top, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(top ? "Word,Tag,Confidence" : "Word,Tag");
+    for (unsigned rank = 2; rank <= top; rank++)
+        g_string_append_printf(out, ",Tag_%u,Confidence_%u", rank, rank);
+    put_byte(out, '\n');
+    return print_rows(out, error);
+}
+
+static gboolean run_tag(const Invocation *call, GError **error)
+{
+    Tagger tagger = {0};
+    if (!choose_style(call, &tagger.style, error) || !labeller_init(&tagger.labeller, call, error))
+        return FALSE;
+    g_autoptr(LabelTexts) labels = label_texts_new(lk_model_labels(call->model), tagger.style);
+    tagger.labels = labels;
+    for (const char *const *path = tagger.labeller.inputs; *path; path++) {
+        g_autoptr(LkReader) reader = lk_reader_open(*path, &call->reader, 0, error);
+        gboolean needs_header = writes_csv(&tagger) && path == tagger.labeller.inputs;
+        if (!reader || (needs_header && !print_csv_header(tagger.labeller.top, error)) ||
+            !stream_blocks(reader, call->request.threads, tag_block, &tagger, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+const Command tag_command = {
+    .name = "tag",
+    .summary = "print the language of each word",
+    .operands = "[FILE...]",
+    .max_operands = ANY_NUMBER,
+    .examples = "  echo 'Das Meeting wurde auf next week verschoben' | lidkit tag\n"
+                "  lidkit tag --json --languages de,tr posts.txt\n"
+                "  lidkit tag -m tamil.lid --output csv --verbatim test.csv > submission.csv\n",
+    .shared_flags = FLAGS_MODEL | FLAGS_READER,
+    .flags = flags,
+    .run = run_tag,
+};
