@@ -29,7 +29,13 @@ gboolean check_utf8(const Schema *schema, LkText text, size_t first_line, GError
     const char *name = schema->layout.name, *encoding = schema->options->encoding;
     size_t line =
         first_line + count_newlines(span_between(text.data, bad), schema->dialect.newline);
-    if (encoding && *bad)
+    if (!*bad)
+        return lk_fail(
+            error, LK_ERROR_DATA,
+            "%s:%zu: a NUL byte, so this is not UTF-8 text; if it is UTF-16, set encoding "
+            "(--encoding)",
+            name, line);
+    if (encoding)
         return lk_fail(error, LK_ERROR_DATA, "%s:%zu: not %s text; check encoding (--encoding)",
                        name, line, encoding);
     return lk_fail(error, LK_ERROR_DATA,
@@ -85,6 +91,8 @@ static gboolean parse_row(Block *block, Record *record, QuoteState quotes, GErro
     if (quotes.stray_quote)
         return lk_fail(error, LK_ERROR_DATA,
                        "text follows the quote that closes a cell; in quotes, write \" as \"\"");
+    if (span_starts_with(row->bytes, BYTE_ORDER_MARK)) /* where files were joined */
+        row->bytes = span_between(row->bytes.data + strlen(BYTE_ORDER_MARK), span_end(row->bytes));
     row->is_blank = span_trim(row->bytes).length == 0;
     row->is_item = !row->is_blank;
     if (row->is_item && !schema->format->parse(schema, &block->cells, record, error))
@@ -160,7 +168,7 @@ gboolean lk_block_parse(LkBlock *view, GError **error)
         return TRUE;
     const Schema *schema = block->schema;
     start_items(block, block->line_count + 1);
-    if (schema->format == &lines_format && !schema_is_labelled(schema)) {
+    if (schema_has_plain_lines(schema)) {
         split_plain_lines(block);
         return TRUE;
     }

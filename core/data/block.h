@@ -4,6 +4,8 @@
 
 #include "schema.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 typedef struct {
     LkBlock view; /* first, so that either pointer is the other */
     const Schema *schema;

@@ -94,18 +94,11 @@ static LkText keep_text(LkData *data, LkText text)
 
 /* ---- Labels ---- */
 
+/* NFKC also turns a no-break space into one that can be trimmed. */
 static char *fold_label(LkText label)
 {
     g_autofree char *folded = g_utf8_casefold(label.data, (gssize)label.length);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
-}
-
-gboolean dataset_has_label(const LkData *data, LkText label)
-{
-    if (label.length > LK_MAX_LABEL_BYTES)
-        return FALSE;
-    g_autofree char *key = fold_label(label);
-    return g_hash_table_contains(data->folded, key);
+    return g_strstrip(g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC));
 }
 
 static gboolean check_label(LkText label, GError **error)

@@ -9,7 +9,6 @@ void dataset_start_source(LkData *data, const char *path, LkSourceKind kind, LkU
 /* Copies an item whose parts are trimmed UTF-8. */
 gboolean dataset_add(LkData *data, LkText text, LkText label, LkText hint, float weight,
                      GError **error);
-gboolean dataset_has_label(const LkData *data, LkText label);
 /* Weighs the n items from `first` on by Zipf's law: n / rank, so that the last counts once. */
 void dataset_weigh_by_rank(LkData *data, size_t first);
 

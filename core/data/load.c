@@ -2,10 +2,20 @@
 #include "dataset.h"
 #include "span.h"
 
+/* A row with spaces for its tab looks like one that has lost its label and has a word in the
+ * label's place. So a label that such a row brings is in doubt until a row with a tab has it. */
+typedef struct {
+    int32_t label;
+    size_t line;
+} Doubt;
+
+#define MAX_DOUBTS 1000
+
 typedef struct {
     LkData *data;
     const LkReadOptions *options;
     LkBlock *block;
+    GArray *doubts;
 } Loader;
 
 static size_t count_items(const Loader *loader)
@@ -21,18 +31,37 @@ static char *label_from_path(const char *path)
     return name;
 }
 
+static void weigh_doubts(const Loader *loader, const LkRow *row, size_t known_labels)
+{
+    LkItems items = lk_data_items(loader->data);
+    Doubt doubt = {items.labels[items.batch.count - 1], row->line};
+    if (row->lacks_tab && (size_t)doubt.label == known_labels)
+        g_array_append_val(loader->doubts, doubt);
+    for (guint index = 0; !row->lacks_tab && index < loader->doubts->len; index++)
+        if (g_array_index(loader->doubts, Doubt, index).label == doubt.label)
+            g_array_remove_index(loader->doubts, index);
+}
+
+static gboolean check_doubts(const Loader *loader, const char *name, guint allowed, GError **error)
+{
+    return loader->doubts->len <= allowed ||
+           lk_fail(error, LK_ERROR_DATA, "%s:%zu: no tab between the text and its label", name,
+                   g_array_index(loader->doubts, Doubt, 0).line);
+}
+
 static gboolean add_row(const Loader *loader, const LkRow *row, size_t item, LkText file_label,
                         GError **error)
 {
     const LkBatch *batch = &loader->block->batch;
-    /* A row that has lost its label looks the same, with one of its words in the label's place. */
-    if (row->lacks_tab && !dataset_has_label(loader->data, row->label))
-        return lk_fail(error, LK_ERROR_DATA, "no tab between the text and its label");
-    if (!batch->starts_sentence || batch->starts_sentence[item])
+    size_t known_labels = row->lacks_tab ? lk_data_labels(loader->data).count : 0;
+    if (batch->starts_sentence && batch->starts_sentence[item])
         lk_data_end_sentence(loader->data);
-    return dataset_add(loader->data, batch->texts[item],
-                       row->label.length ? row->label : file_label,
-                       batch->hints ? batch->hints[item] : span_of(""), row->weight, error);
+    if (!dataset_add(loader->data, batch->texts[item], row->label.length ? row->label : file_label,
+                     batch->hints ? batch->hints[item] : span_of(""), row->weight, error))
+        return FALSE;
+    if (row->lacks_tab || loader->doubts->len)
+        weigh_doubts(loader, row, known_labels);
+    return TRUE;
 }
 
 static gboolean add_block(const Loader *loader, const char *name, LkText file_label, GError **error)
@@ -44,6 +73,8 @@ static gboolean add_block(const Loader *loader, const char *name, LkText file_la
             g_prefix_error(error, "%s:%zu: ", name, row->line);
             return FALSE;
         }
+        if (!check_doubts(loader, name, MAX_DOUBTS, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -88,7 +119,7 @@ static gboolean load_file(const Loader *loader, const char *path, LkReadFlags fl
     }
     if (source_kind(layout) == LK_SOURCE_RANKED)
         dataset_weigh_by_rank(loader->data, first);
-    return TRUE;
+    return check_doubts(loader, layout->name, 0, error);
 }
 
 /* Hidden files, backups and the notes that come with a corpus. */
@@ -140,7 +171,8 @@ LkData *lk_data_read(const char *const *paths, const LkReadOptions *options, GEr
 {
     g_autoptr(LkData) data = lk_data_new(LK_UNIT_TEXT);
     g_autoptr(LkBlock) block = lk_block_new();
-    Loader loader = {data, options, block};
+    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(Doubt));
+    Loader loader = {data, options, block, doubts};
     for (; *paths; paths++) {
         size_t before = count_items(&loader);
         if (!load_path(&loader, *paths, 0, error))

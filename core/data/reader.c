@@ -5,7 +5,6 @@
 /* Small first blocks spread a short input over threads; later ones still fit in a core's cache. */
 #define FIRST_READ_BYTES (16 << 10)
 #define MAX_READ_BYTES (128 << 10)
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct LkReader {
     Schema schema;
@@ -114,7 +113,8 @@ static gboolean keep_whole_sentences(LkReader *reader, Block *block, GError **er
     if (reader->at_end || block->complete_rows == view->row_count)
         return TRUE;
     const LkRow *first = &block->rows[block->complete_rows];
-    LkText unfinished = span_between(first->bytes.data, block->bytes->str + block->bytes->len);
+    const char *start = block->complete_rows ? first->bytes.data : block->bytes->str;
+    LkText unfinished = span_between(start, block->bytes->str + block->bytes->len);
     g_string_prepend_len(reader->pending, unfinished.data, (gssize)unfinished.length);
     reader->line = first->line;
     view->row_count = block->complete_rows;
@@ -130,7 +130,7 @@ gboolean lk_reader_next(LkReader *reader, LkBlock *view, GError **error)
         if (!find_more_rows(reader, &search, error) || search.rows_end == 0)
             return FALSE;
         move_to_block(reader, block, search.rows_end);
-        if (reader->schema.layout.unit == LK_UNIT_TEXT || reader->schema.format == &lines_format)
+        if (reader->schema.layout.unit == LK_UNIT_TEXT || schema_has_plain_lines(&reader->schema))
             return TRUE;
         if (!keep_whole_sentences(reader, block, error))
             return FALSE;
@@ -156,9 +156,9 @@ static void choose_newline(LkReader *reader)
 {
     LkText start = pending_from(reader, 0);
     Schema *schema = &reader->schema;
-    if (schema_is_labelled(schema) || schema->format != &lines_format)
-        if (!span_has(start, '\n') && start.length && memchr(start.data, '\r', start.length - 1))
-            schema->dialect.newline = '\r';
+    if (!schema_has_plain_lines(schema) && !span_has(start, '\n') && start.length &&
+        memchr(start.data, '\r', start.length - 1))
+        schema->dialect.newline = '\r';
 }
 
 /* The same bytes give the same final sample, however they arrive. */
@@ -199,7 +199,7 @@ static gboolean skip_byte_order_mark(LkReader *reader, GError **error)
 static gboolean study_first_lines(LkReader *reader, GError **error)
 {
     Schema *schema = &reader->schema;
-    if (schema->format == &lines_format && !schema_is_labelled(schema))
+    if (schema_has_plain_lines(schema))
         schema->flags |= LK_READ_ANY_BYTES;
     choose_newline(reader);
     Search search = {0};

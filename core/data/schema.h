@@ -60,6 +60,12 @@ static inline gboolean schema_is_labelled(const Schema *schema)
 /* ---- formats.c ---- */
 
 extern const Format lines_format, csv_format, tsv_format;
+
+static inline gboolean schema_has_plain_lines(const Schema *schema)
+{
+    return schema->format == &lines_format && !schema_is_labelled(schema);
+}
+
 /* Sets the format from the options or the file's name, where either tells it. */
 gboolean schema_choose_format(Schema *schema, const char *path, GError **error);
 /* Sets the rest, and the format if it is still unknown. */
@@ -77,7 +83,7 @@ gboolean is_usual_column_name(LkText name);
 /* The index that an option such as "2" stands for, or NO_COLUMN. */
 int column_from_number(const char *option, size_t count);
 
-/* ---- table.c and jsonl.c ---- */
+/* ---- header.c, table.c and jsonl.c ---- */
 
 Study study_table(Schema *schema, Sample sample, GError **error);
 Study study_conll(Schema *schema, Sample sample, GError **error);

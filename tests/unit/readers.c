@@ -1,0 +1,334 @@
+/* lk_data_read() on files as people save them. */
+#include <glib/gstdio.h>
+#include <lidkit/lidkit.h>
+#include <string.h>
+#include <zlib.h>
+
+typedef struct {
+    const char *name, *contents;
+    const char *expected; /* as describe() gives it */
+    LkReadOptions options;
+} Case;
+
+#define TEXTS "good day=en|où est-il=fr|NA=en|"
+#define WORDS "[enna=ta|super=en|[padam=ta|"
+#define STARRED "[enna=ta|super=en|*=sym|[padam=ta|"
+#define CONLLU(id, form, misc) id "\t" form "\t_\t_\t_\t_\t_\t_\t_\t" misc "\n"
+
+/* Most cases leave the options out. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+static const Case readable[] = {
+    {"a.tsv", "label\ttext\nen\tgood day\nfr\toù est-il\nen\tNA\n", TEXTS},
+    {"a.TSV", "\xef\xbb\xbfLang\tSentence \r\n\r\nen \t good day\t\r\nfr\toù est-il\r\nEN\tNA",
+     TEXTS},
+    {"a.tsv", "label\ttext\ren\tgood day\rfr\toù est-il\ren\tNA\r", TEXTS},
+    {"a.tsv", "label   text\nen  good day\nfr où est-il\nen NA\n", TEXTS},
+    {"a.tsv", "label\ttext\nen good day\nfr\toù est-il\nen\tNA\n", TEXTS},
+    {"a.tsv", "en\tgood day\nfr\toù est-il\nen\tNA\n", TEXTS},
+    {"a.tsv", "en good day\nfr où est-il\nen NA\n", TEXTS},
+    {"a.tsv", "\"label\"\t\"text\"\nen\t\"good day\"\nfr\toù est-il\nen\u00a0\tNA\n", TEXTS},
+    {"a.tsv", "label\ttext\nen\tgood day\n\xef\xbb\xbflabel\ttext\nfr\toù est-il\nen\tNA\n", TEXTS},
+    {"a.tsv", "text\tlabel\n\"open\ten\n#tag\tnull\n", "\"open=en|#tag=null|"},
+    {"a.csv", "Corpus, March\n,\nid,Query,Language\n1,good day,en\n,,\n2,\"où est-il\",fr\n3,NA,en",
+     TEXTS},
+    {"a.csv", "sep=;\ntext;label\ngood day;en\noù est-il;fr\nNA;en\n", TEXTS},
+    {"a.csv", "good day,en\noù est-il,fr\nNA,en\n", TEXTS},
+    {"a.csv",
+     "1,en,good day\n2,fr,où est-il\n3,en,NA\n",
+     TEXTS,
+     {.text_column = "3", .label_column = "2"}},
+    {"a.csv",
+     "Äußerung,class\ngood day,en\noù est-il,fr\nNA,en\n",
+     TEXTS,
+     {.text_column = "äußerung", .label_column = "CLASS"}},
+    {"a.csv",
+     "text,label\ngood day,en\no\xf9 est-il,fr\nNA,en\n",
+     TEXTS,
+     {.encoding = "windows-1252"}},
+    {"a.csv", "text,label\n\"a,\n\n\"\"b\"\"\" ,en\n5\" nail,en\n", "a,\n\n\"b\"=en|5\" nail=en|"},
+    {"a.csv",
+     "query,language,label\nhi,pt_BR,en\nyo,,es\n",
+     "hi=en@pt_BR|yo=es|",
+     {.hint_column = "language"}},
+    {"a.csv", "text,label\na,En\nb,EN\nc,EN\nd,e\u0301\ne,É\n", "a=EN|b=EN|c=EN|d=é|e=é|"},
+    {"a.txt", "label,text\nen,good day\nfr,où est-il\nen,NA\n", TEXTS},
+    {"a.txt", "__label__en good day\n\noù est-il __label__fr\n__label__en\tNA\n", TEXTS},
+    {"a.jsonl",
+     "{\"text\": \"good day\", \"label\": \"en\", \"x\": [{\"text\": \"}\"}], \"y\": null}\n\n"
+     "{ \"Label\":\"fr\",\"text\":\"o\\u00f9 est-il\" }\n{\"text\": \"NA\", \"label\": \"en\"}",
+     TEXTS},
+    {"a.jsonl",
+     "{\"query\": \"\\ud83d\\ude42\\ud83d \\\\\", \"lang\": 7}\n{\"query\": 1.5, \"lang\": 7, "
+     "\"hint\": \"de\"}",
+     "🙂\ufffd \\=7|1.5=7@de|"},
+    {"fr.txt", "où\n\nest-il\n", "où=fr|est-il=fr|", {.format = "lines"}},
+    {"fr.txt", "de\nla\nle\nun\n", "de=fr*4|la=fr*2|le=fr*1.33333|un=fr|", {.format = "ranked"}},
+    {"fr.tsv", "de\t30\nà la 2.5\n", "de=fr*30|à la=fr*2.5|", {.format = "counts"}},
+
+    {"a.conll", "enna\tta\nsuper\ten\n\n\npadam\tta\n", WORDS},
+    {"a.conll", "enna ta\nsuper  en \r\n \npadam ta", WORDS},
+    {"a.conll", "enna ta\nsuper\ten\n\npadam\tta\n", WORDS},
+    {"a.conll", "enna\tX\tta\nsuper\tADJ\ten\n\npadam\tN\tta\n", WORDS},
+    {"a.conll", "Tamil posts\nword\ttag\nenna\tta\nsuper\ten\n\npadam\tta\n", WORDS},
+    {"a.conll", "text\ten\n#tag\ten\n*\tsym\n\"\tsym\n", "[text=en|#tag=en|*=sym|\"=sym|"},
+    {"a.csv", "Word,Tag\nenna,ta\nsuper,en\n,\npadam,ta\n", WORDS},
+    {"a.csv", "Word,Tag\nenna,ta\nsuper,en\n*,sym\npadam,ta\n", STARRED},
+    {"a.csv", "enna,ta\nsuper,en\n*,sym\npadam,ta\n", STARRED},
+    {"a.csv", "enna,ta\nword,en\ntext,en\n", "[enna=ta|word=en|text=en|", {.text_column = "1"}},
+    {"a.csv", "Word,Tag\n*,sym\n.,sym\na,ta\n", "[*=sym|.=sym|[a=ta|", {.sentence_end = "."}},
+    {"a.csv", "Word,Tag\n*,sym\n\na,ta\n", "*=sym|a=ta|", {.unit = "text"}},
+    {"a.conllu",
+     "# text = x\n" CONLLU("1-2", "ennasuper", "_") CONLLU("1", "enna", "Lang=x|CSID=ta")
+         CONLLU("1.1", "gap", "_")
+             CONLLU("2", "super", "Lang=en") "\n# c\n" CONLLU("1", "padam", "CSID=ta"),
+     WORDS},
+};
+
+static const Case refused[] = {
+    {"a.tsv", "", "a.tsv is empty"},
+    {"a.tsv", "label\ttext\n", "a.tsv is empty"},
+    {"a.tsv", "label\ttext\nen\thi\nhas lost its label\n", "a.tsv:3: no tab"},
+    {"a.tsv", "label\ttext\nen\thi\tthere\n", "a.tsv:2: 3 cells in a table of 2"},
+    {"a.tsv", "label\ttext\n\n\thi\n", "a.tsv:3: no label"},
+    {"a.tsv", "label\ttext\nen\t\n", "a.tsv:2: no text"},
+    {"a.tsv", "label\ttext\nfr\tcaf\xe9\n", "a.tsv:2: not UTF-8 text (byte 0xE9)"},
+    {"a.tsv", "label\ttext\nfr\tcaf\xe9\n", "a.tsv:2: not ASCII text", {.encoding = "ASCII"}},
+    {"a.tsv", "x", "unknown encoding", {.encoding = "klingon"}},
+    {"a.tsv", "x", "unknown format", {.format = "xlsx"}},
+    {"a.tsv", "\x1f\x8b\x08", "a.tsv: the gzip data is damaged: it is cut short"},
+    {"a.csv", "text,label\n\"a\nb\",en\n\"open,en\nhi,en\n", "a.csv:4: a quote opens a cell"},
+    {"a.csv", "text,label\n\"a\" b,en\n", "a.csv:2: text follows the quote"},
+    {"a.csv", "text,label\nhi,\"e\nn\"\n", "a.csv:2: the label holds"},
+    {"a.csv", "Title\nutterance,class\ngood day,en\nhi you,en\nbye now,en\n",
+     "a.csv:2: no text column"},
+    {"a.csv", "utterance,class\ngood day,en\nhi you,en\nbye now,en\n", "a.csv:1: no text column"},
+    {"a.csv", "text,lid\ngood day,en\nhi you,en\n", "a.csv:1: no label column"},
+    {"a.csv", "word,tag,lang\nhi,INTJ,en\n", "a.csv:1: both \"tag\" and \"lang\""},
+    {"a.csv", "text,label\nhi,en\n", "no hint column \"ui\"", {.hint_column = "ui"}},
+    {"a.conll", "enna\tta\nsuper\n", "a.conll:2: no label"},
+    {"a.conll", "Training data\nenna\tta\nsuper\ten\n", "a.conll:1: no tab"},
+    {"a.conllu", CONLLU("1", "enna", "_"), "a.conllu:1: no CSID or Lang"},
+    {"a.conllu", "\n1\tenna\tta\n", "a.conllu:2: expected a number and 9 more"},
+    {"a.ft", "__label__en __label__fr hi\n", "a.ft:1: more than one label"},
+    {"a.ft", "__label__en hi\nhello\n", "a.ft:2: no label"},
+    {"a.jsonl", "\n[1]\n", "a.jsonl:2: expected one JSON object"},
+    {"a.jsonl", "{\"text\": \"a\", \"label\": \"en\"}\n{\"text\": \"a\\q\"}\n",
+     "a.jsonl:2: expected one JSON"},
+    {"a.jsonl", "{\"text\": [\"a\"], \"label\": \"en\"}\n", "a.jsonl:1: \"text\" holds a list"},
+    {"fr.tsv",
+     "de\t3\nla\t-1\n",
+     "fr.tsv:2: expected a word, a tab and a count",
+     {.format = "counts"}},
+};
+
+/* "text=label@hint*weight|" for each item, with "[" where a sentence of words starts. */
+static void describe_item(GString *out, gboolean starts, LkText text, const char *label)
+{
+    g_string_append_printf(out, "%s%.*s=%s", starts ? "[" : "", (int)text.length, text.data, label);
+}
+
+static char *describe(const LkData *data)
+{
+    LkItems items = lk_data_items(data);
+    const LkBatch *batch = &items.batch;
+    GString *out = g_string_new(NULL);
+    for (size_t item = 0; item < batch->count; item++) {
+        describe_item(out, batch->unit == LK_UNIT_WORD && batch->starts_sentence[item],
+                      batch->texts[item], lk_data_labels(data).names[items.labels[item]]);
+        if (batch->hints && batch->hints[item].length)
+            g_string_append_printf(out, "@%.*s", (int)batch->hints[item].length,
+                                   batch->hints[item].data);
+        if (items.weights[item] != 1)
+            g_string_append_printf(out, "*%g", items.weights[item]);
+        g_string_append_c(out, '|');
+    }
+    return g_string_free(out, FALSE);
+}
+
+/* The description of the data, or the error's message. */
+static char *read_path(const char *path, const LkReadOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, options, &error);
+    return data ? describe(data) : g_strdup(error->message);
+}
+
+static char *write_file(const char *name, const char *contents, gssize length)
+{
+    char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    g_assert_true(
+        g_file_set_contents_full(path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    return path;
+}
+
+static char *read_case(const Case *example)
+{
+    g_autofree char *path = write_file(example->name, example->contents, -1);
+    return read_path(path, &example->options);
+}
+
+static void fail_case(const Case *example, const char *got)
+{
+    g_test_message("%s\ngave %s", example->contents, got);
+    g_test_fail();
+}
+
+static void test_readable(void)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(readable); index++) {
+        g_autofree char *got = read_case(&readable[index]);
+        if (strcmp(got, readable[index].expected) != 0)
+            fail_case(&readable[index], got);
+    }
+}
+
+static void test_refused(void)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(refused); index++) {
+        g_autofree char *got = read_case(&refused[index]);
+        if (!strstr(got, refused[index].expected))
+            fail_case(&refused[index], got);
+    }
+}
+
+static void test_folder(void)
+{
+    g_autoptr(GString) ranked = g_string_new(NULL);
+    for (int rank = 0; rank < 600; rank++)
+        g_string_append_printf(ranked, "w%d\n", rank * 7919 % 1000);
+    g_free(write_file("corpus/words/sw.txt", ranked->str, -1));
+    g_free(write_file("corpus/text/es", "blanco\nhablo\n", -1));
+    g_free(write_file("corpus/counts/pt-BR.tsv", "de\t30\n", -1));
+    g_free(write_file("corpus/.hidden", "\xff", -1));
+    g_autofree char *readme = write_file("corpus/README.md", "About\n", -1);
+    g_autofree char *folder = g_path_get_dirname(readme);
+
+    g_autoptr(LkData) data = lk_data_read((const char *[]){folder, NULL}, NULL, NULL);
+    g_autofree char *got = describe(data);
+    g_assert_true(g_str_has_prefix(got, "de=pt-BR*30|blanco=es|hablo=es|w0=sw*600|w919=sw*300|"));
+    LkItems items = lk_data_items(data);
+    g_assert_cmpuint(items.source_count, ==, 3);
+    g_assert_cmpint(items.sources[items.source_ids[0]].kind, ==, LK_SOURCE_COUNTS);
+    g_assert_cmpint(items.sources[items.source_ids[1]].kind, ==, LK_SOURCE_TEXT);
+    g_assert_cmpint(items.sources[items.source_ids[3]].kind, ==, LK_SOURCE_RANKED);
+}
+
+static void test_several_files(void)
+{
+    g_autofree char *first = write_file("a.conll", "enna\tta\nsuper\ten", -1);
+    g_autofree char *second = write_file("b.csv", "Word,Tag\npadam,TA\n", -1);
+    g_autofree char *texts = write_file("c.csv", "text,label\ngood day,en\n", -1);
+    g_autoptr(LkData) data = lk_data_read((const char *[]){first, second, NULL}, NULL, NULL);
+    g_autofree char *got = describe(data);
+    g_assert_cmpstr(got, ==, WORDS);
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(lk_data_read((const char *[]){first, texts, NULL}, NULL, &error));
+    g_assert_nonnull(strstr(error->message, "c.csv holds whole texts"));
+}
+
+static void test_label_limit(void)
+{
+    g_autoptr(LkData) data = lk_data_new(LK_UNIT_TEXT);
+    g_autoptr(GError) error = NULL;
+    for (int label = 0; label <= LK_MAX_LABELS; label++) {
+        g_autofree char *name = g_strdup_printf("%d", label);
+        g_assert_cmpint(lk_data_add(data, (LkText){"a", 1}, name, NULL, &error), ==,
+                        label < LK_MAX_LABELS);
+    }
+    g_assert_error(error, LK_ERROR, LK_ERROR_LIMIT);
+}
+
+/* ---- Random words come back as they were written, over many blocks ---- */
+
+typedef enum { CSV, CONLL, JSONL, FORMAT_COUNT } Format;
+
+static void append_row(GString *file, Format format, const char *word, const char *label)
+{
+    g_autoptr(GString) cell = g_string_new(word);
+    if (format == CSV) {
+        g_string_replace(cell, "\"", "\"\"", 0);
+        g_string_append_printf(file, strpbrk(word, "\",\n") ? "\"%s\",%s" : "%s,%s", cell->str,
+                               label);
+    } else if (format == JSONL) {
+        g_string_replace(cell, "\\", "\\\\", 0);
+        g_string_replace(cell, "\"", "\\\"", 0);
+        g_string_replace(cell, "\n", "\\n", 0);
+        g_string_append_printf(file, "{\"word\": \"%s\", \"tag\": \"%s\"}", cell->str, label);
+    } else {
+        g_string_append_printf(file, "%s\t%s", word, label);
+    }
+}
+
+static void make_random_file(GRand *random, Format format, GString *file, GString *expected)
+{
+    static const char *const pieces[] = {"a",  "é",  "語", "🙂", ",",   ";",
+                                         "\"", "\\", "#",  "a b",  "a\nb"};
+    const char *newline = g_rand_boolean(random) ? "\n" : "\r\n";
+    if (format == CSV)
+        g_string_append_printf(file, "word,tag%s", newline);
+    for (int sentence = 0; sentence < 150; sentence++) {
+        int words = g_rand_int_range(random, 1, sentence % 75 ? 30 : 2 * LK_MAX_SENTENCE_WORDS);
+        for (int index = 0; index < words; index++) {
+            g_autoptr(GString) word = g_string_new(NULL);
+            for (int count = g_rand_int_range(random, 1, 6); count; count--)
+                g_string_append(
+                    word,
+                    pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces) - (format == CONLL))]);
+            const char *label = g_rand_boolean(random) ? "en" : "ta";
+            append_row(file, format, word->str, label);
+            g_string_append(file, newline);
+            describe_item(expected, index % LK_MAX_SENTENCE_WORDS == 0,
+                          (LkText){word->str, word->len}, label);
+            g_string_append_c(expected, '|');
+        }
+        g_string_append(file, newline);
+    }
+}
+
+/* As two gzip members, cut anywhere. */
+static void compress_file(const char *path, const char *bytes, size_t length, size_t cut)
+{
+    for (int member = 0; member < 2; member++) {
+        gzFile file = gzopen(path, member ? "ab1" : "wb1");
+        gzwrite(file, member ? bytes + cut : bytes, member ? length - cut : cut);
+        gzclose(file);
+    }
+}
+
+static void test_round_trip(void)
+{
+    static const char *const names[] = {"a.csv", "a.conll", "a.jsonl"};
+    static const char *const encodings[] = {"UTF-8", "UTF-16", "GB18030"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < 18; round++) {
+        Format format = round % FORMAT_COUNT;
+        const char *encoding = encodings[round / FORMAT_COUNT % G_N_ELEMENTS(encodings)];
+        g_autoptr(GString) file = g_string_new(NULL);
+        g_autoptr(GString) expected = g_string_new(NULL);
+        make_random_file(random, format, file, expected);
+        gsize length;
+        g_autofree char *bytes = g_convert(file->str, -1, encoding, "UTF-8", NULL, &length, NULL);
+        g_autofree char *path = write_file(names[format], bytes, (gssize)length);
+        if (round % 2)
+            compress_file(path, bytes, length, g_rand_int_range(random, 0, (gint32)length));
+        g_autofree char *got = read_path(path, &(LkReadOptions){.encoding = encoding});
+        if (strcmp(got, expected->str) != 0)
+            g_test_fail_printf("round %d gave %.200s", round, got);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_add_func("/readers/readable", test_readable);
+    g_test_add_func("/readers/refused", test_refused);
+    g_test_add_func("/readers/folder", test_folder);
+    g_test_add_func("/readers/several-files", test_several_files);
+    g_test_add_func("/readers/label-limit", test_label_limit);
+    g_test_add_func("/readers/round-trip", test_round_trip);
+    return g_test_run();
+}

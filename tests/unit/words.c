@@ -1,0 +1,67 @@
+/* lk_split_words() */
+#include <lidkit/lidkit.h>
+#include <string.h>
+
+static void test_examples(void)
+{
+    static const char *const examples[][2] = {
+        {"", ""},
+        {" \t\u00a0\u200b", ""},
+        {"Hello, world!!!", "Hello|,|world|!!!"},
+        {"don't e-mail l’école 'quoted' a--b", "don't|e-mail|l’école|'|quoted|'|a|--|b"},
+        {"3.14 at 10:30, 2nd.Next", "3.14|at|10:30|,|2nd|.|Next"},
+        {"(see https://example.org/a?b=1). WWW.example.org,",
+         "(|see|https://example.org/a?b=1|).|WWW.example.org|,"},
+        {"!!@ana_b #tag # a.b@example.org.", "!!|@ana_b|#tag|#|a.b@example.org|."},
+        {"हिन्दी ಕನ್ನಡ می\u200cخواهم", "हिन्दी|ಕನ್ನಡ|می\u200cخواهم"},
+        {"cafe\u0301 caf\xe9s", "cafe\u0301|caf\xe9s"},
+        {"我想买iPhone手机。コーヒーを", "我想买|iPhone|手机|。|コーヒーを"},
+        {"ok👩\u200d🎨ok", "ok|👩\u200d🎨|ok"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(examples); index++) {
+        g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(LkText));
+        lk_split_words((LkText){examples[index][0], strlen(examples[index][0])}, words);
+        g_autoptr(GString) joined = g_string_new(NULL);
+        for (guint at = 0; at < words->len; at++) {
+            LkText word = g_array_index(words, LkText, at);
+            g_string_append_printf(joined, "%s%.*s", at ? "|" : "", (int)word.length, word.data);
+        }
+        g_assert_cmpstr(joined->str, ==, examples[index][1]);
+    }
+}
+
+/* The words are in order, hold no space, and leave out nothing that prints. */
+static void test_any_bytes(void)
+{
+    static const char *const pieces[] = {"a",    "7",    " ",    "\n",     ".",      "@",
+                                         "#",    "'",    "www.", "é",      "\u0301", "我",
+                                         "🙂", "\xe2", "\xff", "http://"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 5000; round++) {
+        g_autoptr(GString) built = g_string_new("x");
+        for (int count = g_rand_int_range(random, 0, 12); count; count--)
+            g_string_append(built, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        g_autofree char *text = g_memdup2(built->str, built->len);
+        g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(LkText));
+        lk_split_words((LkText){text, built->len}, words);
+
+        const char *at = text;
+        for (guint index = 0; index <= words->len; index++) {
+            LkText word = index < words->len ? g_array_index(words, LkText, index)
+                                             : (LkText){text + built->len, 0};
+            g_assert_true(word.data >= at && (word.length || index == words->len));
+            for (; at < word.data; at++)
+                g_assert_true(g_ascii_isspace(*at));
+            for (; at < word.data + word.length; at++)
+                g_assert_false(g_ascii_isspace(*at));
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/words/examples", test_examples);
+    g_test_add_func("/words/any-bytes", test_any_bytes);
+    return g_test_run();
+}
