@@ -159,6 +159,7 @@ static char *write_file(const char *name, const char *contents, gssize length)
     char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
+    g_remove(path);
     g_assert_true(
         g_file_set_contents_full(path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return path;
