@@ -24,6 +24,8 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([ZLIB], [zlib])
+AC_CHECK_LIB([xxhash], [XXH3_64bits_withSeed_dispatch],
+  [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl is missing])])
 AC_CHECK_LIB([csv], [csv_parse], [:], [AC_MSG_ERROR([libcsv is missing])])
 AC_SEARCH_LIBS([dladdr], [dl])
@@ -45,15 +47,15 @@ AC_CHECK_MEMBERS([struct parameter.regularize_bias], [], [], [[
 #else
 #include <liblinear/linear.h>
 #endif]])
-PKG_CHECK_MODULES([OPENBLAS], [openblas], [openblas=yes], [openblas=no])
+AC_CHECK_HEADER([dnnl.h], [onednn=yes])
+AC_CHECK_LIB([dnnl], [dnnl_sgemm], [:], [onednn=no])
+AC_CHECK_LIB([gomp], [omp_set_num_threads], [:], [onednn=no])
 PKG_CHECK_MODULES([ICU], [icu-i18n icu-uc], [icu=yes], [icu=no])
-AC_CHECK_LIB([lbfgs], [lbfgs], [liblbfgs=yes])
 
 LK_OPTIONAL([HAVE_LIBLINEAR], [$liblinear], [logistic and svm need liblinear])
 LK_OPTIONAL([HAVE_LIBSVM], [$libsvm], [svm needs libsvm])
-LK_OPTIONAL([HAVE_OPENBLAS], [$openblas], [bilstm and feedforward need OpenBLAS])
+LK_OPTIONAL([HAVE_ONEDNN], [$onednn], [bilstm and feedforward need oneDNN])
 LK_OPTIONAL([HAVE_ICU], [$icu], [numbers needs ICU])
-LK_OPTIONAL([HAVE_LIBLBFGS], [$liblbfgs], [crf needs liblbfgs])
 
 AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 

@@ -12,6 +12,7 @@ typedef enum {
     LK_FLOW_ROWS = 1 << 1,      /* LkRows: each column at most once in a row, in any order */
     LK_FLOW_SEQUENCES = 1 << 2, /* LkRows: ids below `columns` in reading order, each valued 1 */
     LK_FLOW_SCORES = 1 << 3,    /* LkScores */
+    LK_FLOW_MODELS = 1 << 4,    /* nothing: any number of saved models wait for lk_shape_ask() */
 } LkFlow;
 
 /* ---- Text ---- */
@@ -60,6 +61,9 @@ typedef struct {
     float *probabilities;
     int32_t *decisions;
     float *confidences;
+    /* Usually NULL; else zeroed, for a model with a word list to say how common each item was in
+     * its training text, from 0 (never seen) to 1. */
+    float *familiarities;
 } LkScores;
 
 static inline float *lk_scores_row(const LkScores *scores, size_t item)
@@ -97,6 +101,11 @@ typedef struct {
 
 /* Appends the name that its featurizer gives to an input column. */
 LK_API void lk_shape_name_column(const LkShape *shape, uint32_t column, GString *name);
+
+/* For a step that takes LK_FLOW_MODELS: scores any texts with one of them, on the calling thread.
+ * The caller allocates the arrays of `out`, for the labels of shape->member_labels[member]. */
+LK_API gboolean lk_shape_ask(const LkShape *shape, size_t member, const LkBatch *batch,
+                             LkScores *out, GError **error);
 
 G_END_DECLS
 

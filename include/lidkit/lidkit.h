@@ -91,7 +91,8 @@ LK_API gboolean lk_config_set(LkConfig *config, const char *assignment, GError *
 /* Puts data in the place of the files of a key: "data.train", "data.test", "NAME.train". */
 LK_API gboolean lk_config_set_data(LkConfig *config, const char *key, LkData *data, GError **error);
 /* Fails when `path` is the config itself or a file that it reads. */
-LK_API gboolean lk_config_check_output(const LkConfig *config, const char *path, GError **error);
+LK_API gboolean lk_config_check_output(const LkConfig *config, const char *path, const LkHost *host,
+                                       GError **error);
 LK_API void lk_config_free(LkConfig *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkConfig, lk_config_free)
 

@@ -28,6 +28,10 @@ typedef enum {
 LK_API gboolean lk_fail(GError **error, LkErrorCode code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* "; did you mean 'x'?" for the candidate nearest to a mistyped `name`, or "" when none is near;
+ * for g_free(). `candidates` ends in NULL. */
+LK_API char *lk_suggest(const char *name, const char *const *candidates);
+
 /* The label of an item on which a model has no opinion, and its index. */
 #define LK_UNDETERMINED "und"
 #define LK_NO_LABEL (-1)

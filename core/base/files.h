@@ -1,0 +1,12 @@
+#pragma once
+
+#include <lidkit/lidkit.h>
+
+/* Fails with "cannot ACTION PATH: " and the cause in errno. */
+gboolean lk_fail_on_file(GError **error, const char *action, const char *path);
+
+/* Maps a regular file read-only. */
+GBytes *lk_map_file(const char *path, GError **error);
+
+/* Whether both paths lead to one existing file, whatever links lie between. */
+gboolean lk_is_same_file(const char *path, const char *other);

@@ -1,0 +1,15 @@
+/* Names that users type: of sections, keys, plugins and labels. */
+#pragma once
+
+#include <lidkit/types.h>
+
+#define LK_MAX_NAME_BYTES 100
+
+/* Letters, digits, "-" and "_" only, so that a name is safe in a path. */
+gboolean lk_is_name(const char *name);
+
+/* The spelling that all letter cases and Unicode forms of a label share. */
+char *lk_label_key(const char *label);
+
+/* Orders an array of strings by bytes. */
+int lk_compare_names(const void *left, const void *right);

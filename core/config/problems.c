@@ -1,0 +1,66 @@
+#include "problems.h"
+
+/* Past this many, the file is probably not a config at all. */
+#define MAX_PROBLEMS 50
+
+GPtrArray *lk_problems_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+char *lk_section_header(const LkSection *section)
+{
+    return g_str_equal(section->kind, section->name)
+               ? g_strdup_printf("[%s]", section->kind)
+               : g_strdup_printf("[%s %s]", section->kind, section->name);
+}
+
+/* Each setting of a sweep finds the same faults again. */
+static void add_once(GPtrArray *problems, const char *line)
+{
+    if (problems->len <= MAX_PROBLEMS &&
+        !g_ptr_array_find_with_equal_func(problems, line, g_str_equal, NULL))
+        g_ptr_array_add(problems, g_strdup(line));
+}
+
+void lk_problems_add_all(GPtrArray *problems, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        add_once(problems, more->pdata[i]);
+}
+
+void lk_problem_at(GPtrArray *problems, const char *place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *line = g_strdup_printf("%s: %s", place, message);
+    add_once(problems, line);
+}
+
+void lk_problem(GPtrArray *problems, const LkSection *section, const char *key, const char *format,
+                ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    const LkEntry *entry = key ? lk_section_entry(section, key) : NULL;
+    g_autofree char *header = lk_section_header(section);
+    lk_problem_at(problems, entry ? entry->place : section->place, "%s %s%s%s", header,
+                  key ? key : "", key ? ": " : "", message);
+}
+
+gboolean lk_problems_check(const GPtrArray *problems, GError **error)
+{
+    if (problems->len == 0)
+        return TRUE;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < problems->len; i++)
+        g_string_append_printf(list, "%s%s", i ? "\n" : "",
+                               i < MAX_PROBLEMS ? (char *)problems->pdata[i] : "and more");
+    return lk_fail(error, LK_ERROR_CONFIG, "%s", list->str);
+}

@@ -1,0 +1,268 @@
+#include "trial.h"
+
+#include "../pipeline/apply.h"
+#include "../pipeline/fit.h"
+#include "judge.h"
+#include "results.h"
+
+#include <stdatomic.h>
+
+/* What one node cost, summed over the folds of a design. */
+typedef struct {
+    double train_seconds, predict_seconds, bytes;
+    json_t *training;
+} Costs;
+
+/* One design of one setting, with what its folds have given so far, per node. */
+typedef struct {
+    const LkDesign *design;
+    LkOutput *scores;
+    Costs *costs;
+} Round;
+
+typedef struct {
+    const LkSetting *setting;
+    GPtrArray *nodes;
+    Round choosing, test; /* either may lack a design */
+    pthread_mutex_t lock;
+    size_t folds_left;
+    json_t *part;
+} Trial;
+
+typedef struct {
+    Trial *trial;
+    Round *round;
+    size_t fold;
+    GPtrArray *jobs; /* held from the start, so that work which later folds share is kept */
+} Fold;
+
+typedef struct {
+    LkStudy *study;
+    const LkFolder *folder;
+    GPtrArray *trials;
+    GArray *folds;
+    atomic_size_t folds_done;
+} Schedule;
+
+/* ---- Planning ---- */
+
+static void clear_round(Round *round, size_t node_count)
+{
+    for (size_t i = 0; round->scores && i < node_count; i++) {
+        lk_output_clear(&round->scores[i]);
+        json_decref(round->costs[i].training);
+    }
+    g_clear_pointer(&round->scores, g_free);
+    g_clear_pointer(&round->costs, g_free);
+}
+
+static void free_trial(void *data)
+{
+    Trial *trial = data;
+    clear_round(&trial->choosing, trial->nodes->len);
+    clear_round(&trial->test, trial->nodes->len);
+    g_ptr_array_unref(trial->nodes);
+    json_decref(trial->part);
+    g_free(trial);
+}
+
+static void clear_fold(void *data)
+{
+    g_clear_pointer(&((Fold *)data)->jobs, g_ptr_array_unref);
+}
+
+static void plan_round(Schedule *schedule, Trial *trial, Round *round)
+{
+    if (!round->design)
+        return;
+    round->scores = g_new0(LkOutput, trial->nodes->len);
+    round->costs = g_new0(Costs, trial->nodes->len);
+    for (size_t i = 0; i < round->design->fold_count; i++) {
+        Fold fold = {.trial = trial,
+                     .round = round,
+                     .fold = i,
+                     .jobs = lk_study_plan(schedule->study, trial->setting, trial->nodes,
+                                           round->design->trains[i])};
+        g_array_append_val(schedule->folds, fold);
+        trial->folds_left++;
+    }
+}
+
+static gboolean plan_trial(Schedule *schedule, const LkSetting *setting, gboolean output_only,
+                           GError **error)
+{
+    Trial *trial = g_new(Trial, 1);
+    *trial =
+        (Trial){.setting = setting, .nodes = g_ptr_array_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    g_ptr_array_add(schedule->trials, trial);
+    if (output_only)
+        g_ptr_array_add(trial->nodes, setting->graph->output);
+    else
+        g_ptr_array_extend(trial->nodes, setting->graph->scored, NULL, NULL);
+
+    if (!lk_study_choosing_design(schedule->study, setting, &trial->choosing.design, error))
+        return FALSE;
+    trial->test.design = lk_study_test_design(schedule->study, setting);
+    plan_round(schedule, trial, &trial->choosing);
+    plan_round(schedule, trial, &trial->test);
+    return TRUE;
+}
+
+/* ---- A finished setting ---- */
+
+static LkJury make_jury(const Schedule *schedule, const Trial *trial, const LkDesign *design)
+{
+    return (LkJury){.session = schedule->study->session,
+                    .evaluators = trial->setting->graph->evaluators,
+                    .labels = trial->setting->corpus->labels,
+                    .items = &design->scored->items,
+                    .fold_count = design->fold_count,
+                    .folds = design->folds};
+}
+
+static void add_costs(json_t *row, const Costs *costs, const LkDesign *design)
+{
+    double folds = (double)design->fold_count;
+    double items = (double)design->scored->items.batch.count;
+    json_object_set_new(row, "train_seconds", json_real(costs->train_seconds / folds));
+    json_object_set_new(row, "items_per_second", lk_json_real(items / costs->predict_seconds));
+    json_object_set_new(row, "model_bytes", json_integer((json_int_t)(costs->bytes / folds)));
+    json_object_set(row, "training", costs->training);
+}
+
+static gboolean add_row(const Schedule *schedule, Trial *trial, const Round *reported, size_t index,
+                        GError **error)
+{
+    const LkSetting *setting = trial->setting;
+    const LkNode *node = trial->nodes->pdata[index];
+    const LkScores *scores = &reported->scores[index].scores;
+    g_autoptr(json_t) row = json_pack("{ss ss sO}", "name", node->name, "plugin",
+                                      node->plugin->name, "setting", setting->variant->values);
+    g_autoptr(json_t) resamples = NULL;
+    LkJury jury = make_jury(schedule, trial, reported->design);
+    if (!lk_judge(&jury, scores, row, &resamples, error))
+        return FALSE;
+    add_costs(row, &reported->costs[index], reported->design);
+
+    if (trial->choosing.design && reported != &trial->choosing) {
+        json_t *validation = json_object();
+        json_object_set_new(row, "validation", validation);
+        jury = make_jury(schedule, trial, trial->choosing.design);
+        if (!lk_judge(&jury, &trial->choosing.scores[index].scores, validation, NULL, error))
+            return FALSE;
+    }
+    lk_part_add_row(trial->part, row, resamples,
+                    !setting->graph->output_name || node == setting->graph->output);
+    return !schedule->folder || lk_folder_keep_predictions(schedule->folder, setting, node->name,
+                                                           reported->design, scores, error);
+}
+
+static gboolean finish_trial(const Schedule *schedule, Trial *trial, GError **error)
+{
+    const Round *reported = trial->test.design ? &trial->test : &trial->choosing;
+    trial->part = lk_part_new(&(LkPartHeading){
+        .setting = trial->setting->number,
+        .metric = lk_metric_names[trial->setting->graph->metric],
+        .scored_on = reported->design->name,
+        .chosen_on = trial->choosing.design ? trial->choosing.design->name : NULL,
+    });
+    for (guint i = 0; i < trial->nodes->len; i++)
+        if (!add_row(schedule, trial, reported, i, error))
+            return FALSE;
+    clear_round(&trial->choosing, trial->nodes->len);
+    clear_round(&trial->test, trial->nodes->len);
+    json_object_set_new(trial->part, "warnings", lk_session_warnings(schedule->study->session));
+    return !schedule->folder || lk_folder_keep_part(schedule->folder, trial->part, error);
+}
+
+/* ---- One fold ---- */
+
+static void count_costs(const Fold *fold, LkJob *job, Costs *costs)
+{
+    const LkDesign *design = fold->round->design;
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, job);
+    g_autoptr(GPtrArray) closure = lk_jobs_closure(one);
+    g_autoptr(json_t) training = json_array();
+    for (guint i = 0; i < closure->len; i++) {
+        LkJob *part = closure->pdata[i];
+        costs->train_seconds += part->fit_seconds;
+        costs->train_seconds += lk_job_time_on(part, design->trains[fold->fold]).seconds;
+        costs->predict_seconds += lk_job_time_on(part, design->helds[fold->fold]).core_seconds;
+        costs->bytes += (double)lk_step_bytes(part->step);
+        if (!lk_report_is_empty(part->report))
+            json_array_append_new(training, json_deep_copy(part->report->json));
+    }
+    if (fold->fold == 0)
+        costs->training = g_steal_pointer(&training);
+}
+
+static gboolean score_node(const Fold *fold, size_t index, GError **error)
+{
+    const LkDesign *design = fold->round->design;
+    LkJob *job = fold->jobs->pdata[index];
+    const LkMemo *memo = lk_job_apply(job, design->helds[fold->fold], LK_FOR_SCORING, error);
+    if (!memo)
+        return FALSE;
+    LkOutput *all = &fold->round->scores[index];
+    pthread_mutex_lock(&fold->trial->lock);
+    lk_output_reset_scores(all, design->scored->items.batch.count, job->step->labels);
+    lk_scores_scatter(&all->scores, design->folds, fold->fold, &memo->outputs->scores);
+    count_costs(fold, job, &fold->round->costs[index]);
+    pthread_mutex_unlock(&fold->trial->lock);
+    return TRUE;
+}
+
+static gboolean run_fold(void *data, size_t index, G_GNUC_UNUSED unsigned thread, GError **error)
+{
+    Schedule *schedule = data;
+    Fold *fold = &g_array_index(schedule->folds, Fold, index);
+    if (!lk_jobs_fit(fold->jobs, error))
+        return FALSE;
+    for (guint i = 0; i < fold->jobs->len; i++)
+        if (!score_node(fold, i, error))
+            return FALSE;
+    clear_fold(fold);
+
+    size_t done = ++schedule->folds_done;
+    g_autofree char *note = g_strdup_printf("%zu of %u fits", done, schedule->folds->len);
+    if (schedule->folds->len > 1)
+        lk_session_progress(schedule->study->session, "run", (double)done / schedule->folds->len,
+                            note);
+
+    pthread_mutex_lock(&fold->trial->lock);
+    gboolean is_last = --fold->trial->folds_left == 0;
+    pthread_mutex_unlock(&fold->trial->lock);
+    return !is_last || finish_trial(schedule, fold->trial, error);
+}
+
+static gboolean run_or_name_setting(void *data, size_t index, unsigned thread, GError **error)
+{
+    if (run_fold(data, index, thread, error))
+        return TRUE;
+    const Fold *fold = &g_array_index(((Schedule *)data)->folds, Fold, index);
+    const json_t *values = fold->trial->setting->variant->values;
+    g_autofree char *setting = lk_json_dump(values);
+    if (json_object_size(values) > 0)
+        g_prefix_error(error, "in the setting %s: ", setting);
+    return FALSE;
+}
+
+json_t *lk_run_trials(LkStudy *study, const GPtrArray *settings, const LkFolder *folder,
+                      gboolean output_only, GError **error)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(free_trial);
+    g_autoptr(GArray) folds = g_array_new(FALSE, FALSE, sizeof(Fold));
+    g_array_set_clear_func(folds, clear_fold);
+    Schedule schedule = {.study = study, .folder = folder, .trials = trials, .folds = folds};
+    for (guint i = 0; i < settings->len; i++)
+        if (!plan_trial(&schedule, settings->pdata[i], output_only, error))
+            return NULL;
+    if (!lk_workers_try(study->session->workers, folds->len, run_or_name_setting, &schedule, error))
+        return NULL;
+
+    json_t *parts = json_array();
+    for (guint i = 0; i < trials->len; i++)
+        json_array_append(parts, ((const Trial *)trials->pdata[i])->part);
+    return parts;
+}

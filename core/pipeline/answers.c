@@ -1,0 +1,88 @@
+/* From scores to the answers that programs ask for. */
+#include "predictor.h"
+
+static const LkAnswer undetermined = {.label = LK_UNDETERMINED, .index = LK_NO_LABEL};
+
+static gboolean is_blank(LkText text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!g_ascii_isspace(text.data[i]))
+            return FALSE;
+    return TRUE;
+}
+
+static int by_confidence(const void *left, const void *right)
+{
+    const LkAnswer *first = left;
+    const LkAnswer *second = right;
+    if (first->confidence != second->confidence)
+        return first->confidence > second->confidence ? -1 : 1;
+    return first->index - second->index;
+}
+
+/* Keeps the best `room` of the labels that lost, by insertion. */
+static void add_runners_up(const LkScores *scores, size_t item, LkAnswer *answers, size_t room)
+{
+    const float *row = lk_scores_row(scores, item);
+    size_t count = 0;
+    for (int32_t label = 0; label < (int32_t)scores->labels->count; label++) {
+        LkAnswer answer = {scores->labels->names[label], label, row[label]};
+        if (label == scores->decisions[item] || !(row[label] > 0) ||
+            (count == room && by_confidence(&answer, &answers[room - 1]) > 0))
+            continue;
+        size_t place = count < room ? count++ : room - 1;
+        for (; place > 0 && by_confidence(&answer, &answers[place - 1]) < 0; place--)
+            answers[place] = answers[place - 1];
+        answers[place] = answer;
+    }
+}
+
+void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkRequest *request,
+                      LkAnswer *answers)
+{
+    size_t top = MAX(request->top, 1);
+    for (size_t item = 0; item < scores->count; item++, answers += top) {
+        int32_t label = scores->decisions[item];
+        float confidence = scores->confidences[item];
+        for (size_t rank = 1; rank < top; rank++)
+            answers[rank] = (LkAnswer){.index = LK_NO_LABEL};
+        if (label == LK_NO_LABEL || !(confidence >= request->min_confidence) ||
+            is_blank(texts[item])) {
+            answers[0] = undetermined;
+            continue;
+        }
+        answers[0] = (LkAnswer){scores->labels->names[label], label, MIN(confidence, 1)};
+        if (top > 1)
+            add_runners_up(scores, item, answers + 1, top - 1);
+    }
+}
+
+typedef struct {
+    const LkBatch *batch;
+    LkRequest request;
+    LkAnswer *answers;
+} Labelling;
+
+static void answer_piece(void *data, size_t first, const LkScores *scores)
+{
+    const Labelling *labelling = data;
+    lk_scores_answer(scores, labelling->batch->texts + first, &labelling->request,
+                     labelling->answers + first * MAX(labelling->request.top, 1));
+}
+
+gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
+                        LkAnswer *answers, GError **error)
+{
+    Labelling labelling = {
+        .batch = batch, .request = request ? *request : (LkRequest){0}, .answers = answers};
+    LkQuery query = {.label_weights = labelling.request.label_weights,
+                     .best_only = labelling.request.top <= 1};
+    return lk_model_score(model, batch, &query, labelling.request.threads, answer_piece, &labelling,
+                          error);
+}
+
+gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answer, GError **error)
+{
+    LkBatch batch = {.count = 1, .texts = &(LkText){text, strlen(text)}};
+    return lk_model_label(model, &batch, NULL, answer, error);
+}

@@ -1,0 +1,290 @@
+#include "model.h"
+
+#include "../base/files.h"
+#include "../base/memory.h"
+#include "../base/names.h"
+#include "../config/problems.h"
+#include "../plugin/loader.h"
+#include "model-file.h"
+#include "predictor.h"
+
+#include <math.h>
+
+/* ---- Packing ---- */
+
+static void add_closure(GPtrArray *closure, const LkStep *step)
+{
+    if (!step || g_ptr_array_find(closure, step, NULL))
+        return;
+    add_closure(closure, step->text);
+    for (guint i = 0; i < step->inputs->len; i++)
+        add_closure(closure, step->inputs->pdata[i]);
+    g_ptr_array_add(closure, (void *)step);
+}
+
+GPtrArray *lk_step_closure(const LkStep *step)
+{
+    GPtrArray *closure = g_ptr_array_new();
+    add_closure(closure, step);
+    return closure;
+}
+
+static void add_text(GArray *arrays, const char *name, const char *text, size_t length)
+{
+    LkArray array = {.name = g_strdup(name), .type = LK_U8, .bytes = g_bytes_new(text, length)};
+    g_array_append_val(arrays, array);
+}
+
+static void add_config(GArray *arrays, const LkGraph *graph, const GPtrArray *steps)
+{
+    const LkStep *output = steps->pdata[steps->len - 1];
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "[pipeline]\noutput = %s\nseed = %d\n", output->node->name, graph->seed);
+    g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < steps->len; i++) {
+        const LkNode *node = ((const LkStep *)steps->pdata[i])->node;
+        if (g_hash_table_add(written, node->section->name))
+            g_string_append_printf(text, "\n%s", node->values->pathless_text->str);
+    }
+    add_text(arrays, "config", text->str, text->len);
+}
+
+GBytes *lk_model_pack(const LkGraph *graph, const LkStep *output)
+{
+    g_autoptr(GPtrArray) steps = lk_step_closure(output);
+    g_autoptr(GArray) arrays = lk_arrays_new();
+    add_config(arrays, graph, steps);
+    add_text(arrays, "unit", lk_unit_name(output->shape.unit), 4);
+
+    const LkLabels *labels = output->shape.labels;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < labels->count; i++)
+        g_string_append_len(names, labels->names[i], (gssize)strlen(labels->names[i]) + 1);
+    add_text(arrays, "labels", names->str, names->len);
+
+    for (guint i = 0; i < steps->len; i++) {
+        const LkStep *step = steps->pdata[i];
+        for (guint j = 0; j < step->arrays->len; j++) {
+            const LkArray *own = step->arrays->pdata[j];
+            LkArray array = {.name = g_strconcat(step->node->name, "/", own->name, NULL),
+                             .type = own->type,
+                             .bytes = g_bytes_ref(own->bytes)};
+            g_array_append_val(arrays, array);
+        }
+    }
+    return lk_model_file_pack(arrays);
+}
+
+/* ---- Loading ---- */
+
+static LkText find_text(const GArray *arrays, const char *name)
+{
+    LkText text = {.data = ""};
+    for (guint i = 0; i < arrays->len; i++) {
+        const LkArray *array = &g_array_index(arrays, LkArray, i);
+        if (g_str_equal(array->name, name) && g_bytes_get_size(array->bytes) > 0)
+            text.data = g_bytes_get_data(array->bytes, &text.length);
+    }
+    return text;
+}
+
+static gboolean load_labels(LkModel *model, const GArray *arrays, GError **error)
+{
+    LkText unit = find_text(arrays, "unit");
+    model->unit =
+        unit.length == 4 && memcmp(unit.data, "word", 4) == 0 ? LK_UNIT_WORD : LK_UNIT_TEXT;
+
+    LkText text = find_text(arrays, "labels");
+    GPtrArray *names = g_ptr_array_new();
+    gboolean is_sound = text.length > 0 && text.data[text.length - 1] == '\0';
+    for (const char *name = text.data; is_sound && name < text.data + text.length;
+         name += strlen(name) + 1) {
+        is_sound = names->len < LK_MAX_LABELS && g_utf8_validate(name, -1, NULL) &&
+                   !strpbrk(name, "\t\r\n") &&
+                   strcmp(names->len ? names->pdata[names->len - 1] : "", name) < 0;
+        g_ptr_array_add(names, (void *)name);
+    }
+    model->labels.count = names->len;
+    g_ptr_array_add(names, NULL);
+    model->labels.names = (const char *const *)g_ptr_array_free(names, FALSE);
+    return is_sound || lk_fail(error, LK_ERROR_MODEL, "its labels are damaged");
+}
+
+static gboolean load_graph(LkModel *model, const GArray *arrays, const LkSession *session,
+                           GError **error)
+{
+    LkText text = find_text(arrays, "config");
+    if (!(model->config = lk_config_parse_from(text, "its config", ".", error)))
+        return FALSE;
+    model->config->is_saved = TRUE;
+    model->config_text = g_strndup(text.data, text.length);
+    g_autoptr(GPtrArray) problems = lk_problems_new();
+    model->graph = lk_graph_new(model->config, session, problems);
+    return lk_problems_check(problems, error) &&
+           (model->graph->output || lk_fail(error, LK_ERROR_MODEL, "it has no classifier"));
+}
+
+static void give_arrays(LkStep *step, const GArray *arrays)
+{
+    size_t length = strlen(step->node->name);
+    for (guint i = 0; i < arrays->len; i++) {
+        const LkArray *array = &g_array_index(arrays, LkArray, i);
+        if (strncmp(array->name, step->node->name, length) == 0 && array->name[length] == '/')
+            lk_step_add_array(step, array->name + length + 1, array->type,
+                              g_bytes_ref(array->bytes));
+    }
+}
+
+static LkStep *load_step(LkModel *model, const LkNode *node, const GArray *arrays,
+                         LkSession *session, GError **error)
+{
+    for (guint i = 0; i < model->steps->len; i++)
+        if (((LkStep *)model->steps->pdata[i])->node == node)
+            return model->steps->pdata[i];
+
+    g_autoptr(LkStep) step = lk_step_new(node, &model->labels, model->unit);
+    if (node->text && !(step->text = load_step(model, node->text, arrays, session, error)))
+        return NULL;
+    for (guint i = 0; i < node->inputs->len; i++) {
+        LkStep *input = load_step(model, node->inputs->pdata[i], arrays, session, error);
+        if (!input)
+            return NULL;
+        g_ptr_array_add(step->inputs, input);
+    }
+    give_arrays(step, arrays);
+    if (!lk_step_take_shape(step, error) || !lk_step_load(step, session, error))
+        return NULL;
+    g_ptr_array_add(model->steps, step);
+    return g_steal_pointer(&step);
+}
+
+static GBytes *aligned(GBytes *bytes)
+{
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    if ((uintptr_t)data % LK_ALIGNMENT == 0)
+        return g_bytes_ref(bytes);
+    void *contents;
+    GBytes *copy = lk_aligned_bytes(size, &contents);
+    memcpy(contents, data, size);
+    return copy;
+}
+
+LkModel *lk_model_load(GBytes *bytes, LkSession *session, GError **error)
+{
+    g_autoptr(LkModel) model = g_new0(LkModel, 1);
+    model->references = 1;
+    model->bytes = aligned(bytes);
+    model->steps = g_ptr_array_new();
+    g_autoptr(GArray) arrays = lk_model_file_unpack(model->bytes, error);
+    if (!arrays)
+        return NULL;
+    g_autoptr(GError) cause = NULL;
+    if (load_labels(model, arrays, &cause) && load_graph(model, arrays, session, &cause) &&
+        load_step(model, model->graph->output, arrays, session, &cause))
+        return g_steal_pointer(&model);
+    lk_fail(error, LK_ERROR_MODEL, "cannot be loaded: %s", cause->message);
+    return NULL;
+}
+
+static LkModel *load_named(GBytes *bytes, const char *name, const LkHost *host, GError **error)
+{
+    g_autoptr(LkSession) session = lk_session_new(host);
+    LkModel *model = lk_model_load(bytes, session, error);
+    if (!model)
+        g_prefix_error(error, "%s ", name);
+    return model;
+}
+
+LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error)
+{
+    return load_named(bytes, "the model", host, error);
+}
+
+char *lk_ready_model_path(void)
+{
+    return lk_installed_path("ready.lidkit");
+}
+
+LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
+{
+    g_autofree char *file = path ? g_strdup(path) : lk_ready_model_path();
+    g_autoptr(GBytes) bytes = lk_map_file(file, error);
+    return bytes ? load_named(bytes, file, host, error) : NULL;
+}
+
+/* ---- Using ---- */
+
+LkModel *lk_model_ref(LkModel *model)
+{
+    model->references++;
+    return model;
+}
+
+void lk_model_unref(LkModel *model)
+{
+    if (--model->references > 0)
+        return;
+    for (size_t i = 0; i < LK_SPARE_PREDICTORS; i++)
+        if (model->spare_predictors[i])
+            lk_predictor_free(model->spare_predictors[i]);
+    for (guint i = model->steps->len; i > 0; i--)
+        lk_step_free(model->steps->pdata[i - 1]);
+    g_ptr_array_unref(model->steps);
+    g_clear_pointer(&model->graph, lk_graph_free);
+    g_clear_pointer(&model->config, lk_config_free);
+    g_free(model->config_text);
+    g_free((void *)model->labels.names);
+    g_bytes_unref(model->bytes);
+    g_free(model);
+}
+
+GBytes *lk_model_bytes(const LkModel *model)
+{
+    return model->bytes;
+}
+
+gboolean lk_model_save(const LkModel *model, const char *path, GError **error)
+{
+    return lk_write_file(path, g_bytes_get_data(model->bytes, NULL), g_bytes_get_size(model->bytes),
+                         error);
+}
+
+const LkLabels *lk_model_labels(const LkModel *model)
+{
+    return &model->labels;
+}
+
+LkUnit lk_model_unit(const LkModel *model)
+{
+    return model->unit;
+}
+
+float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error)
+{
+    static const LkOption option = {.type = LK_OPTION_WEIGHTS, .max = INFINITY, .required = TRUE};
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
+    LkList given;
+    if (!lk_option_parse(&option, list, ".", &given, allocations, error))
+        return NULL;
+
+    double most = 0;
+    for (size_t i = 0; i < given.count; i++)
+        most = MAX(most, given.numbers[i]);
+    if (most == 0) {
+        lk_fail(error, LK_ERROR_CONFIG, "'%s' gives no label a weight above 0", list);
+        return NULL;
+    }
+    g_autofree float *weights = g_new0(float, model->labels.count);
+    for (size_t i = 0; i < given.count; i++) {
+        int32_t label = lk_labels_find(&model->labels, given.names[i]);
+        if (label == LK_NO_LABEL) {
+            g_autofree char *suggestion = lk_suggest(given.names[i], model->labels.names);
+            lk_fail(error, LK_ERROR_CONFIG, "the model has no label '%s'%s", given.names[i],
+                    *suggestion ? suggestion : "; `lidkit inspect` lists them");
+            return NULL;
+        }
+        weights[label] = (float)(given.numbers[i] / most);
+    }
+    return g_steal_pointer(&weights);
+}

@@ -1,0 +1,160 @@
+#include "loader.h"
+
+#include "../base/names.h"
+#include "descriptor.h"
+
+#include <dlfcn.h>
+#include <ltdl.h>
+#include <stdlib.h>
+
+#define MODULE_SUFFIX ".so"
+
+/* libltdl is not thread-safe. */
+static pthread_mutex_t loader_lock = PTHREAD_MUTEX_INITIALIZER;
+static GHashTable *opened_plugins;
+static lt_dladvise advice;
+static char *library_folder;
+
+/* Runs as the library loads, since its path may be relative to the current directory. */
+__attribute__((constructor)) static void find_library_folder(void)
+{
+    Dl_info library;
+    g_autofree char *path =
+        dladdr(&library_folder, &library) ? realpath(library.dli_fname, NULL) : NULL;
+    library_folder = g_path_get_dirname(path ? path : "/");
+}
+
+char *lk_installed_path(const char *name)
+{
+    return g_build_filename(library_folder, "lidkit-" G_STRINGIFY(LK_ABI_VERSION), name, NULL);
+}
+
+GStrv lk_plugin_folders(const LkHost *host)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    if (host && host->plugin_path)
+        g_strv_builder_addv(folders, (const char **)host->plugin_path);
+    const char *variable = g_getenv("LIDKIT_PLUGIN_PATH");
+    g_auto(GStrv) listed = g_strsplit(variable ? variable : "", G_SEARCHPATH_SEPARATOR_S, -1);
+    for (GStrv folder = listed; *folder; folder++)
+        if (**folder)
+            g_strv_builder_add(folders, *folder);
+    g_autofree char *installed = lk_installed_path(NULL);
+    g_strv_builder_add(folders, installed);
+    return g_strv_builder_end(folders);
+}
+
+static char *module_name(const char *path)
+{
+    char *name = g_path_get_basename(path);
+    if (g_str_has_suffix(name, MODULE_SUFFIX))
+        name[strlen(name) - strlen(MODULE_SUFFIX)] = '\0';
+    return name;
+}
+
+/* The distinct names of the modules in the folders, sorted. */
+static GStrv list_names(GStrv folders)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (; *folders; folders++) {
+        g_autoptr(GDir) folder = g_dir_open(*folders, 0, NULL);
+        for (const char *file; folder && (file = g_dir_read_name(folder));) {
+            g_autofree char *name = module_name(file);
+            if (g_str_has_suffix(file, MODULE_SUFFIX) && lk_is_name(name) &&
+                !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+                g_ptr_array_add(names, g_steal_pointer(&name));
+        }
+    }
+    g_ptr_array_sort(names, lk_compare_names);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+char *lk_plugin_locate(const LkHost *host, const char *name, GError **error)
+{
+    /* A config or a model must not be able to name a path. */
+    if (!lk_is_name(name)) {
+        lk_fail(error, LK_ERROR_PLUGIN,
+                "'%s' is not a plugin's name, which has only letters, digits, '-' and '_'; give "
+                "its folder with --plugin-path",
+                name);
+        return NULL;
+    }
+    g_auto(GStrv) folders = lk_plugin_folders(host);
+    for (GStrv folder = folders; *folder; folder++) {
+        g_autofree char *path = g_strconcat(*folder, "/", name, MODULE_SUFFIX, NULL);
+        if (**folder && g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    g_auto(GStrv) names = list_names(folders);
+    g_autofree char *suggestion = lk_suggest(name, (const char *const *)names);
+    lk_fail(error, LK_ERROR_PLUGIN, "unknown plugin '%s'%s", name, suggestion);
+    return NULL;
+}
+
+GPtrArray *lk_plugin_modules(const LkHost *host)
+{
+    g_auto(GStrv) folders = lk_plugin_folders(host);
+    g_auto(GStrv) names = list_names(folders);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (GStrv name = names; *name; name++) {
+        char *path = lk_plugin_locate(host, *name, NULL);
+        if (path)
+            g_ptr_array_add(paths, path);
+    }
+    return paths;
+}
+
+static const LkPlugin *open_module(const char *path, GError **error)
+{
+    /* libltdl binds lazily and calls every failure "file not found". Binding at once gives the
+     * true cause, and finds a missing function before it is called. */
+    if (!dlopen(path, RTLD_NOW | RTLD_LOCAL)) {
+        lk_fail(error, LK_ERROR_PLUGIN, "cannot be linked: %s", dlerror());
+        return NULL;
+    }
+    lt_dlhandle module = lt_dlopenadvise(path, advice);
+    const LkPlugin *exported = module ? lt_dlsym(module, "lk_plugin") : NULL;
+    if (!exported) {
+        lk_fail(error, LK_ERROR_PLUGIN, "is not a lidkit plugin: it has no LK_PLUGIN()");
+        return NULL;
+    }
+    g_autofree char *name = module_name(path);
+    return lk_descriptor_adopt(exported, name, error);
+}
+
+const LkPlugin *lk_plugin_open(const char *path, GError **error)
+{
+    g_autofree char *full_path = g_canonicalize_filename(path, NULL);
+    pthread_mutex_lock(&loader_lock);
+    if (!opened_plugins) {
+        opened_plugins = g_hash_table_new(g_str_hash, g_str_equal);
+        lt_dlinit();
+        lt_dladvise_init(&advice);
+        lt_dladvise_resident(&advice);
+    }
+    const LkPlugin *plugin = g_hash_table_lookup(opened_plugins, full_path);
+    if (!plugin && (plugin = open_module(full_path, error)))
+        g_hash_table_insert(opened_plugins, g_steal_pointer(&full_path), (void *)plugin);
+    pthread_mutex_unlock(&loader_lock);
+    if (!plugin)
+        g_prefix_error(error, "%s ", path);
+    return plugin;
+}
+
+const LkPlugin *lk_plugin_find(const LkSession *session, const char *name, GError **error)
+{
+    for (const LkPlugin *const *given = session->given_plugins; given && *given; given++)
+        if (g_str_equal((*given)->name, name))
+            return *given;
+
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *path = lk_plugin_locate(&session->host, name, &cause);
+    const LkPlugin *plugin = path ? lk_plugin_open(path, &cause) : NULL;
+    if (!plugin) {
+        g_auto(GStrv) folders = lk_plugin_folders(&session->host);
+        g_autofree char *searched = g_strjoinv(", ", folders);
+        lk_fail(error, LK_ERROR_PLUGIN, "%s (searched %s)", cause->message, searched);
+    }
+    return plugin;
+}

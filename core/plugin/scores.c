@@ -1,0 +1,80 @@
+/* Turns a classifier's raw numbers into probabilities and decisions. */
+#include <lidkit/plugin.h>
+
+#include <float.h>
+#include <math.h>
+
+static inline float largest(const float *row, size_t width)
+{
+    float most = -INFINITY;
+#pragma omp simd reduction(max : most)
+    for (size_t j = 0; j < width; j++)
+        most = row[j] > most ? row[j] : most;
+    return most;
+}
+
+static inline void decide(LkScores *scores, size_t item, size_t width)
+{
+    float *row = lk_scores_row(scores, item);
+    float total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t j = 0; j < width; j++)
+        total += row[j];
+
+    if (!(total >= FLT_MIN && total <= FLT_MAX)) {
+        memset(row, 0, width * sizeof *row);
+        scores->decisions[item] = LK_NO_LABEL;
+        scores->confidences[item] = 0;
+        return;
+    }
+    float most = largest(row, width);
+    int32_t first = (int32_t)width - 1;
+#pragma omp simd reduction(min : first)
+    for (int32_t j = 0; j < (int32_t)width; j++) {
+        int32_t candidate = row[j] == most ? j : INT32_MAX;
+        first = candidate < first ? candidate : first;
+        row[j] /= total;
+    }
+    scores->decisions[item] = first;
+    scores->confidences[item] = row[first];
+}
+
+LK_VECTORIZED static void normalize_rows(LkScores *scores, const float *weights)
+{
+    size_t width = scores->labels->count;
+    for (size_t item = 0; item < scores->count; item++) {
+        float *row = lk_scores_row(scores, item);
+        for (size_t j = 0; weights && j < width; j++)
+            row[j] *= weights[j];
+        decide(scores, item, width);
+    }
+}
+
+/* With few labels a row fills no vector, so the exponential runs over many rows at once. */
+LK_VECTORIZED static void exponentiate(LkScores *scores, const float *weights)
+{
+    size_t width = scores->labels->count;
+    for (size_t item = 0; item < scores->count; item++) {
+        float *row = lk_scores_row(scores, item);
+        /* An excluded label must not set the scale, or the others could all underflow. */
+        for (size_t j = 0; weights && j < width; j++)
+            row[j] = weights[j] > 0 ? row[j] : -INFINITY;
+        float most = largest(row, width);
+        for (size_t j = 0; j < width; j++)
+            row[j] -= most;
+    }
+    float *cells = scores->probabilities;
+    for (size_t i = 0, count = scores->count * width; i < count; i++)
+        cells[i] = lk_exp(cells[i]);
+}
+
+void lk_scores_normalize(LkScores *scores, const float *label_weights)
+{
+    normalize_rows(scores, label_weights);
+}
+
+void lk_scores_softmax(LkScores *scores, const float *label_weights)
+{
+    exponentiate(scores, label_weights);
+    normalize_rows(scores, label_weights);
+}
