@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(GLIB_CFLAGS) $(GIO_CFLAGS) $(JANSSON_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(GLIB_CFLAGS) $(JANSSON_CFLAGS) \
 	$(UTF8PROC_CFLAGS) $(XXHASH_CFLAGS) $(ZLIB_CFLAGS) $(ICU_CFLAGS)
 # The last four let plain floating-point loops become vector code.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR) -fvisibility=hidden \

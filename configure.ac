@@ -19,7 +19,6 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 dnl What the core needs.
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72])
-PKG_CHECK_MODULES([GIO], [gio-2.0 gio-unix-2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
