@@ -1,0 +1,258 @@
+"""`detect` and `tag`, with a model whose answers can be worked out by hand."""
+
+import csv
+import gzip
+import io
+import json
+import os
+import pty
+import random
+import signal
+import subprocess
+
+import pytest
+
+# Unsmoothed letter counts: a, b and é occur under one label only, and x is 3 to 1 for "aa".
+TRAINING = "label\ttext\naa\taxxx\nbb\tbbéx\n"
+CONFIG = """
+    [data]
+    train = train.tsv
+    [featurizer letters]
+    plugin = count
+    ngrams = 1
+    [classifier bayes]
+    plugin = naive-bayes
+    features = letters
+    alpha = 0
+"""
+DETECT = ("detect", "-m", "m.lid")
+TAG = ("tag", "-m", "m.lid")
+
+
+@pytest.fixture(autouse=True)
+def model(lidkit, saved={}):  # noqa: B006 - trained once for the module
+    if not saved:
+        lidkit.write("train.tsv", TRAINING)
+        lidkit.write("m.ini", CONFIG)
+        lidkit("train", "m.ini", "-o", "m.lid")
+        saved["model"] = (lidkit.folder / "m.lid").read_bytes()
+    lidkit.write("m.lid", saved["model"])
+
+
+def start(lidkit, *arguments, **options):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen(
+        [lidkit.program, *arguments], cwd=lidkit.folder, env=lidkit.environment, **pipes | options
+    )
+
+
+def objects(output):
+    return [json.loads(line) for line in output.split("\n")[:-1]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ([], "aa\t0.7500\nbb\t1.0000\n"),
+        (["--languages", "aa,bb=9"], "bb\t0.7500\nbb\t1.0000\n"),
+        (["--keep", "BB"], "b\n"),
+        (["--keep", "und", "--min-confidence", "0.8"], "x\r\n"),
+        (["--keep", "bb", "--json"], '{"text": "b", "label": "bb", "confidence": 1.0000}\n'),
+        (["--whole"], "bb\t1.0000\n"),
+    ],
+)
+def test_detect_lines(lidkit, flags, expected):
+    assert lidkit(*DETECT, *flags, stdin="\ufeffx\r\nb") == expected
+
+
+def test_top(lidkit):
+    assert lidkit(*DETECT, "--top", 9, stdin="x\n") == "aa\t0.7500\tbb\t0.2500\n"
+    top = [{"label": "aa", "confidence": 0.75}, {"label": "bb", "confidence": 0.25}]
+    assert lidkit.json(*DETECT, "--top", 2, stdin="x\n") == {**top[0], "top": top}
+
+
+def test_whole_files_are_named(lidkit):
+    lidkit.write("one", "x\na\n")
+    lidkit.write("two.gz", gzip.compress(b"x\nb\n"))
+    files = ["--whole", "one", "two.gz"]
+    assert lidkit(*DETECT, *files) == "aa\t1.0000\tone\nbb\t1.0000\ttwo.gz\n"
+    assert lidkit(*DETECT, *files, "--keep", "bb") == "two.gz\n"
+    assert [row["file"] for row in objects(lidkit(*DETECT, *files, "--json"))] == files[1:]
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_no_bytes_lose_or_shift_a_line(lidkit, threads):
+    generator = random.Random(threads)
+    noise = [b"\0", b"\r", b"\xff\xfe", b"\xc2", b'"', b"\t", b"\x0b", "\u2028\x85".encode(), b" "]
+    letters = generator.choices([b"a", b"b"], k=40000)
+    lines = [b"".join(generator.choices(noise, k=6)) + letter for letter in letters]
+    lines[20000] *= 50000
+    output = lidkit(*DETECT, "--threads", threads, stdin=b"\n".join(lines))
+    assert output.splitlines() == [f"{letter.decode() * 2}\t1.0000" for letter in letters]
+
+
+def test_a_bad_character_in_another_encoding_shifts_nothing(lidkit):
+    text = "a\ud800\né\n".encode("utf-16", "surrogatepass")
+    assert lidkit(*DETECT, "--encoding", "UTF-16", stdin=text) == "aa\t1.0000\nbb\t1.0000\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "log", "expected"),
+    [
+        (
+            "log.csv",
+            'Report\r\nid;q;rest\r\n1;"a;\n""x";=2\r\n\r\n2;b\r\n3;b;;;\r\n',
+            'Report\r\nid;q;rest;label;confidence\r\n1;"a;\n""x";=2;aa;1.0000\r\n\r\n'
+            "2;b;;bb;1.0000\r\n3;b;;bb;1.0000\r\n",
+        ),
+        (
+            "log",
+            'q\tlabel\n"a\udcff\tzz\n',
+            'q\tlabel\tdetected_label\tdetected_confidence\n"a\udcff\tzz\taa\t1.0000\n',
+        ),
+        (
+            "log.jsonl",
+            '{"n": [1e0, {"q": "a"}], "q": "\\u00e9" }\n',
+            '{"n": [1e0, {"q": "a"}], "q": "\\u00e9", "label": "bb", "confidence": 1.0000}\n',
+        ),
+    ],
+)
+def test_logs_pass_through(lidkit, name, log, expected):
+    lidkit.write(name, log.encode(errors="surrogateescape"))
+    assert lidkit(*DETECT, "--text-column", "q", name) == expected
+
+
+def test_table_flags(lidkit):
+    lidkit.write("log.csv", 'id,q\n1,"x,"\n2,b\n')
+    lidkit.write("other.csv", "q\nb\n")
+    log = [*DETECT, "--text-column", "q", "log.csv"]
+    assert lidkit(*log, "log.csv", "--keep", "bb") == "id,q\n2,b\n2,b\n"
+    assert lidkit(*log, "--top", 2).splitlines()[:2] == [
+        "id,q,label,confidence,label_2,confidence_2",
+        '1,"x,",aa,0.7500,bb,0.2500',
+    ]
+    first = {"id": "1", "q": "x,", "label": "aa", "confidence": 0.75}
+    assert objects(lidkit(*log, "--json"))[0] == first
+    assert "other.csv has other columns" in lidkit.error(*log, "other.csv")
+
+
+def test_a_bad_row_stops_after_the_rows_above_it(lidkit):
+    log = "id,q\n" + '1,"a\n"\n' * 30000 + "2,b,b\n" + "3,a\n" * 30000
+    result = lidkit.run(*DETECT, "--text-column", "q", "--threads", 3, stdin=log, status=1)
+    assert "stdin:60002: 3 cells" in result.stderr
+    assert result.stdout == "id,q,label,confidence\n" + '1,"a\n",aa,1.0000\n' * 30000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "exchange"),
+    [
+        (DETECT, [("a\n", "aa\t1.0000\n"), ("b\n", "bb\t1.0000\n")]),
+        ((*DETECT, "--text-column", "2"), [("1\ta\n", "1\ta\taa\t1.0000\n")]),
+        (
+            (*DETECT, "--text-column", "q"),
+            [("n,q\n", "n,q,label,confidence\n"), ("1,a\n", "1,a,aa,1.0000\n")],
+        ),
+        (TAG, [("a b\n", "a\taa\nb\tbb\n\n"), ("\n", "\n")]),
+        ((*TAG, "--format", "conll"), [("a\nb\n\n", "a\taa\nb\tbb\n\n"), ("b\n\n", "b\tbb\n\n")]),
+    ],
+)
+def test_each_line_is_answered_before_the_next_is_sent(lidkit, arguments, exchange):
+    with start(lidkit, *arguments, text=True, preexec_fn=lambda: signal.alarm(60)) as process:
+        for question, answer in exchange:
+            process.stdin.write(question)
+            process.stdin.flush()
+            assert process.stdout.read(len(answer)) == answer
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("command", [DETECT, TAG])
+def test_output_faults(lidkit, command):
+    path = lidkit.write("in.txt", "a\n" * 200000)
+    with open("/dev/full", "wb") as full, start(lidkit, *command, path, stdout=full) as process:
+        assert b"cannot write" in process.stderr.read()
+    assert process.returncode == 1
+
+    with start(lidkit, *command, path) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+    with path.open("ab") as same, start(lidkit, *command, path, stdout=same) as process:
+        assert b"both an input and the output" in process.stderr.read()
+
+
+def test_a_terminal_gets_no_control_characters(lidkit):
+    ours, theirs = pty.openpty()
+    with start(lidkit, *DETECT, "--keep", "aa", stdout=theirs) as process:
+        process.communicate(b"a\t\x1b[2J\n")
+    assert os.read(ours, 100) == b"a\t\\u001b[2J\r\n"
+
+
+def test_an_endless_line_is_refused(lidkit):
+    lidkit.write("bomb.gz", gzip.compress(b"a\n") + gzip.compress(b"a" * 2**24) * 1000)
+    result = lidkit.run(*DETECT, "bomb.gz", status=1)
+    assert "bomb.gz:2: the line is longer than the limit of 256 MiB" in result.stderr
+    assert result.stdout == "aa\t1.0000\n"
+
+
+@pytest.mark.parametrize(
+    "flags", [("--top", 0), ("--keep", ""), ("--whole", "--text-column", "q")]
+)
+def test_bad_usage(lidkit, flags):
+    assert flags[0] in lidkit.error(*DETECT, *flags, status=2)
+
+
+def test_keep_needs_labels_of_the_model(lidkit):
+    assert 'no label "cc"' in lidkit.error(*DETECT, "--keep", "aa,cc")
+
+
+def test_tag_sentences(lidkit):
+    assert lidkit(*TAG, stdin="Aa b\n\nab\n") == "Aa\taa\nb\tbb\n\n\nab\tund\n\n"
+    assert lidkit(*TAG, "--top", 2, stdin="x") == "x\taa\t0.7500\tbb\t0.2500\n\n"
+    assert lidkit(*TAG, "--format", "csv", stdin='id,text\n1,"a\nb"\n') == "a\taa\nb\tbb\n\n"
+
+
+def test_tag_offsets(lidkit):
+    line = "  é🙂b\tab b\udcff a".encode(errors="surrogateescape")
+    result = lidkit.json(*TAG, "--min-confidence", 0.9, stdin=line)
+    text = line.decode(errors="replace")
+    assert result["text"] == text
+    assert [word["text"] for word in result["words"]] == ["é", "🙂", "b", "ab", "b\ufffd", "a"]
+    spans = [(span["text"], span["label"]) for span in result["spans"]]
+    assert spans == [("é🙂b\tab b\ufffd", "bb"), ("a", "aa")]
+    for part in result["words"] + result["spans"]:
+        assert text[part["start"] : part["end"]] == part["text"]
+        assert line[part["byte_start"] : part["byte_end"]].decode(errors="replace") == part["text"]
+
+
+def test_tag_a_word_file(lidkit):
+    lidkit.write("words.csv", 'Word\n=a\n"b,"""\n*\n\n\nb b\n')
+    flags = [*TAG, "--min-confidence", 0.9, "words.csv"]
+    assert lidkit(*flags) == '=a\taa\nb,"\tbb\n*\tund\n\nb b\tbb\n\n'
+    rows = 'Word,Tag\n=a,aa\n"b,""",bb\n*,und\n\n\nb b,bb\n'
+    assert lidkit(*flags, "--output", "csv", "--verbatim") == rows
+    assert lidkit(*flags, "--output", "csv") == rows.replace("=", "'=")
+    assert [row["text"] for row in objects(lidkit(*flags, "--json"))] == ['=a b," *', "b b"]
+
+
+@pytest.mark.parametrize("header", ["", "Word\n", "Test words\n\nWord\n"])
+def test_a_word_called_text_is_no_header(lidkit, header):
+    lidkit.write("words.csv", header + "b\ntext\n")
+    assert lidkit(*TAG, "words.csv") == "b\tbb\ntext\taa\n\n"
+
+
+def test_tag_gives_a_row_for_each_row(lidkit):
+    generator = random.Random(3)
+    choices = [["a", "aa"], ['b"\n,', "bb"], ["-a", "aa"], ["é", "bb"], []]
+    rows = [["Word", "Tag"], *generator.choices(choices, k=40000), *[choices[0]] * 5000]
+    file = io.StringIO()
+    csv.writer(file).writerows(rows)
+    lidkit.write("words.csv.gz", gzip.compress(file.getvalue().encode()))
+    output = lidkit(*TAG, "--output", "csv", "--verbatim", "--threads", 3, "words.csv.gz")
+    assert list(csv.reader(io.StringIO(output))) == rows
+
+
+def test_tag_refuses_a_word_file_that_is_not_utf8(lidkit):
+    lidkit.write("words.csv", b"Word\n\xe9\n")
+    assert "--encoding" in lidkit.error(*TAG, "words.csv")
+    assert lidkit(*TAG, "--encoding", "latin1", "words.csv") == "é\tbb\n\n"
