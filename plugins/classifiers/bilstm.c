@@ -1,0 +1,106 @@
+/* Stacked bidirectional LSTMs. On texts, the last layer's final states give the label. On words,
+ * one more layer first reads each word's ids into a vector, and the stack reads the sentence. */
+#include "../common/network/training.h"
+
+typedef enum { PRECISION_INT8, PRECISION_FLOAT } Precision;
+
+typedef struct {
+    Network network;
+    int embedding;
+    LkList layers;
+    int word_units;
+    double dropout;
+    int precision;
+    Training training;
+} Bilstm;
+
+static const LkOption options[] = {
+    {.name = "embedding",
+     .help = "the size of each id's vector",
+     .type = LK_OPTION_INT,
+     .offset = offsetof(Bilstm, embedding),
+     .default_value = "16",
+     .min = 1,
+     .max = NETWORK_MAX_UNITS},
+    {.name = "layers",
+     .help = "the units per direction of each layer, for up to 8 layers",
+     .type = LK_OPTION_INTS,
+     .offset = offsetof(Bilstm, layers),
+     .default_value = "128, 64, 32",
+     .min = 1,
+     .max = NETWORK_MAX_UNITS},
+    {.name = "word_units",
+     .help = "on word-level data, the units per direction of the layer that reads each word",
+     .type = LK_OPTION_INT,
+     .offset = offsetof(Bilstm, word_units),
+     .default_value = "64",
+     .min = 1,
+     .max = NETWORK_MAX_UNITS},
+    {.name = "dropout",
+     .help = "the share of the last layer's outputs, and of a word's vector, that training drops",
+     .type = LK_OPTION_REAL,
+     .offset = offsetof(Bilstm, dropout),
+     .default_value = "0.2",
+     .min = 0,
+     .max = 0.9},
+    {.name = "precision",
+     .help = "the numbers that prediction multiplies; training and the model file use floats",
+     .type = LK_OPTION_CHOICE,
+     .offset = offsetof(Bilstm, precision),
+     .default_value = "int8",
+     .choices = LK_CHOICES("int8", "float")},
+    TRAINING_OPTIONS(Bilstm, "0.002"),
+    {0},
+};
+
+static void build(const Bilstm *self, const LkShape *shape, Network *network)
+{
+    gboolean tags_words = shape->unit == LK_UNIT_WORD;
+    Layer dropout = {.type = &dropout_layer, .rate = (float)self->dropout};
+    network_start(network, shape->columns, self->embedding);
+    if (tags_words) {
+        network_add(
+            network,
+            (Layer){.type = &bilstm_layer, .outputs = 2 * self->word_units, .ends_only = TRUE});
+        network_add(network, dropout);
+    }
+    for (size_t i = 0; i < self->layers.count; i++)
+        network_add(network, (Layer){.type = &bilstm_layer,
+                                     .outputs = 2 * (size_t)self->layers.numbers[i],
+                                     .over_sentences = tags_words,
+                                     .ends_only = !tags_words && i + 1 == self->layers.count});
+    network_add(network, dropout);
+    network_add(network, (Layer){.type = &output_layer, .outputs = shape->labels->count});
+}
+
+static gboolean check(const void *self, G_GNUC_UNUSED size_t input_count, GError **error)
+{
+    return network_check_layers(((const Bilstm *)self)->layers, error);
+}
+
+static gboolean fit(const void *instance, LkFit *fit, GError **error)
+{
+    const Bilstm *self = instance;
+    Network network = {0};
+    build(self, fit->shape, &network);
+    return network_train(&network, &self->training, fit, error);
+}
+
+static gboolean load(void *instance, LkLoad *load, GError **error)
+{
+    Bilstm *self = instance;
+    build(self, load->shape, &self->network);
+    if (!network_load(&self->network, load, error))
+        return FALSE;
+    for (size_t i = 0; i < self->network.layer_count; i++)
+        if (self->precision == PRECISION_INT8 && self->network.layers[i].type == &bilstm_layer)
+            bilstm_quantize(&self->network.layers[i]);
+    return TRUE;
+}
+
+LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "bilstm",
+          .summary = "stacked bidirectional LSTMs that label a text, or each word in its sentence",
+          .takes = LK_FLOW_SEQUENCES, .options = options, .instance_size = sizeof(Bilstm),
+          .scratch_size = sizeof(Pass), .check = check, .fit = fit, .load = load,
+          .clear = network_clear, .clear_scratch = network_clear_scratch,
+          .predict = network_predict, .describe = network_describe);
