@@ -1,0 +1,167 @@
+"""The leaderboard on the terminal and exported, and report.html as Chromium lays it out."""
+
+import csv
+import html
+import io
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+CONFIG = """
+    [data]
+    train = train.jsonl
+    dev = test.jsonl
+    [featurizer letters]
+    plugin = count
+    ngrams = 1
+    [classifier nb]
+    plugin = naive-bayes
+    features = letters
+    [evaluator scores]
+    plugin = report
+    [evaluator matrix]
+    plugin = confusion
+    [evaluator mistakes]
+    plugin = errors
+    [evaluator reliability]
+    plugin = calibration
+    [sweep]
+    nb.alpha = 0.5 | 2
+"""
+ARABIC, HEBREW = "مرحبا بالعالم!", "שלום עולם!"
+MARKUP = "\"'></td></svg><img src=x onerror=alert(1)><script>alert(1)</script>&amp;"
+
+# Loads the page in a frame of a desktop's and a phone's width, and writes down what it measures.
+PROBE = """<body><iframe src="PAGE" width="1280"></iframe><iframe src="PAGE" width="400"></iframe>
+<script>onload = () => {
+  const all = (page, selector) => [...page.querySelectorAll(selector)];
+  const pages = all(document, "iframe").map(frame => frame.contentDocument), page = pages[0];
+  const shown = selector => all(page, ".model[open] " + selector);
+  shown("input").forEach(box => box.click());
+  document.body.textContent = JSON.stringify({
+    overflow: pages.map(p => p.documentElement.scrollWidth - p.documentElement.clientWidth),
+    foreign: all(page, "script, img, link, [src], [href], [onerror]").length,
+    leaderboard: all(page, "#leaderboard tbody tr").length,
+    sweep_points: all(page, "#sweep circle").length,
+    figures: shown("figcaption").map(caption => caption.textContent),
+    diagonal: shown(".hit").length,
+    smallest_text: Math.min(...shown("th, svg text").filter(e => e.checkVisibility())
+      .map(e => e.getBoundingClientRect()).map(box => Math.max(box.width, box.height))),
+    directions: Object.fromEntries(shown("td.text")
+      .map(cell => [cell.textContent, getComputedStyle(cell).direction])),
+  });
+}</script>"""
+
+
+def write_experiment(lidkit, train, test):
+    for name, rows in (("train", train), ("test", test)):
+        lines = (json.dumps({"text": text, "label": label}) + "\n" for text, label in rows)
+        lidkit.write(f"{name}.jsonl", "".join(lines))
+    lidkit.write("run.ini", CONFIG)
+
+
+@pytest.fixture
+def three_labels(lidkit):
+    train = [(ARABIC * 9, "العربية"), (HEBREW * 9, "he"), ("script alert " * 9, "<b>&en")]
+    test = [*train, (ARABIC, "he"), (HEBREW, "العربية"), (MARKUP, "he")]
+    write_experiment(lidkit, train, test)
+
+
+@pytest.fixture
+def many_labels(lidkit):
+    train = [(chr(0x4E00 + number) * 5, f"l{number:03}") for number in range(200)]
+    write_experiment(lidkit, train, [*train, *[(train[7][0], "l150")] * 3])
+
+
+def measure_page(lidkit):
+    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
+    lidkit("run", "run.ini", "--out", "kept")
+    probe = lidkit.write("probe.html", PROBE.replace("PAGE", "kept/report.html"))
+    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    flags += ["--allow-file-access-from-files", f"--user-data-dir={lidkit.folder}/profile"]
+    command = [chromium, *flags, "--dump-dom", probe.as_uri()]
+    dom = subprocess.run(command, capture_output=True, check=True, text=True, timeout=120).stdout
+    page = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
+    assert page["overflow"] == [0, 0]
+    assert page["foreign"] == 0
+    assert page["smallest_text"] >= 9
+    assert page["leaderboard"] == page["sweep_points"] == 2
+    return page
+
+
+def test_page_with_three_labels_markup_and_right_to_left_text(lidkit, three_labels):
+    page = measure_page(lidkit)
+    titles = ["Per label", "Confusion matrix", "The most confident mistakes", "Reliability"]
+    assert page["figures"] == titles
+    assert page["diagonal"] == 3
+    directions = [page["directions"][text] for text in (ARABIC, HEBREW, MARKUP, "<b>&en")]
+    assert directions == ["rtl", "rtl", "ltr", "ltr"]
+
+
+def test_page_with_200_labels(lidkit, many_labels):
+    page = measure_page(lidkit)
+    assert page["diagonal"] == 200
+    assert list(page["directions"])[:2] == ["l007", "l150"], "the weakest labels come first"
+
+
+def test_terminal_with_200_labels_lists_the_largest_confusions(lidkit, many_labels):
+    output = lidkit("run", "run.ini")
+    assert re.search(r"gold +predicted +count\n  l150 +l007 +3\n", output)
+    assert max(map(len, output.splitlines())) <= 100
+    assert re.search(r"gold \\ predicted +l000 .* l199\n", lidkit("run", "run.ini", "--all"))
+
+
+def test_terminal_with_100_settings_shows_the_best(lidkit, three_labels):
+    values = " | ".join(str(alpha) for alpha in range(1, 101))
+    lidkit.write("run.ini", CONFIG.replace("0.5 | 2", values))
+    for flags, leaders, tables in (((), 25, 1), (("--all",), 100, 100)):
+        output = lidkit("run", "run.ini", *flags)
+        assert len(re.findall(r"\n +\d+  nb ", output)) == leaders
+        assert output.count("Per label") == tables
+
+
+def test_csv_export_holds_the_json_figures(lidkit, three_labels):
+    ranked = sorted(lidkit.json("run", "run.ini")["results"], key=lambda row: row["rank"])
+    exported = list(csv.DictReader(io.StringIO(lidkit("run", "run.ini", "--export", "csv"))))
+    assert len(exported) == 2
+    for line, row in zip(exported, ranked):
+        assert line["nb.alpha"] == row["setting"]["nb.alpha"]
+        found = [float(line[key]) for key in ("accuracy", "macro_f1_low", "macro_f1_high")]
+        assert found == pytest.approx([row["accuracy"], *row["macro_f1_interval"]])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("leaderboard.csv", ',"\'=a_b&<i>%{x};""$.jsonl",'),
+        ("leaderboard.md", r'| =a\_b&amp;&lt;i&gt;%{x};"\$.jsonl |'),
+        ("leaderboard.tex", r'& =a\_b\&\textless{}i\textgreater{}\%\{x\};"\$.jsonl &'),
+        ("report.html", ">=a_b&amp;&lt;i&gt;%{x};&quot;$.jsonl<"),
+    ],
+)
+def test_settings_stay_text_in_each_export(lidkit, three_labels, name, expected):
+    odd = '=a_b&<i>%{x};"$.jsonl'
+    shutil.copy(lidkit.folder / "train.jsonl", lidkit.folder / odd)
+    lidkit.write("run.ini", CONFIG + f"    data.train = train.jsonl | {odd}\n")
+    lidkit("run", "run.ini", "--out", "kept")
+    assert expected in (lidkit.folder / "kept" / name).read_text()
+
+
+def test_report_writes_its_page_where_asked_and_over_nothing_else(lidkit, three_labels):
+    lidkit("run", "run.ini", "--out", "kept")
+    lidkit("report", "kept", "--json")
+    assert not (lidkit.folder / "report.html").exists()
+    for flags, page in (
+        ((), "report.html"),
+        ((), "report.html"),
+        (("--out", "page.html"), "page.html"),
+        (("--out", "new/folder"), "new/folder/report.html"),
+    ):
+        assert "Leaderboard" in lidkit("report", "kept", *flags)
+        assert "Leaderboard" in (lidkit.folder / page).read_text()
+    mine = lidkit.write("report.html", "my own page")
+    assert "not a lidkit report" in lidkit.error("report", "kept")
+    assert mine.read_text() == "my own page"
