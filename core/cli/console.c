@@ -61,22 +61,31 @@ static void warn(G_GNUC_UNUSED void *data, const char *message)
     print_message("lidkit: warning: %s", message);
 }
 
+/* The bar follows the whole run once that reports, since steps on several threads take turns. */
 static void draw_progress(G_GNUC_UNUSED void *data, const char *step, double done, const char *note)
 {
     static gint64 next_redraw;
+    static double run_done = -1;
+    static char run_note[64];
+    done = done > 0 ? MIN(done, 1) : 0;
+    gboolean is_whole_run = g_str_equal(step, "run");
+    if (is_whole_run) {
+        run_done = done;
+        g_snprintf(run_note, sizeof run_note, "%s  ", note ? note : "");
+    }
     gint64 now = g_get_monotonic_time();
     if (now < next_redraw)
         return;
     next_redraw = now + REDRAW_MICROSECONDS;
 
-    done = done > 0 ? MIN(done, 1) : 0;
+    double filled = run_done < 0 ? done : run_done;
     g_autoptr(GString) line = g_string_new(NULL);
     for (int i = 0; i < BAR_WIDTH; i++)
-        g_string_append(line, i + 0.5 < done * BAR_WIDTH ? "█" : "░");
-    g_string_append_printf(line, " %3.0f%%  ", 100 * done);
-    append_printable(line, step ? step : "");
-    g_string_append(line, "  ");
-    append_printable(line, note ? note : "");
+        g_string_append(line, i + 0.5 < filled * BAR_WIDTH ? "█" : "░");
+    g_string_append_printf(line, " %3.0f%%  ", 100 * filled);
+    append_printable(line, run_note);
+    g_autofree char *activity = g_strconcat(step, note && *note ? ": " : "", note, NULL);
+    append_printable(line, is_whole_run ? "" : activity);
     clip_to_width(line, terminal_width(STDERR_FILENO) - 1);
     fprintf(stderr, "\r%s\033[K", line->str);
     bar_is_shown = TRUE;

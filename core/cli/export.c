@@ -62,13 +62,12 @@ static void export_markdown(GString *out, const json_t *results)
 
 static void append_spreadsheet_cell(GString *out, const json_t *cell)
 {
-    if (json_is_real(cell)) {
-        g_string_append_printf(out, "%.10g", json_real_value(cell));
+    if (json_is_number(cell)) {
+        g_string_append_printf(out, "%.12g", json_number_value(cell));
         return;
     }
-    g_autofree char *raw = format_cell(cell);
     g_autoptr(GString) text = g_string_new(NULL);
-    append_printable(text, raw);
+    append_printable(text, string_of(cell));
     append_csv_cell(out, (LkText){text->str, text->len}, FALSE);
 }
 

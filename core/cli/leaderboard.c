@@ -24,6 +24,14 @@ json_t *rank_rows(const json_t *results)
     return ranked;
 }
 
+const json_t *find_winner(const json_t *results)
+{
+    const json_t *index = json_object_get(results, "winner");
+    return json_is_integer(index)
+               ? json_array_get(json_object_get(results, "results"), json_integer_value(index))
+               : NULL;
+}
+
 const json_t *ranking_scores(const json_t *row)
 {
     const json_t *validation = json_object_get(row, "validation");
@@ -160,8 +168,8 @@ static void add_member(const Builder *builder, const char *key)
 static gboolean rows_differ_in(const json_t *rows, const char *key)
 {
     for (size_t i = 1; i < json_array_size(rows); i++)
-        if (!g_str_equal(string_at(json_array_get(rows, i), key),
-                         string_at(json_array_get(rows, 0), key)))
+        if (!json_equal(json_object_get(json_array_get(rows, i), key),
+                        json_object_get(json_array_get(rows, 0), key)))
             return TRUE;
     return FALSE;
 }
@@ -179,11 +187,11 @@ static gboolean names_repeat(const json_t *rows)
 static void add_names(const Builder *builder, LeaderboardForm form)
 {
     add_member(builder, "rank");
-    if (form != LEADERBOARD_NARROW ? rows_differ_in(builder->rows, "run")
-                                   : names_repeat(builder->rows))
+    if (form == LEADERBOARD_RAW || names_repeat(builder->rows))
         add_member(builder, "run");
     add_member(builder, "name");
-    if (form != LEADERBOARD_NARROW)
+    if (form == LEADERBOARD_RAW ||
+        (form == LEADERBOARD_WIDE && rows_differ_in(builder->rows, "plugin")))
         add_member(builder, "plugin");
     g_autoptr(json_t) keys = swept_keys(builder->rows);
     const char *key;
@@ -228,8 +236,9 @@ static void add_quantity(const Builder *builder, const char *heading, const char
 static void add_figures(const Builder *builder, const json_t *results, LeaderboardForm form)
 {
     const char *ranking = string_at(results, "metric");
+    const char *chosen_on = string_at(results, "chosen_on");
     g_autofree char *validation =
-        g_strdup_printf("%s %s", string_at(results, "chosen_on"), name_metric(ranking));
+        g_strdup_printf("%s %s", *chosen_on ? chosen_on : "validation", name_metric(ranking));
     add_column(builder, validation,
                (Column){.make = score_cell, .parent = "validation", .key = ranking});
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
@@ -267,6 +276,8 @@ static const char *name_data(const char *source)
         return "the folds";
     if (g_str_equal(source, "split"))
         return "the held-out split";
+    if (g_str_equal(source, "mixed"))
+        return "each run's own data";
     return g_str_equal(source, "dev") ? "the dev data" : "the test data";
 }
 
@@ -276,29 +287,40 @@ const char *name_ranking_data(const json_t *results)
     return name_data(*chosen_on ? chosen_on : string_at(results, "scored_on"));
 }
 
+static void explain_columns(GString *caption, const json_t *results, const json_t *rows)
+{
+    const json_t *best = json_array_get(rows, 0);
+    gboolean compares = json_array_size(rows) > 1;
+    g_string_append_printf(caption, "Scored on %s", name_data(string_at(results, "scored_on")));
+    if (!rows_differ_in(rows, "items"))
+        g_string_append_printf(caption, " (%.0f items)", number_at(best, "items"));
+    if (compares)
+        g_string_append_printf(caption, " and ranked by %s",
+                               name_metric(string_at(results, "metric")));
+    if (compares && ranking_scores(best) != best && *string_at(results, "chosen_on"))
+        g_string_append_printf(caption, " on %s", name_ranking_data(results));
+    g_string_append_c(caption, '.');
+    if (json_object_get(ranking_scores(best), "folds"))
+        g_string_append(caption, " ± is the standard deviation over folds.");
+    g_string_append_printf(caption, " CI is a bootstrap interval over sentences%s.",
+                           compares ? "; p is a paired test of the scores against the first row's"
+                                    : "");
+}
+
 char *leaderboard_caption(const json_t *results)
 {
     g_autoptr(json_t) rows = rank_rows(results);
-    const json_t *best = json_array_get(rows, 0);
-    const char *scored_on = string_at(results, "scored_on");
-    const char *chosen_on = string_at(results, "chosen_on");
     GString *caption = g_string_new(NULL);
-    g_string_append_printf(caption, "Scored on %s (%.0f items)", name_data(scored_on),
-                           number_at(best, "items"));
-    if (json_array_size(rows) > 1) {
-        g_string_append_printf(caption, " and ranked by %s",
-                               name_metric(string_at(results, "metric")));
-        if (*chosen_on && !g_str_equal(chosen_on, scored_on))
-            g_string_append_printf(caption, " on %s", name_data(chosen_on));
+    if (json_array_size(rows))
+        explain_columns(caption, results, rows);
+    const json_t *winner = find_winner(results);
+    if (winner && winner != json_array_get(rows, 0)) {
+        g_autofree char *name = name_row(winner);
+        g_string_append_printf(caption, " The winner is %s, since the config names its output.",
+                               name);
     }
-    g_string_append_c(caption, '.');
-    if (g_str_equal(scored_on, "folds") || g_str_equal(chosen_on, "folds"))
-        g_string_append(caption, " ± is the standard deviation over folds.");
-    g_string_append(caption, " CI is a bootstrap interval over sentences");
-    g_string_append(caption,
-                    json_array_size(rows) > 1 ? "; p is a paired test against rank 1." : ".");
     if (number_at(results, "settings_done") < number_at(results, "settings"))
         g_string_append_printf(caption, " Only %.0f of the %.0f settings are here.",
                                number_at(results, "settings_done"), number_at(results, "settings"));
-    return g_string_free(caption, FALSE);
+    return g_strchug(g_string_free(caption, FALSE));
 }

@@ -6,6 +6,8 @@
 
 /* The rows of `results`, best first, as a new array. */
 json_t *rank_rows(const json_t *results);
+/* The row whose model a run keeps, or NULL where only test data could have chosen it. */
+const json_t *find_winner(const json_t *results);
 /* The object that holds the scores by which a row is ranked, and where those come from. */
 const json_t *ranking_scores(const json_t *row);
 const char *name_ranking_data(const json_t *results);

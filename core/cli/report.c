@@ -11,11 +11,16 @@ static const GOptionEntry flags[] = {
     {0},
 };
 
-static gboolean save(const Invocation *call, const char *json, GError **error)
+/* Merging has no host to warn through. */
+static void repeat_warnings(const Invocation *call, const json_t *results)
 {
-    g_autoptr(json_t) results = parse_document(json, error);
-    if (!results)
-        return FALSE;
+    const json_t *warnings = json_object_get(results, "warnings");
+    for (size_t i = 0; call->host.warn && i < json_array_size(warnings); i++)
+        call->host.warn(call->host.data, string_of(json_array_get(warnings, i)));
+}
+
+static gboolean save(const Invocation *call, const json_t *results, GError **error)
+{
     if (!output)
         return call->json || call->export_format || save_page(call, results, PAGE_NAME, error);
     if (g_str_has_suffix(output, ".html"))
@@ -28,7 +33,11 @@ static gboolean save(const Invocation *call, const char *json, GError **error)
 static gboolean report(const Invocation *call, GError **error)
 {
     g_autofree char *json = lk_merge_runs(call->operands, error);
-    return json && save(call, json, error) && print_results(call, json, error);
+    g_autoptr(json_t) results = json ? parse_document(json, error) : NULL;
+    if (!results)
+        return FALSE;
+    repeat_warnings(call, results);
+    return save(call, results, error) && print_results(call, json, error);
 }
 
 const Command report_command = {

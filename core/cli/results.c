@@ -60,6 +60,9 @@ static void draw_leaderboard(Screen *screen, const json_t *results)
     g_autofree char *caption = leaderboard_caption(results);
     draw_gap(screen);
     draw_paragraph(screen, 2, "%s", caption);
+    const char *folder = string_at(find_winner(results), "run");
+    if (*folder)
+        draw_paragraph(screen, 2, "The winner is from %s.", folder);
 }
 
 /* The leaderboard comes last, where a terminal leaves it in view. */

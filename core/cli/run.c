@@ -1,6 +1,11 @@
 /* lidkit run: an experiment, from a config to a leaderboard. */
 #include "results.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 static char *folder, *shard;
 
 static const GOptionEntry flags[] = {
@@ -24,10 +29,21 @@ static gboolean parse_shard(LkRunOptions *options, GError **error)
     return TRUE;
 }
 
-static gboolean save(const Invocation *call, const char *json, GError **error)
+/* Shards may share a folder. Each draws the results that it finds there under the folder's lock, so
+ * the last reports are of them all. */
+static gboolean add_reports(const Invocation *call, GError **error)
 {
-    g_autoptr(json_t) results = parse_document(json, error);
-    return results && save_reports(call, results, folder, error);
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (lock < 0)
+        return lk_fail(error, LK_ERROR_IO, "cannot open %s: %s", folder, g_strerror(errno));
+    flock(lock, LOCK_EX);
+    g_autofree char *path = g_build_filename(folder, "results.json", NULL);
+    g_autofree char *json = NULL;
+    g_autoptr(json_t) results =
+        g_file_get_contents(path, &json, NULL, error) ? parse_document(json, error) : NULL;
+    gboolean saved = results && save_reports(call, results, folder, error);
+    close(lock);
+    return saved;
 }
 
 static gboolean run_experiment(const Invocation *call, GError **error)
@@ -40,7 +56,7 @@ static gboolean run_experiment(const Invocation *call, GError **error)
         return FALSE;
     g_autofree char *json = lk_run(config, &options, &call->host, error);
     /* The files come first, since a closed pipe ends the process. */
-    return json && (!folder || save(call, json, error)) && print_results(call, json, error);
+    return json && (!folder || add_reports(call, error)) && print_results(call, json, error);
 }
 
 const Command run_command = {

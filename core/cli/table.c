@@ -127,10 +127,23 @@ static char *format_real(double value)
     return g_strdup_printf("%.*f", size < 1000 ? 4 : 0, value);
 }
 
+/* A space at either end, as of an n-gram, would not be seen. */
+static char *format_string(const json_t *cell)
+{
+    GString *text = g_string_new(NULL);
+    g_autofree char *valid = g_utf8_make_valid(json_string_value(cell), json_string_length(cell));
+    for (const char *at = valid; *at; at++)
+        if (*at == ' ' && (at == valid || !at[1]))
+            g_string_append(text, "␣");
+        else
+            g_string_append_c(text, *at);
+    return g_string_free(text, FALSE);
+}
+
 char *format_cell(const json_t *cell)
 {
     if (json_is_string(cell))
-        return g_utf8_make_valid(json_string_value(cell), json_string_length(cell));
+        return format_string(cell);
     if (json_is_integer(cell))
         return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(cell));
     if (json_is_real(cell))

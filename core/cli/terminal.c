@@ -68,7 +68,7 @@ static void end_line(Screen *screen)
 void draw_gap(Screen *screen)
 {
     const GString *text = screen->text;
-    if (text->len >= 2 && text->str[text->len - 2] != '\n')
+    if (text->len > screen->heading_end + 1 && text->str[text->len - 2] != '\n')
         end_line(screen);
 }
 
@@ -86,9 +86,11 @@ void draw_heading(Screen *screen, const char *format, ...)
     va_start(arguments, format);
     g_autoptr(GString) heading = format_printable(format, arguments);
     va_end(arguments);
+    screen->heading_end = 0;
     draw_gap(screen);
     draw_styled(screen, BOLD, heading->str);
     end_line(screen);
+    screen->heading_end = screen->text->len;
 }
 
 /* Fills lines with printable pieces, `gap` spaces apart. The line already has `used` columns. */
@@ -164,22 +166,27 @@ static Column *measure_columns(const json_t *table)
     return columns;
 }
 
-/* Narrows the widest columns of text. Returns whether the table then fits. */
+static size_t spare_width(const Column *column)
+{
+    return column->numeric || column->width < NARROWEST_CLIP ? 0 : column->width - NARROWEST_CLIP;
+}
+
+/* Narrows the widest columns of text, if that makes the table fit. */
 static gboolean fit_columns(Column *columns, size_t count, size_t screen_width)
 {
-    size_t total = INDENT + COLUMN_GAP * (count - 1);
+    size_t total = INDENT + COLUMN_GAP * (count - 1), least = total;
     for (size_t i = 0; i < count; i++) {
         columns[i].width = MIN(columns[i].width, MAX(screen_width, NARROWEST_CLIP));
         total += columns[i].width;
+        least += columns[i].width - spare_width(&columns[i]);
     }
+    if (least > screen_width)
+        return FALSE;
     for (; total > screen_width; total--) {
-        Column *widest = NULL;
-        for (size_t i = 0; i < count; i++)
-            if (!columns[i].numeric && columns[i].width > (widest ? widest->width : NARROWEST_CLIP))
-                widest = &columns[i];
-        if (!widest)
-            return FALSE;
-        widest->width--;
+        size_t widest = 0;
+        for (size_t i = 1; i < count; i++)
+            widest = spare_width(&columns[i]) > spare_width(&columns[widest]) ? i : widest;
+        columns[widest].width--;
     }
     return TRUE;
 }
@@ -195,18 +202,34 @@ static const char *cell_style(const json_t *table, size_t line, size_t column)
     return on_diagonal(table, line - 1, column) ? GREEN : RED;
 }
 
-static void draw_line(Screen *screen, const json_t *table, const Column *columns, size_t line)
+static void draw_cell(Screen *screen, const json_t *table, const Column *columns, size_t line,
+                      size_t column)
 {
-    for (size_t column = 0; column < table_columns(table); column++) {
-        g_autoptr(GString) cell = printable_cell(table, line, column);
-        clip_to_width(cell, columns[column].width);
-        size_t padding = columns[column].width - display_width(cell->str);
-        draw_spaces(screen, column ? COLUMN_GAP : INDENT);
-        draw_spaces(screen, columns[column].numeric ? padding : 0);
-        draw_styled(screen, cell_style(table, line, column), cell->str);
-        draw_spaces(screen, columns[column].numeric ? 0 : padding);
+    g_autoptr(GString) cell = printable_cell(table, line, column);
+    clip_to_width(cell, columns[column].width);
+    size_t padding = columns[column].width - display_width(cell->str);
+    draw_spaces(screen, column ? COLUMN_GAP : INDENT);
+    draw_spaces(screen, columns[column].numeric ? padding : 0);
+    draw_styled(screen, cell_style(table, line, column), cell->str);
+    draw_spaces(screen, columns[column].numeric ? 0 : padding);
+}
+
+/* Draws the rows' names with the columns from `first` that fit. Returns the next column. */
+static size_t draw_block(Screen *screen, const json_t *table, const Column *columns, size_t first)
+{
+    size_t end = first;
+    for (size_t used = INDENT + columns[0].width; end < table_columns(table); end++) {
+        used += COLUMN_GAP + columns[end].width;
+        if (used > screen->width && end > first && !screen->all)
+            break;
     }
-    end_line(screen);
+    for (size_t line = 0; line <= table_rows(table); line++) {
+        draw_cell(screen, table, columns, line, 0);
+        for (size_t column = first; column < end; column++)
+            draw_cell(screen, table, columns, line, column);
+        end_line(screen);
+    }
+    return end;
 }
 
 void draw_table(Screen *screen, const json_t *table)
@@ -227,8 +250,10 @@ void draw_table(Screen *screen, const json_t *table)
         draw_gap(screen);
         draw_paragraph(screen, INDENT, "%s%s", title, table_rows(table) ? "" : ": none");
     }
-    for (size_t line = 0; table_rows(table) && line <= table_rows(table); line++)
-        draw_line(screen, table, columns, line);
+    if (table_rows(table) == 0)
+        return;
+    for (size_t next = 1; (next = draw_block(screen, table, columns, next)) < table_columns(table);)
+        draw_gap(screen);
 }
 
 /* ---- Reports ---- */

@@ -6,9 +6,10 @@
 
 typedef struct {
     GString *text;
-    size_t width;    /* in columns */
-    gboolean colour; /* whether escape sequences may be written */
-    gboolean all;    /* nothing is shortened or left out */
+    size_t width;       /* in columns */
+    gboolean colour;    /* whether escape sequences may be written */
+    gboolean all;       /* nothing is shortened or left out */
+    size_t heading_end; /* in `text` */
 } Screen;
 
 typedef void (*Drawer)(Screen *screen, const json_t *document);
@@ -25,7 +26,7 @@ void draw_definition(Screen *screen, const char *term, const char *meaning);
 void draw_table(Screen *screen, const json_t *table);
 /* The metrics and tables of a report. */
 void draw_report(Screen *screen, const json_t *report);
-/* Leaves one blank line, unless the screen is empty. */
+/* Leaves one blank line, except at the top or under a heading. */
 void draw_gap(Screen *screen);
 
 #endif

@@ -84,7 +84,6 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
         if (outcome->predicted[item] != outcome->items.labels[item])
             g_array_append_val(mistakes, item);
     g_array_sort_with_data(mistakes, surer_first, outcome->scores->confidences);
-    lk_report_metric(out, "mistakes", mistakes->len);
 
     LkTable *table = lk_report_table(out, "The most confident mistakes", LK_TABLE_PLAIN,
                                      LK_COLUMNS("item", "gold", "predicted", "confidence", "text"));

@@ -141,6 +141,13 @@ def test_a_terminal_gets_progress_and_colour(lidkit):
     assert "\x1b" not in piped.stdout + piped.stderr
 
 
+def test_a_narrow_terminal_gets_every_column_without_wrapping(lidkit):
+    output = on_terminal(lidkit, "run", "run.ini", "--quiet", NO_COLOR="1")
+    assert max(map(len, output.splitlines())) <= 60
+    assert output.count("  rank  ") == 2
+    assert "size" in output
+
+
 def test_text_cannot_drive_the_terminal(lidkit, model):
     text = "aaa\x1b[2J\x9b\u202e\rz"
     lidkit.write("odd.jsonl", json.dumps({"text": text, "label": "de"}))

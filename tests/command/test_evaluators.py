@@ -89,12 +89,17 @@ def test_report_per_label(evaluate):
 
 @pytest.mark.parametrize(
     ("orientation", "corner", "matrix"),
-    [("gold", "gold \\ predicted", MATRIX), ("predicted", "predicted \\ gold", list(zip(*MATRIX)))],
+    [
+        ("gold", "gold \\ predicted", MATRIX),
+        ("predicted", "predicted \\ gold", list(zip(*MATRIX, strict=True))),
+    ],
 )
 def test_confusion(evaluate, orientation, corner, matrix):
     (table,) = evaluate("confusion", rows=orientation)[1]["tables"]
     assert table["columns"] == [corner, *"ABCDX"]
-    assert table["rows"] == [[label, *counts] for label, counts in zip("ABCDX", matrix)]
+    assert table["rows"] == [
+        [label, *counts] for label, counts in zip("ABCDX", matrix, strict=True)
+    ]
 
 
 def test_confusion_pools_the_rarest_labels(evaluate):
@@ -103,8 +108,7 @@ def test_confusion_pools_the_rarest_labels(evaluate):
 
 
 def test_errors_are_the_most_confident(evaluate):
-    row, report = evaluate("errors", top=3, max_characters=6)
-    assert row["mistakes"] == 6
+    report = evaluate("errors", top=3, max_characters=6)[1]
     assert rows(report) == close_rows(
         [
             [10, "C", "A", 0.9981, "aaaaaa…"],

@@ -123,11 +123,26 @@ def test_terminal_with_100_settings_shows_the_best(lidkit, three_labels):
         assert output.count("Per label") == tables
 
 
+def test_an_empty_shard_says_so(lidkit, three_labels):
+    output = lidkit("run", "run.ini", "--shard", "9/9", "--out", "kept")
+    assert output.split() == "Leaderboard Only 0 of the 2 settings are here.".split()
+    assert "no results" in (lidkit.folder / "kept" / "report.html").read_text()
+
+
+def test_runs_on_different_data_are_told_apart(lidkit, three_labels):
+    lidkit("run", "run.ini", "--out", "on-dev")
+    lidkit("run", "run.ini", "--out", "on-test", "--set", "data.test=train.jsonl")
+    merged = lidkit.run("report", "on-dev", "on-test")
+    assert "each run's own data" in merged.stdout
+    assert len(re.findall(r"\d  on-(dev|test) +nb ", merged.stdout)) == 4
+    assert "other items" in merged.stderr
+
+
 def test_csv_export_holds_the_json_figures(lidkit, three_labels):
     ranked = sorted(lidkit.json("run", "run.ini")["results"], key=lambda row: row["rank"])
     exported = list(csv.DictReader(io.StringIO(lidkit("run", "run.ini", "--export", "csv"))))
     assert len(exported) == 2
-    for line, row in zip(exported, ranked):
+    for line, row in zip(exported, ranked, strict=True):
         assert line["nb.alpha"] == row["setting"]["nb.alpha"]
         found = [float(line[key]) for key in ("accuracy", "macro_f1_low", "macro_f1_high")]
         assert found == pytest.approx([row["accuracy"], *row["macro_f1_interval"]])

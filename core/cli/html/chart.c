@@ -7,6 +7,7 @@
 
 /* The edges of the plot within the picture, in pixels. */
 enum { WIDTH = 460, HEIGHT = 260, LEFT = 62, RIGHT = 442, TOP = 12, BOTTOM = 214 };
+enum { MAX_CURVES = 8 }; /* report.css has this many colours */
 enum { TICKS = 5, MAX_MARKED_POINTS = 40, PIXELS_PER_CHARACTER = 7, SHORTEST_TICK_NAME = 6 };
 
 typedef struct {

@@ -7,9 +7,6 @@
 /* What every page starts with, and so marks a file as one of ours. */
 #define PAGE_START "<!DOCTYPE html>\n<!-- A lidkit report. -->\n"
 
-/* How many curves a chart has colours for. */
-enum { MAX_CURVES = 8 };
-
 /* Made from report.css. */
 extern const char report_css[];
 

@@ -2,6 +2,8 @@
 #include "../leaderboard.h"
 #include "html.h"
 
+enum { MOST_CURVES_TO_READ = 5 };
+
 static const char *value_of(const json_t *row, const char *key)
 {
     return string_at(json_object_get(row, "setting"), key);
@@ -64,7 +66,7 @@ static json_t *tabulate_curves(const json_t *results, const json_t *ranked, cons
     const char *metric = string_at(results, "metric");
     g_autoptr(json_t) every_curve = trace_curves(ranked, key, metric, FALSE);
     g_autoptr(json_t) best_curves = trace_curves(ranked, key, metric, TRUE);
-    gboolean best_only = json_object_size(every_curve) > MAX_CURVES &&
+    gboolean best_only = json_object_size(every_curve) > MOST_CURVES_TO_READ &&
                          json_object_size(best_curves) < json_object_size(every_curve);
     json_t *curves = best_only ? best_curves : every_curve;
 
