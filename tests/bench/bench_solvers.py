@@ -22,7 +22,7 @@ PLUGINS = {"nb": "naive-bayes", "lr": "logistic", "svm": "svm", "tree": "tree"}
 VOTERS = ("lr", "svm", "tree")
 # SVC's time grows with the square of the rows. It gets only the start of ijelid, which makes its
 # times there lower bounds.
-SVC_SENTENCES = {"ijelid": 2000}
+SVC_SENTENCES = {"ijelid": 1500}
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 Results = dict[str, dict[str, float]]
