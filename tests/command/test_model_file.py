@@ -1,0 +1,150 @@
+"""The model file: damage, saving, and saved models as steps."""
+
+import ctypes
+import os
+import random
+import resource
+import signal
+import stat
+import struct
+
+import pytest
+
+CONFIG = """
+[data]
+train = train.tsv
+test = train.tsv
+[featurizer chars]
+plugin = count
+[classifier nb]
+plugin = naive-bayes
+features = chars
+"""
+
+
+@pytest.fixture
+def model(lidkit):
+    lidkit.write("train.tsv", "label\ttext\nen\tthe cat sat\nes\tel gato come\nfr\tle chat dort\n")
+    lidkit.write("a.ini", CONFIG)
+    lidkit("train", "a.ini", "-o", "a.lidkit")
+    return (lidkit.folder / "a.lidkit").read_bytes()
+
+
+def resealed(contents):
+    """The file with a checksum that matches, as an attacker would make it."""
+    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
+    xxh3.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
+    xxh3.restype = ctypes.c_uint64
+    body = bytes(contents[32:])
+    checksum = xxh3(body, len(body), struct.unpack_from("I", contents, 12)[0])
+    return bytes(contents[:24]) + struct.pack("Q", checksum) + body
+
+
+def refusal(lidkit, contents):
+    lidkit.write("bad.lidkit", bytes(contents))
+    return lidkit.error("detect", "-m", "bad.lidkit", stdin="el gato\n")
+
+
+def test_a_truncated_foreign_or_newer_file_gets_its_cause(lidkit, model):
+    for length in [3, 31, 32, len(model) // 2, len(model) - 1]:
+        assert "bad.lidkit is truncated" in refusal(lidkit, model[:length])
+    assert "is empty" in refusal(lidkit, b"")
+    assert "is not a lidkit model" in refusal(lidkit, CONFIG.encode())
+    assert "is damaged" in refusal(lidkit, model + b"\0")
+    assert "format version 2, which is newer" in refusal(
+        lidkit, model[:8] + struct.pack("I", 2) + model[12:]
+    )
+    assert "not a regular file" in lidkit.error("detect", "-m", ".")
+
+
+def test_any_flipped_bit_is_caught(lidkit, model):
+    generator = random.Random(1)
+    for offset in [*range(0, 32, 3), *generator.sample(range(len(model)), 20)]:
+        damaged = bytearray(model)
+        damaged[offset] ^= 1 << generator.randrange(8)
+        assert "bad.lidkit " in refusal(lidkit, damaged)
+
+
+def test_a_model_cannot_name_a_plugin_by_its_path(lidkit, model):
+    (lidkit.folder / "x").mkdir()
+    (lidkit.folder / "x/naive-bay.so").symlink_to(lidkit.plugins / "naive-bayes.so")
+    lidkit.environment["LIDKIT_PLUGIN_PATH"] = str(lidkit.folder)
+    forged = resealed(model.replace(b"= naive-bayes", b"= x/naive-bay"))
+    assert "is not a plugin's name" in refusal(lidkit, forged)
+
+
+def test_sizes_are_checked_behind_the_checksum(lidkit, model):
+    arrays = struct.unpack_from("I", model, 12)[0]
+    for array in range(arrays):
+        for count in [1, 1 << 62]:
+            forged = bytearray(model)
+            if struct.unpack_from("Q", forged, 40 + 24 * array)[0] != count and array != 1:
+                struct.pack_into("Q", forged, 40 + 24 * array, count)
+                assert "bad.lidkit " in refusal(lidkit, resealed(forged))
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_full_disk_or_a_kill_while_saving_leaves_the_old_model(lidkit, model, is_killed):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL if is_killed else signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    result = lidkit.run(
+        *["train", "a.ini", "-o", "a.lidkit", "--set", "nb.alpha=2"],
+        preexec_fn=limit_file_size,
+        status=-signal.SIGXFSZ if is_killed else 1,
+    )
+    assert is_killed or "cannot write a.lidkit" in result.stderr
+    assert (lidkit.folder / "a.lidkit").read_bytes() == model
+
+
+@pytest.mark.parametrize("output", ["a.ini", "./train.tsv", "link"])
+def test_an_output_that_is_an_input_is_refused(lidkit, model, output):
+    (lidkit.folder / "link").symlink_to("train.tsv")
+    before = (lidkit.folder / output).read_bytes()
+    assert "will not write" in lidkit.error("train", "a.ini", "-o", output)
+    assert (lidkit.folder / output).read_bytes() == before
+
+
+def test_saving_keeps_a_link_and_a_private_mode(lidkit, model):
+    os.chmod(lidkit.folder / "a.lidkit", 0o600)
+    (lidkit.folder / "current").symlink_to("a.lidkit")
+    lidkit("train", "a.ini", "-o", "current", "--set", "nb.alpha=2")
+    assert (lidkit.folder / "current").is_symlink()
+    assert (lidkit.folder / "a.lidkit").read_bytes() != model
+    assert stat.S_IMODE((lidkit.folder / "a.lidkit").stat().st_mode) == 0o600
+
+
+def test_a_saved_model_as_a_member_is_embedded_once_and_takes_the_datas_labels(lidkit, model):
+    lidkit.write("two.tsv", "label\ttext\nES\tun perro\nfr\tun chien\n")
+    lidkit.write(
+        "b.ini",
+        """
+        [data]
+        train = two.tsv
+        [model old]
+        path = a.lidkit
+        [model again]
+        path = a.lidkit
+        [combiner both]
+        plugin = voting
+        mode = soft
+        members = old, again
+        """,
+    )
+    texts = "el gato\nthe cat\nle chat\n"
+    expected = lidkit("detect", "-m", "a.lidkit", "--languages", "es,fr", stdin=texts)
+    lidkit("train", "b.ini", "-o", "b.lidkit")
+    (lidkit.folder / "a.lidkit").unlink()
+    assert lidkit("detect", "-m", "b.lidkit", stdin=texts) == expected.replace("es", "ES")
+    assert (lidkit.folder / "b.lidkit").read_bytes().count(model) == 1
+
+
+def test_a_model_of_words_gives_a_text_the_mean_of_its_words(lidkit, model):
+    lidkit.write("words.conll", "the\ten\ncat\ten\n\nel\tes\ngato\tes\n")
+    lidkit("train", "a.ini", "-o", "w.lidkit", "--set", "data.train=words.conll")
+    lines = lidkit("detect", "-m", "w.lidkit", stdin="el\ngat\nel gat\n\n").splitlines()
+    first, second, both = (float(line.removeprefix("es\t")) for line in lines[:3])
+    assert both == pytest.approx((first + second) / 2, abs=1e-4)
+    assert lines[3].startswith("und")

@@ -1,0 +1,175 @@
+"""Sweeps, run folders, shards, and the statistics of the leaderboard."""
+
+import hashlib
+import json
+import math
+import random
+import statistics
+
+import pytest
+
+CONFIG = """
+[data]
+train = train.tsv
+folds = 3
+[featurizer chars]
+plugin = count
+[classifier nb]
+plugin = naive-bayes
+features = chars
+[sweep]
+chars.plugin = count | tfidf
+chars.ngrams = 1 | 2 | 6
+"""
+
+
+@pytest.fixture(autouse=True)
+def files(lidkit):
+    generator = random.Random(1)
+    alphabets = {"a": "abcdef", "b": "bcdefg", "c": "cdefgh"}
+    rows = [
+        f"{label}\t{''.join(generator.choices(alphabet, k=7))}\n"
+        for label, alphabet in list(alphabets.items()) * 80
+    ]
+    lidkit.write("train.tsv", "label\ttext\n" + "".join(rows))
+    lidkit.write("a.ini", CONFIG)
+
+
+def stable(results):
+    """The results without times and folder names."""
+    varying = {"train_seconds", "items_per_second", "run"}
+    return [{k: v for k, v in row.items() if k not in varying} for row in results["results"]]
+
+
+def test_a_sweep_has_a_row_per_setting_that_equals_a_run_of_its_own(lidkit):
+    results = lidkit.json("run", "a.ini")
+    rows = results["results"]
+    assert [tuple(row["setting"].values()) for row in rows] == [
+        (plugin, ngrams) for plugin in ["count", "tfidf"] for ngrams in "126"
+    ]
+    assert results["winner"] == max(range(6), key=lambda i: rows[i]["macro_f1"])
+    alone = lidkit.json("run", "a.ini", "--set", "chars.plugin=tfidf", "--set", "chars.ngrams=2")
+    assert alone["results"][0]["folds"] == rows[4]["folds"]
+
+    scores = [fold["accuracy"] for fold in rows[4]["folds"]]
+    assert rows[4]["accuracy"] == pytest.approx(statistics.mean(scores))
+    assert rows[4]["accuracy_sd"] == pytest.approx(statistics.stdev(scores))
+
+
+def test_results_do_not_depend_on_the_threads(lidkit):
+    runs = [stable(lidkit.json("run", "a.ini", "--threads", count)) for count in [1, 2, 7]]
+    assert runs[0] == runs[1] == runs[2]
+
+
+def test_a_sample_is_seeded_and_has_no_repeats(lidkit):
+    def sample(seed):
+        results = lidkit.json(
+            "run", "a.ini", "--set", "sweep.sample=4", "--set", f"pipeline.seed={seed}"
+        )
+        return tuple(tuple(row["setting"].values()) for row in results["results"])
+
+    assert len(set(sample(1))) == 4
+    assert sample(1) == sample(1)
+    assert len({sample(seed) for seed in range(4)}) > 1
+
+
+def test_a_folder_keeps_the_run_and_its_config_repeats_it(lidkit):
+    results = lidkit.json("run", "a.ini", "--out", "run")
+    folder = lidkit.folder / "run"
+    assert json.loads((folder / "results.json").read_text()) == results
+    checksums = json.loads((folder / "run.json").read_text())["sha256"]
+    train = lidkit.folder / "train.tsv"
+    assert checksums == {str(train): hashlib.sha256(train.read_bytes()).hexdigest()}
+    assert stable(lidkit.json("run", "run/config.ini")) == stable(results)
+
+    lidkit("train", "a.ini", "-o", "winner.lidkit")
+    assert (folder / "best.lidkit").read_bytes() == (lidkit.folder / "winner.lidkit").read_bytes()
+    ngrams = results["results"][results["winner"]]["setting"]["chars.ngrams"]
+    assert f"ngrams = {ngrams}\n" in lidkit.json("inspect", "winner.lidkit")["config"]
+
+
+def test_an_interrupted_sweep_resumes_without_redoing_what_is_done(lidkit):
+    whole = lidkit.json("run", "a.ini", "--out", "run")
+    folder = lidkit.folder / "run"
+    for name in ["parts/2.json", "parts/6.json", "results.json", "best.lidkit"]:
+        (folder / name).unlink()
+    done = (folder / "parts/1.json").stat()
+    resumed = lidkit.run("run", "a.ini", "--out", "run", "--json")
+    assert "already holds 4 of the 6 settings" in resumed.stderr
+    assert stable(json.loads(resumed.stdout)) == stable(whole)
+    assert (folder / "parts/1.json").stat().st_mtime_ns == done.st_mtime_ns
+    assert (folder / "best.lidkit").exists()
+
+
+def test_an_earlier_result_is_never_overwritten(lidkit):
+    lidkit("run", "a.ini", "--out", "run")
+    kept = (lidkit.folder / "run/results.json").read_bytes()
+    assert "another config" in lidkit.error("run", "a.ini", "--out", "run", "--set", "nb.alpha=2")
+    with (lidkit.folder / "train.tsv").open("a") as train:
+        train.write("a\tone more\n")
+    assert "other data" in lidkit.error("run", "a.ini", "--out", "run")
+    assert (lidkit.folder / "run/results.json").read_bytes() == kept
+    assert "not a run's" in lidkit.error("run", "a.ini", "--out", ".")
+
+
+def test_shards_merge_into_the_whole_run(lidkit):
+    whole = lidkit.json("run", "a.ini")
+    for shard in range(1, 5):
+        lidkit("run", "a.ini", "--shard", f"{shard}/4", "--out", f"part{shard}")
+    assert lidkit.json("report", "part1", "part3")["settings_done"] < 6
+    merged = lidkit.json("report", "part4", "part2", "part1", "part3", "part1")
+    assert stable(merged) == stable(whole)
+    assert merged["winner"] == whole["winner"]
+
+
+def test_a_damaged_part_is_named(lidkit):
+    lidkit("run", "a.ini", "--out", "run")
+    lidkit.write("run/parts/3.json", '{"setting": 3}')
+    assert "parts/3.json is damaged" in lidkit.error("report", "run")
+
+
+def scored_on(lidkit, test, name):
+    """Two models that know `x` is `a` and `y` is `b`, and disagree about `z`."""
+    lidkit.write("one.tsv", "label\ttext\na\tx\nb\ty\na\tz\n")
+    lidkit.write("two.tsv", "label\ttext\na\tx\nb\ty\nb\tz\n")
+    lidkit.write(name, test)
+    lidkit.write(
+        "b.ini",
+        f"""
+        [data]
+        train = one.tsv
+        test = {name}
+        [data other]
+        train = two.tsv
+        [pipeline]
+        metric = accuracy
+        [featurizer chars]
+        plugin = count
+        [classifier one]
+        plugin = naive-bayes
+        features = chars
+        alpha = 0.01
+        [classifier two]
+        plugin = naive-bayes
+        features = chars
+        alpha = 0.01
+        data = other
+        """,
+    )
+    return lidkit.json("run", "b.ini")["results"]
+
+
+def test_intervals_and_the_paired_test_match_the_normal_approximation(lidkit):
+    test = "label\ttext\n" + "a\tx\n" * 700 + "a\ty\n" * 200 + "a\tz\n" * 58 + "b\tz\n" * 42
+    one, two = scored_on(lidkit, test, "test.tsv")
+    margin = 1.96 * math.sqrt(0.758 * 0.242 / 1000)
+    assert one["accuracy_interval"] == pytest.approx([0.758 - margin, 0.758 + margin], abs=0.004)
+    mcnemar = 2 * statistics.NormalDist().cdf(-(58 - 42) / math.sqrt(58 + 42))
+    assert (one["rank"], one["p_value"]) == (1, None)
+    assert two["p_value"] == pytest.approx(mcnemar, abs=0.03)
+
+
+def test_the_bootstrap_resamples_sentences_not_words(lidkit):
+    test = ("x\ta\n" * 25 + "\n") * 70 + ("y\ta\n" * 25 + "\n") * 30
+    low, high = scored_on(lidkit, test, "test.conll")[0]["accuracy_interval"]
+    assert high - low == pytest.approx(2 * 1.96 * math.sqrt(0.7 * 0.3 / 100), abs=0.025)
