@@ -4,7 +4,6 @@ import ctypes
 import os
 import random
 import resource
-import signal
 import stat
 import struct
 
@@ -83,20 +82,20 @@ def test_sizes_are_checked_behind_the_checksum(lidkit, model):
                 assert "bad.lidkit " in refusal(lidkit, resealed(forged))
 
 
-@pytest.mark.parametrize("is_killed", [False, True])
-def test_a_full_disk_or_a_kill_while_saving_leaves_the_old_model(lidkit, model, is_killed):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_DFL if is_killed else signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
-
-    result = lidkit.run(
+def test_a_full_disk_leaves_the_old_model_and_no_litter(lidkit, model):
+    message = lidkit.error(
         *["train", "a.ini", "-o", "a.lidkit", "--set", "nb.alpha=2"],
-        preexec_fn=limit_file_size,
-        status=-signal.SIGXFSZ if is_killed else 1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
     )
-    assert is_killed or "cannot write a.lidkit" in result.stderr
-    assert (lidkit.folder / "a.lidkit").read_bytes() == model
+    assert "cannot write a.lidkit" in message
+    assert [path.read_bytes() for path in lidkit.folder.glob("a.lidkit*")] == [model]
+
+
+def test_saving_never_writes_into_the_old_file_so_a_kill_cannot_harm_it(lidkit, model):
+    with (lidkit.folder / "a.lidkit").open("rb") as old:
+        lidkit("train", "a.ini", "-o", "a.lidkit", "--set", "nb.alpha=2")
+        assert old.read() == model
+    assert (lidkit.folder / "a.lidkit").read_bytes() != model
 
 
 @pytest.mark.parametrize("output", ["a.ini", "./train.tsv", "link"])
