@@ -74,7 +74,7 @@ static void draw_progress(G_GNUC_UNUSED void *data, const char *step, double don
         g_snprintf(run_note, sizeof run_note, "%s  ", note ? note : "");
     }
     gint64 now = g_get_monotonic_time();
-    if (now < next_redraw)
+    if (now < next_redraw && done > 0)
         return;
     next_redraw = now + REDRAW_MICROSECONDS;
 

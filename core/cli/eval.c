@@ -30,7 +30,7 @@ const Command eval_command = {
     .max_operands = ANY_NUMBER,
     .examples = "  lidkit eval -m mine.lidkit test.csv\n"
                 "  lidkit eval --languages en,de,fr queries.tsv --json\n"
-                "  lidkit eval -m mine.lidkit test.csv --set mistakes.plugin=errors\n",
+                "  lidkit eval -m mine.lidkit test.csv --set scores.labels=gold\n",
     .shared_flags = FLAGS_CONFIG | FLAGS_MODEL | FLAGS_READER | FLAGS_TABLES | FLAGS_EXPORT,
     .flags = flags,
     .run = evaluate,

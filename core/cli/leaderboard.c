@@ -248,7 +248,7 @@ static void add_figures(const Builder *builder, const json_t *results, Leaderboa
             add_column(builder, "95% CI", (Column){.make = interval_cell, .key = metrics[i]});
     }
     add_quantity(builder, "p", "p_value", format_p_value);
-    add_quantity(builder, "training", "train_seconds", format_seconds);
+    add_quantity(builder, "train", "train_seconds", format_seconds);
     add_quantity(builder, "items/s", "items_per_second", format_count);
     add_quantity(builder, "size", "model_bytes", format_bytes);
 }

@@ -182,14 +182,14 @@ def test_train_tries_its_destination_before_reading_data(lidkit, output):
     assert f"cannot write {output}" in lidkit.error("train", "run.ini", "-o", output)
 
 
-def test_eval_takes_default_added_or_configured_evaluators(lidkit, model):
+def test_eval_takes_default_changed_or_configured_evaluators(lidkit, model):
     def plugins(*flags):
         (row,) = lidkit.json("eval", "-m", model, "rows.tsv", *flags)["results"]
         assert row["accuracy"] == 1
         return [report["plugin"] for report in row["evaluators"]]
 
-    assert plugins() == ["report", "confusion", "calibration"]
-    assert plugins("--set", "calibration.plugin=errors") == ["report", "confusion", "errors"]
+    assert plugins() == ["report", "confusion", "calibration", "breakdown", "errors"]
+    assert plugins("--set", "calibration.plugin=report")[2] == "report"
     assert plugins("--config", "run.ini") == ["errors", "confusion"]
 
 

@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -136,6 +137,76 @@ def test_runs_on_different_data_are_told_apart(lidkit, three_labels):
     assert "each run's own data" in merged.stdout
     assert len(re.findall(r"\d  on-(dev|test) +nb ", merged.stdout)) == 4
     assert "other items" in merged.stderr
+
+
+def redraw_with(lidkit, **members):
+    """The terminal's text and the page of a kept run, after a change to one of its rows."""
+    path = lidkit.folder / "kept" / "parts" / "1.json"
+    part = json.loads(path.read_text())
+    part["entries"][0]["row"].update(members)
+    path.write_text(json.dumps(part))
+    return lidkit("report", "kept", "--all"), (lidkit.folder / "report.html").read_text()
+
+
+def test_unknown_evaluators_and_training_curves_are_drawn_by_style(lidkit, three_labels):
+    lidkit("run", "run.ini", "--out", "kept")
+    shares = {"title": "Vowels", "style": "bars", "columns": ["v", "share"], "rows": [["a", 0.25]]}
+    epochs = {
+        "title": "Epochs",
+        "style": "curves",
+        "columns": ["epoch", "loss", "accuracy", "dev_loss"],
+        "rows": [[1, 4.0, 0.5, 5.0], [2, 0.0, 0.9, None]],
+    }
+    text, page = redraw_with(
+        lidkit,
+        evaluators=[{"name": "mine", "metrics": {"oddness": 0.125}, "tables": [shares]}],
+        training=[{"name": "net", "tables": [epochs]}],
+    )
+    assert "oddness 0.1250\n\n  Vowels\n" in text
+    assert "--share:0.250" in page
+    charts = page.split("Epochs")[1].split("</figure>")[0].split("<svg")[1:]
+    assert [re.findall(r"<title>(.*?)</title>", chart) for chart in charts] == [
+        ["loss at 1: 4", "loss at 2: 0", "dev_loss at 1: 5"],
+        ["accuracy at 1: 0.5", "accuracy at 2: 0.9"],
+    ]
+
+
+def test_ragged_and_mistyped_tables_are_still_drawn_as_text(lidkit, three_labels):
+    lidkit("run", "run.ini", "--out", "kept")
+    pick = random.Random(1)
+    cells = [
+        None,
+        True,
+        0,
+        -3,
+        2**62,
+        0.0,
+        0.5,
+        1e300,
+        -1e300,
+        1e-320,
+        "",
+        " ",
+        MARKUP,
+        "\x1b",
+        [],
+        {},
+    ]
+    tables = [
+        {
+            "title": pick.choice(cells),
+            "style": style,
+            "columns": pick.choices(cells, k=width),
+            "rows": [pick.choices(cells, k=width + pick.randint(-1, 1)) for _ in range(height)],
+        }
+        for style in ("plain", "bars", "heat-map", "curves", None)
+        for width in (0, 1, 2, 5, 30)
+        for height in (0, 1, 2, 35)
+    ]
+    text, page = redraw_with(lidkit, evaluators=[{"tables": tables}, None], training=[7])
+    assert "\x1b" not in text
+    assert "<script" not in page
+    assert page.count("<figcaption>") > len(tables)
 
 
 def test_csv_export_holds_the_json_figures(lidkit, three_labels):

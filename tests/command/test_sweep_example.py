@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -34,6 +35,15 @@ def test_gnu_parallel(lidkit, example):
     run_script(lidkit, example / "with-parallel", example / "sweep.ini", folder, "3", "--jobs=2")
     assert "ranks first of 24" in (folder / "report.html").read_text()
     assert_parts_equal_the_whole(lidkit, example, folder.glob("part-*"))
+
+
+def test_shards_that_share_a_folder_leave_a_whole_report(lidkit, example):
+    def run_shard(part):
+        lidkit("run", example / "sweep.ini", "--shard", f"{part}/3", "--out", "shared")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(run_shard, "123"))
+    assert "ranks first of 24" in (lidkit.folder / "shared" / "report.html").read_text()
 
 
 def test_array_script_with_the_variables_that_slurm_sets(lidkit, example):

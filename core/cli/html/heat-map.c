@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    HALF_WIDTH_COLUMNS = 9,
+    HALF_WIDTH_COLUMNS = 13,
     TABLE_COLUMNS = 25,
     LABELLED_COLUMNS = 70, /* past this, a picture is labelled only when enlarged */
     LARGEST_COUNTS = 30,
