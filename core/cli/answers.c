@@ -22,8 +22,11 @@ void put_number(GString *out, size_t number)
 /* Removes and returns the UTF-8 at the start of `rest`, which stops at a bad byte or NUL. */
 static LkText take_valid(LkText *rest)
 {
-    const char *stop;
-    g_utf8_validate_len(rest->data, rest->length, &stop);
+    const char *stop = rest->data, *end = stop + rest->length;
+    while (stop < end && (signed char)*stop > 0)
+        stop++;
+    if (stop < end)
+        g_utf8_validate_len(stop, end - stop, &stop);
     LkText valid = {rest->data, stop - rest->data};
     *rest = (LkText){stop, rest->length - valid.length};
     return valid;

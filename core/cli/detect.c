@@ -152,7 +152,9 @@ static void put_other_row(const Detector *detector, Job *job, const LkRow *row)
 {
     if (detector->kept)
         return;
-    if (detector->is_table && !detector->labeller.call->json)
+    if (detector->labeller.call->json && !detector->is_jsonl)
+        put(job->output, "{\"label\": \"" LK_UNDETERMINED "\", \"confidence\": 0.0000}\n");
+    else if (detector->is_table)
         put_unchanged(job->output, row->bytes);
     else
         put_byte(job->output, '\n');
@@ -223,7 +225,8 @@ static gboolean detect_file(Detector *detector, const char *path, const LkReadOp
                             GError **error)
 {
     const Invocation *call = detector->labeller.call;
-    g_autoptr(LkReader) reader = lk_reader_open(path, options, LK_READ_ANY_BYTES, error);
+    g_autoptr(LkReader) reader =
+        open_input(&detector->labeller, path, options, LK_READ_ANY_BYTES, error);
     if (!reader)
         return FALSE;
     const LkLayout *layout = detector->layout = lk_reader_layout(reader);

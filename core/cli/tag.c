@@ -3,6 +3,8 @@
 #include "labelling.h"
 #include "text.h"
 
+#define PIECE_BYTES (1 << 20)
+
 static char *output_name;
 static gboolean verbatim;
 
@@ -206,9 +208,8 @@ static gboolean tag_words(const Tagger *tagger, Job *job, GError **error)
 }
 
 /* Makes a batch of the block's words, and notes in `ends` where each text's words end. */
-static LkBatch split_texts(Job *job, size_t *ends)
+static LkBatch split_texts(Job *job, const LkBatch *texts, size_t *ends)
 {
-    const LkBatch *texts = &job->block->batch;
     g_array_set_size(job->words, 0);
     g_array_set_size(job->hints, 0);
     g_array_set_size(job->starts_sentence, 0);
@@ -231,11 +232,10 @@ static LkBatch split_texts(Job *job, size_t *ends)
     };
 }
 
-static gboolean tag_texts(const Tagger *tagger, Job *job, GError **error)
+static gboolean tag_texts(const Tagger *tagger, Job *job, const LkBatch *texts, GError **error)
 {
-    const LkBatch *texts = &job->block->batch;
     g_autofree size_t *ends = g_new(size_t, texts->count);
-    LkBatch words = split_texts(job, ends);
+    LkBatch words = split_texts(job, texts, ends);
     if (!label_batch(&tagger->labeller, job, words, error))
         return FALSE;
     for (size_t text = 0; text < texts->count; text++)
@@ -245,10 +245,38 @@ static gboolean tag_texts(const Tagger *tagger, Job *job, GError **error)
     return TRUE;
 }
 
-static gboolean tag_block(const void *tagger, Job *job, GError **error)
+/* Words and their answers take several times the memory of their text, so a long text is tagged a
+ * piece at a time, without the blank lines between them. */
+static gboolean tag_in_pieces(const Tagger *tagger, Job *job, size_t item, GError **error)
 {
-    return job->block->batch.unit == LK_UNIT_WORD ? tag_words(tagger, job, error)
-                                                  : tag_texts(tagger, job, error);
+    const LkBatch *batch = &job->block->batch;
+    for (LkText rest = batch->texts[item];;) {
+        size_t least = MIN(rest.length, PIECE_BYTES);
+        const char *space = memchr(rest.data + least, ' ', rest.length - least);
+        LkText piece = {rest.data, space ? (size_t)(space - rest.data) : rest.length};
+        LkBatch one = {
+            .count = 1, .texts = &piece, .hints = batch->hints ? &batch->hints[item] : NULL};
+        if (!tag_texts(tagger, job, &one, error))
+            return FALSE;
+        if (!space)
+            return TRUE;
+        g_string_truncate(job->output, job->output->len - 1);
+        rest = (LkText){space, rest.length - piece.length};
+    }
+}
+
+static gboolean tag_block(const void *settings, Job *job, GError **error)
+{
+    const Tagger *tagger = settings;
+    const LkBatch *batch = &job->block->batch;
+    if (batch->unit == LK_UNIT_WORD)
+        return tag_words(tagger, job, error);
+    if (job->block->bytes < PIECE_BYTES || tagger->style == STYLE_JSON)
+        return tag_texts(tagger, job, batch, error);
+    for (size_t item = 0; item < batch->count; item++)
+        if (!tag_in_pieces(tagger, job, item, error))
+            return FALSE;
+    return TRUE;
 }
 
 /* ---- The command ---- */
@@ -285,7 +313,7 @@ static gboolean run_tag(const Invocation *call, GError **error)
     g_autoptr(LabelTexts) labels = label_texts_new(lk_model_labels(call->model), tagger.style);
     tagger.labels = labels;
     for (const char *const *path = tagger.labeller.inputs; *path; path++) {
-        g_autoptr(LkReader) reader = lk_reader_open(*path, &call->reader, 0, error);
+        g_autoptr(LkReader) reader = open_input(&tagger.labeller, *path, &call->reader, 0, error);
         gboolean needs_header = writes_csv(&tagger) && path == tagger.labeller.inputs;
         if (!reader || (needs_header && !print_csv_header(tagger.labeller.top, error)) ||
             !stream_blocks(reader, call->request.threads, tag_block, &tagger, error))

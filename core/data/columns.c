@@ -1,4 +1,5 @@
 /* Which of a header's names, or of a JSON object's keys, hold the text, the label and the hint. */
+#include "../base/names.h"
 #include "schema.h"
 
 static const char *const word_names[] = {"word", "token", "words", "tokens", NULL};
@@ -33,14 +34,6 @@ int column_from_number(const char *option, size_t count)
     return (int)number - 1;
 }
 
-/* Makes names equal that differ only in letter case or Unicode form. */
-static char *fold_name(LkText name)
-{
-    g_autofree char *valid = g_utf8_make_valid(name.data, (gssize)MIN(name.length, 1000));
-    g_autofree char *folded = g_utf8_casefold(valid, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFD);
-}
-
 static int find_chosen(Header header, const char *option)
 {
     if (!option)
@@ -48,10 +41,12 @@ static int find_chosen(Header header, const char *option)
     for (size_t column = 0; column < header.count; column++)
         if (span_equal(header.names[column], span_of(option)))
             return (int)column;
-    g_autofree char *wanted = fold_name(span_of(option));
+    g_autofree char *wanted = lk_label_key(option);
     for (size_t column = 0; column < header.count; column++) {
-        g_autofree char *name = fold_name(header.names[column]);
-        if (strcmp(name, wanted) == 0)
+        LkText cell = header.names[column];
+        g_autofree char *name = g_strndup(cell.data, MIN(cell.length, LK_MAX_LABEL_BYTES));
+        g_autofree char *key = lk_label_key(name);
+        if (strcmp(key, wanted) == 0)
             return (int)column;
     }
     return column_from_number(option, header.count);

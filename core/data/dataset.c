@@ -1,11 +1,12 @@
 /* LkData: labelled items in parallel arrays, with their text packed end to end. */
 #include "dataset.h"
+#include "../base/names.h"
 #include "span.h"
 
 /* One way to write a label. */
 typedef struct {
     LkText written;
-    const char *composed; /* in NFC */
+    const char *name;
     int32_t label;
     size_t count;
 } Spelling;
@@ -26,7 +27,7 @@ struct LkData {
     GHashTable *spellings;  /* as written -> Spelling */
     GHashTable *folded;     /* without case -> the label's first Spelling */
     GPtrArray *commonest;   /* a Spelling per label */
-    GPtrArray *label_names; /* and its `composed` */
+    GPtrArray *label_names; /* and its `name` */
     Spelling *latest;
 };
 
@@ -94,11 +95,12 @@ static LkText keep_text(LkData *data, LkText text)
 
 /* ---- Labels ---- */
 
-/* NFKC also turns a no-break space into one that can be trimmed. */
-static char *fold_label(LkText label)
+/* In NFC, and without the no-break spaces that come with text from a web page. */
+static char *tidy_label(LkText label)
 {
-    g_autofree char *folded = g_utf8_casefold(label.data, (gssize)label.length);
-    return g_strstrip(g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC));
+    g_autoptr(GString) spaced = g_string_new_len(label.data, (gssize)label.length);
+    g_string_replace(spaced, "\u00a0", " ", 0);
+    return g_strstrip(g_utf8_normalize(spaced->str, -1, G_NORMALIZE_NFC));
 }
 
 static gboolean check_label(LkText label, GError **error)
@@ -122,25 +124,27 @@ static Spelling *add_spelling(LkData *data, LkText label, GError **error)
 {
     if (!check_label(label, error))
         return NULL;
-    g_autofree char *key = fold_label(label);
+    g_autofree char *name = tidy_label(label);
+    if (!check_label(span_of(name), error))
+        return NULL;
+    g_autofree char *key = lk_label_key(name);
     const Spelling *first = g_hash_table_lookup(data->folded, key);
     if (!first && data->commonest->len == LK_MAX_LABELS) {
         lk_fail(error, LK_ERROR_LIMIT,
                 "more than the limit of %d labels; are they in the right column?", LK_MAX_LABELS);
         return NULL;
     }
-    g_autofree char *composed = g_utf8_normalize(label.data, (gssize)label.length, G_NORMALIZE_NFC);
     Spelling *spelling = g_new(Spelling, 1);
     *spelling = (Spelling){
         .written = keep_text(data, label),
-        .composed = keep_text(data, span_of(composed)).data,
+        .name = keep_text(data, span_of(name)).data,
         .label = first ? first->label : (int32_t)data->commonest->len,
     };
     g_hash_table_insert(data->spellings, &spelling->written, spelling);
     if (!first) {
         g_hash_table_insert(data->folded, g_steal_pointer(&key), spelling);
         g_ptr_array_add(data->commonest, spelling);
-        g_ptr_array_add(data->label_names, (char *)spelling->composed);
+        g_ptr_array_add(data->label_names, (char *)spelling->name);
     }
     return spelling;
 }
@@ -159,7 +163,7 @@ static int32_t use_label(LkData *data, LkText label, GError **error)
     const Spelling *commonest = data->commonest->pdata[spelling->label];
     if (++spelling->count > commonest->count) {
         data->commonest->pdata[spelling->label] = spelling;
-        data->label_names->pdata[spelling->label] = (char *)spelling->composed;
+        data->label_names->pdata[spelling->label] = (char *)spelling->name;
     }
     return spelling->label;
 }

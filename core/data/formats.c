@@ -37,7 +37,10 @@ static gboolean parse_count(const Schema *schema G_GNUC_UNUSED, Cells *cells G_G
                             Record *record, GError **error)
 {
     record->text = span_trim(record->row->bytes);
-    return read_count(span_take_last_word(&record->text), &record->row->weight) ||
+    if (read_count(span_take_last_word(&record->text), &record->row->weight))
+        return TRUE;
+    record->row->is_item = record->row->line > 1 || !is_usual_column_name(record->text);
+    return !record->row->is_item ||
            lk_fail(error, LK_ERROR_DATA, "expected a word, a tab and a count of 0 or more");
 }
 
@@ -186,11 +189,12 @@ static gboolean ends_in_punctuation(LkText line)
     return last && g_unichar_ispunct(g_utf8_get_char_validated(last, span_end(line) - last));
 }
 
-/* Tells sentences, counts and ranked words apart. Text in a script without spaces has longer
- * lines or punctuation, and a list in alphabetical order is not ranked. */
+/* Tells sentences, counts, ranked words and tables apart. Text in a script without spaces has
+ * longer lines or punctuation, and a list in alphabetical order is not ranked. */
 static const Format *guess_list_format(LkText lines, char newline)
 {
-    size_t total = 0, counted = 0, spaced = 0, punctuated = 0, ascending = 0, bytes = lines.length;
+    size_t total = 0, counted = 0, tabbed = 0, spaced = 0, punctuated = 0, ascending = 0,
+           bytes = lines.length;
     for (LkText previous = span_of(""); lines.length;) {
         LkText line = span_trim(span_take_until(&lines, newline)), word = line;
         if (!line.length)
@@ -199,6 +203,7 @@ static const Format *guess_list_format(LkText lines, char newline)
         total++;
         counted += read_count(span_take_last_word(&word), &count) && word.length &&
                    (span_has(line, '\t') || !span_has(word, ' '));
+        tabbed += span_has(line, '\t');
         spaced += word.length > 0;
         punctuated += ends_in_punctuation(line);
         ascending += memcmp(previous.data, line.data, MIN(previous.length, line.length)) <= 0;
@@ -206,6 +211,8 @@ static const Format *guess_list_format(LkText lines, char newline)
     }
     if (2 * counted > total)
         return &counts_format;
+    if (2 * tabbed > total)
+        return &tsv_format;
     gboolean are_words = 1000 * spaced < total && 3 * punctuated < total && bytes < 32 * total;
     return are_words && total >= MIN_RANKED_WORDS && 10 * ascending < 9 * total ? &ranked_format
                                                                                 : &lines_format;
@@ -213,15 +220,12 @@ static const Format *guess_list_format(LkText lines, char newline)
 
 static const Format *guess_format(const Schema *schema, LkText lines)
 {
-    LkText start = span_trim(lines);
-    if (schema->flags & LK_READ_BY_LABEL)
-        return guess_list_format(lines, schema->dialect.newline);
-    if (span_starts_with(start, "{"))
-        return &jsonl_format;
-    LkText first = span_take_until(&start, schema->dialect.newline);
+    LkText rest = span_trim(lines), first = span_take_until(&rest, schema->dialect.newline);
     if (memmem(first.data, first.length, FASTTEXT_PREFIX, strlen(FASTTEXT_PREFIX)))
         return &fasttext_format;
-    return &tsv_format;
+    if (schema->flags & LK_READ_BY_LABEL)
+        return guess_list_format(lines, schema->dialect.newline);
+    return span_starts_with(first, "{") ? &jsonl_format : &tsv_format;
 }
 
 static void apply_options(Schema *schema)
@@ -238,6 +242,16 @@ static void apply_options(Schema *schema)
                                                          : "");
 }
 
+static void suggest_format(GError **error)
+{
+    if (!error)
+        return;
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    lk_fail(error, cause->code,
+            "%s; or set format (--format), to lines if the file's name is its label",
+            cause->message);
+}
+
 Study schema_study(Schema *schema, Sample sample, GError **error)
 {
     gboolean is_blank = span_trim(sample.lines).length == 0;
@@ -246,13 +260,18 @@ Study schema_study(Schema *schema, Sample sample, GError **error)
         return STUDY_NEEDS_MORE;
     if (is_blank && sample.lines.length < SAMPLE_BYTES)
         schema->format = &lines_format;
-    if (!schema->format)
+    gboolean is_guess = !schema->format;
+    if (is_guess)
         schema->format = guess_format(schema, sample.lines);
 
     schema->layout.unit = schema->format->unit;
     Study study = schema->format->study ? schema->format->study(schema, sample, error) : STUDY_DONE;
     if (study == STUDY_DONE)
         apply_options(schema);
+    else if (study == STUDY_NEEDS_MORE && is_guess)
+        schema->format = NULL;
+    else if (is_guess && schema_is_labelled(schema))
+        suggest_format(error);
     return study;
 }
 

@@ -3,6 +3,7 @@
 #include "schema.h"
 
 #define MAX_TITLE_ROWS 10
+#define MAX_USUAL_WORD_BYTES 36
 
 static void use_separator(Schema *schema, char separator)
 {
@@ -81,7 +82,7 @@ static gboolean looks_like_language_tag(LkText text)
 /* What the rows look like when they are read with the columns that the schema has now. */
 typedef struct {
     size_t rows, bad_rows, distinct_labels;
-    size_t spaced_texts, spaced_labels, language_tags;
+    size_t phrases, spaced_labels, language_tags;
     gboolean first_label_recurs;
 } Survey;
 
@@ -98,7 +99,7 @@ static Survey survey_rows(const Schema *schema, Cells *cells, LkText lines)
         if (!parsed || !row.is_item)
             continue;
         survey.rows++;
-        survey.spaced_texts += span_has(record.text, ' ');
+        survey.phrases += span_has(record.text, ' ') || record.text.length > MAX_USUAL_WORD_BYTES;
         survey.spaced_labels += span_has(row.label, ' ');
         survey.language_tags += looks_like_language_tag(row.label);
         survey.first_label_recurs |= first_label && span_is(row.label, first_label);
@@ -177,7 +178,7 @@ static gboolean infer_columns(Schema *schema, Cells *cells, LkText lines, gboole
     if (schema->dialect.separator != schema->format->divides[0] &&
         10 * survey.bad_rows > survey.rows)
         return FALSE;
-    if (schema->text_column == 0 && 20 * survey.spaced_texts < survey.rows)
+    if (schema->text_column == 0 && 10 * survey.phrases < survey.rows)
         schema->layout.unit = LK_UNIT_WORD;
     return TRUE;
 }

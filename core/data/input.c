@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -33,9 +34,8 @@ static gssize read_file(ByteInput *input, char *bytes, size_t room, GError **err
     if (input->at_end)
         return 0;
     gssize got;
-    do
-        got = read(input->descriptor, bytes, room);
-    while (got < 0 && errno == EINTR);
+    while ((got = read(input->descriptor, bytes, room)) < 0 && (errno == EINTR || errno == EAGAIN))
+        poll(&(struct pollfd){.fd = input->descriptor, .events = POLLIN}, 1, -1);
     if (got < 0)
         lk_fail(error, LK_ERROR_IO, "cannot read %s: %s", input->name, g_strerror(errno));
     input->at_end = got == 0;

@@ -26,7 +26,12 @@ static gboolean read_more(LkReader *reader, GError **error)
 {
     GString *pending = reader->pending;
     size_t length = pending->len;
-    g_string_set_size(pending, length + reader->read_bytes);
+    /* GString would double, and so ask for twice the memory of a long line. */
+    if (length + reader->read_bytes >= pending->allocated_len) {
+        pending->allocated_len = length + length / 8 + 2 * reader->read_bytes;
+        pending->str = g_realloc(pending->str, pending->allocated_len);
+    }
+    pending->len += reader->read_bytes;
     gssize got = byte_input_read(reader->input, pending->str + length, reader->read_bytes, error);
     g_string_truncate(pending, length + MAX(got, 0));
     reader->at_end = got == 0;
@@ -73,6 +78,14 @@ static void search_new_bytes(const LkReader *reader, Search *search)
     }
 }
 
+static gboolean check_first_row(const LkReader *reader, GError **error)
+{
+    LkText rows = pending_from(reader, 0);
+    QuoteState quotes;
+    return check_length(reader, take_row(&reader->schema.dialect, &rows, &quotes).length, "line",
+                        error);
+}
+
 /* Reads until at least one more row is complete, or to the end. */
 static gboolean find_more_rows(LkReader *reader, Search *search, GError **error)
 {
@@ -82,7 +95,7 @@ static gboolean find_more_rows(LkReader *reader, Search *search, GError **error)
         if (reader->at_end)
             search->rows_end = reader->pending->len;
         if (reader->at_end || search->rows_end > known)
-            return TRUE;
+            return search->rows_end <= LK_MAX_TEXT_BYTES || check_first_row(reader, error);
         const char *what = search->quotes.in_quotes ? "quoted cell" : known ? "sentence" : "line";
         if (!check_length(reader, reader->pending->len, what, error) || !read_more(reader, error))
             return FALSE;
@@ -199,8 +212,14 @@ static gboolean skip_byte_order_mark(LkReader *reader, GError **error)
 static gboolean study_first_lines(LkReader *reader, GError **error)
 {
     Schema *schema = &reader->schema;
+    LkText start = pending_from(reader, 0);
+    schema->layout.looks_like_utf16 =
+        !schema->options->encoding &&
+        (span_starts_with(start, "\xFF\xFE") || span_starts_with(start, "\xFE\xFF"));
     if (schema_has_plain_lines(schema))
         schema->flags |= LK_READ_ANY_BYTES;
+    else if (schema->layout.looks_like_utf16)
+        schema->flags &= ~LK_READ_ANY_BYTES;
     choose_newline(reader);
     Search search = {0};
     Study study = STUDY_NEEDS_MORE;

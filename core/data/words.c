@@ -66,6 +66,11 @@ static Kind kind_beyond_ascii(gunichar code)
     }
 }
 
+static inline gboolean is_ascii_letter(char byte)
+{
+    return (guchar)((byte | 0x20) - 'a') < 26;
+}
+
 /* The end of the text reads as a space. */
 static inline Character character_at(const char *at, const char *end)
 {
@@ -73,7 +78,7 @@ static inline Character character_at(const char *at, const char *end)
         return (Character){0, SPACE, end};
     guchar byte = *at;
     if (byte < 0x80) {
-        Kind kind = g_ascii_isalpha(byte)   ? LETTER
+        Kind kind = is_ascii_letter(*at)    ? LETTER
                     : g_ascii_isdigit(byte) ? DIGIT
                     : g_ascii_ispunct(byte) ? SYMBOL
                                             : SPACE;
@@ -106,7 +111,10 @@ static gboolean joins(Kind before, gunichar code, Kind after)
 
 static const char *end_of_word(const char *at, const char *end)
 {
-    for (Kind previous = MARK;;) {
+    Kind previous = MARK;
+    for (; at < end && is_ascii_letter(*at); at++)
+        previous = LETTER;
+    for (;;) {
         Character character = character_at(at, end);
         if (character.kind == SPACE)
             return at;
@@ -203,14 +211,20 @@ void lk_split_words(LkText text, GArray *words)
 {
     if (!text.length)
         return;
+    LkText found[64]; /* appended together, which is cheaper */
+    guint count = 0;
     for (const char *at = text.data, *end = span_end(text); at < end;) {
         Character first = character_at(at, end);
         if (first.kind == SPACE) {
             at = first.next;
             continue;
         }
-        LkText word = span_between(at, end_of_token(at, first, end));
-        g_array_append_val(words, word);
-        at = span_end(word);
+        found[count] = span_between(at, end_of_token(at, first, end));
+        at = span_end(found[count++]);
+        if (count == G_N_ELEMENTS(found)) {
+            g_array_append_vals(words, found, count);
+            count = 0;
+        }
     }
+    g_array_append_vals(words, found, count);
 }

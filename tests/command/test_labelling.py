@@ -94,6 +94,8 @@ def test_no_bytes_lose_or_shift_a_line(lidkit, threads):
 def test_a_bad_character_in_another_encoding_shifts_nothing(lidkit):
     text = "a\ud800\né\n".encode("utf-16", "surrogatepass")
     assert lidkit(*DETECT, "--encoding", "UTF-16", stdin=text) == "aa\t1.0000\nbb\t1.0000\n"
+    assert "--encoding UTF-16" in lidkit.run(*DETECT, stdin=text).stderr
+    assert "--encoding" in lidkit.error(*DETECT, "--text-column", "a", stdin=text)
 
 
 @pytest.mark.parametrize(
@@ -189,15 +191,13 @@ def test_a_terminal_gets_no_control_characters(lidkit):
 
 
 def test_an_endless_line_is_refused(lidkit):
-    lidkit.write("bomb.gz", gzip.compress(b"a\n") + gzip.compress(b"a" * 2**24) * 1000)
+    lidkit.write("bomb.gz", gzip.compress(b"a\n") + gzip.compress(b"a" * 2**20) * 10000)
     result = lidkit.run(*DETECT, "bomb.gz", status=1)
     assert "bomb.gz:2: the line is longer than the limit of 256 MiB" in result.stderr
     assert result.stdout == "aa\t1.0000\n"
 
 
-@pytest.mark.parametrize(
-    "flags", [("--top", 0), ("--keep", ""), ("--whole", "--text-column", "q")]
-)
+@pytest.mark.parametrize("flags", [("--top", 0), ("--keep", ""), ("--whole", "--text-column", "q")])
 def test_bad_usage(lidkit, flags):
     assert flags[0] in lidkit.error(*DETECT, *flags, status=2)
 
@@ -210,6 +210,12 @@ def test_tag_sentences(lidkit):
     assert lidkit(*TAG, stdin="Aa b\n\nab\n") == "Aa\taa\nb\tbb\n\n\nab\tund\n\n"
     assert lidkit(*TAG, "--top", 2, stdin="x") == "x\taa\t0.7500\tbb\t0.2500\n\n"
     assert lidkit(*TAG, "--format", "csv", stdin='id,text\n1,"a\nb"\n') == "a\taa\nb\tbb\n\n"
+
+
+def test_tag_a_long_line(lidkit):
+    word = "a" * 1000
+    output = lidkit(*TAG, stdin=f"{word} b " * 2500 + "\nb\n")
+    assert output == f"{word}\taa\nb\tbb\n" * 2500 + "\nb\tbb\n\n"
 
 
 def test_tag_offsets(lidkit):

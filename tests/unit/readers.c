@@ -62,9 +62,11 @@ static const Case readable[] = {
      "{\"query\": \"\\ud83d\\ude42\\ud83d \\\\\", \"lang\": 7}\n{\"query\": 1.5, \"lang\": 7, "
      "\"hint\": \"de\"}",
      "🙂\ufffd \\=7|1.5=7@de|"},
+    {"a.tsv", "这家图书馆周末不开放请改天再来\tzh\n駅前の駐輪場は週末に閉まります\tja\n",
+     "这家图书馆周末不开放请改天再来=zh|駅前の駐輪場は週末に閉まります=ja|"},
     {"fr.txt", "où\n\nest-il\n", "où=fr|est-il=fr|", {.format = "lines"}},
     {"fr.txt", "de\nla\nle\nun\n", "de=fr*4|la=fr*2|le=fr*1.33333|un=fr|", {.format = "ranked"}},
-    {"fr.tsv", "de\t30\nà la 2.5\n", "de=fr*30|à la=fr*2.5|", {.format = "counts"}},
+    {"fr.tsv", "word\tcount\nde\t30\nà la 2.5\n", "de=fr*30|à la=fr*2.5|", {.format = "counts"}},
 
     {"a.conll", "enna\tta\nsuper\ten\n\n\npadam\tta\n", WORDS},
     {"a.conll", "enna ta\nsuper  en \r\n \npadam ta", WORDS},
@@ -111,6 +113,7 @@ static const Case refused[] = {
     {"a.conllu", CONLLU("1", "enna", "_"), "a.conllu:1: no CSID or Lang"},
     {"a.conllu", "\n1\tenna\tta\n", "a.conllu:2: expected a number and 9 more"},
     {"a.ft", "__label__en __label__fr hi\n", "a.ft:1: more than one label"},
+    {"en.txt", "Good day\nHello\n", "set format (--format), to lines"},
     {"a.ft", "__label__en hi\nhello\n", "a.ft:2: no label"},
     {"a.jsonl", "\n[1]\n", "a.jsonl:2: expected one JSON object"},
     {"a.jsonl", "{\"text\": \"a\", \"label\": \"en\"}\n{\"text\": \"a\\q\"}\n",
@@ -203,6 +206,7 @@ static void test_folder(void)
     g_free(write_file("corpus/words/sw.txt", ranked->str, -1));
     g_free(write_file("corpus/text/es", "blanco\nhablo\n", -1));
     g_free(write_file("corpus/counts/pt-BR.tsv", "de\t30\n", -1));
+    g_free(write_file("corpus/z.tsv", "label\ttext\nen\tgood day\n", -1));
     g_free(write_file("corpus/.hidden", "\xff", -1));
     g_autofree char *readme = write_file("corpus/README.md", "About\n", -1);
     g_autofree char *folder = g_path_get_dirname(readme);
@@ -210,8 +214,9 @@ static void test_folder(void)
     g_autoptr(LkData) data = lk_data_read((const char *[]){folder, NULL}, NULL, NULL);
     g_autofree char *got = describe(data);
     g_assert_true(g_str_has_prefix(got, "de=pt-BR*30|blanco=es|hablo=es|w0=sw*600|w919=sw*300|"));
+    g_assert_true(g_str_has_suffix(got, "=sw|good day=en|"));
     LkItems items = lk_data_items(data);
-    g_assert_cmpuint(items.source_count, ==, 3);
+    g_assert_cmpuint(items.source_count, ==, 4);
     g_assert_cmpint(items.sources[items.source_ids[0]].kind, ==, LK_SOURCE_COUNTS);
     g_assert_cmpint(items.sources[items.source_ids[1]].kind, ==, LK_SOURCE_TEXT);
     g_assert_cmpint(items.sources[items.source_ids[3]].kind, ==, LK_SOURCE_RANKED);
