@@ -57,7 +57,7 @@ static inline gboolean utf8_touches_cased(LkText text, const char *at, gboolean 
                            (character && g_utf8_strchr("'.:·‘’", -1, character));
         if (!ignored)
             return type == G_UNICODE_LOWERCASE_LETTER || type == G_UNICODE_UPPERCASE_LETTER ||
-                   type == G_UNICODE_TITLECASE_LETTER;
+                   utf8proc_tolower(character) != utf8proc_toupper(character);
     }
     return FALSE;
 }

@@ -3,6 +3,7 @@
 #include "limit.h"
 
 #include <unicode/unum.h>
+#include <unicode/ures.h>
 
 #define MOST_DIGITS 15 /* a longer run, or one with a leading 0, is read digit by digit */
 #define REMEMBERED 10000
@@ -27,18 +28,26 @@ static const LkOption options[] = {
     {0},
 };
 
-/* For a locale without rules ICU would quietly take the user's own, so that is refused. */
+/* For a locale without rules, ICU would quietly take the user's own. */
+static gboolean has_rules(const char *locale)
+{
+    if (!g_regex_match_simple("^[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8}){0,3}$", locale, 0, 0))
+        return FALSE;
+    UErrorCode status = U_ZERO_ERROR;
+    char name[ULOC_FULLNAME_CAPACITY];
+    uloc_canonicalize(locale, name, sizeof name, &status);
+    ures_close(ures_open("ICUDATA-rbnf", name, &status));
+    return U_SUCCESS(status) && status != U_USING_DEFAULT_WARNING;
+}
+
 static UNumberFormat *open_format(const char *locale, GError **error)
 {
     UErrorCode status = U_ZERO_ERROR;
-    UNumberFormat *format = NULL;
-    if (g_regex_match_simple("^[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8}){0,3}$", locale, 0, 0))
-        format = unum_open(UNUM_SPELLOUT, NULL, 0, locale, NULL, &status);
-    if (format && status != U_USING_DEFAULT_WARNING)
-        return format;
-    unum_close(format);
-    lk_fail(error, LK_ERROR_CONFIG, "locale: ICU cannot spell numbers in \"%s\"", locale);
-    return NULL;
+    UNumberFormat *format =
+        has_rules(locale) ? unum_open(UNUM_SPELLOUT, NULL, 0, locale, NULL, &status) : NULL;
+    if (!format)
+        lk_fail(error, LK_ERROR_CONFIG, "locale: ICU cannot spell numbers in \"%s\"", locale);
+    return format;
 }
 
 static gboolean check(const void *self, G_GNUC_UNUSED size_t input_count, GError **error)
