@@ -1,0 +1,155 @@
+/* Turns other steps' scores into features, which lets any classifier stack on them. */
+#include "../common/telling-labels.h"
+
+#include <math.h>
+
+enum { SCALE_PROBABILITY, SCALE_LOG, SCALE_BOTH };
+
+/* Smaller probabilities are left out of the row, and the log scale runs from here up. */
+#define MIN_PROBABILITY 1e-3F
+
+typedef struct {
+    int scale;
+    int keep;
+    const LkShape *shape;
+    const uint32_t *kept; /* the labels of each member in turn */
+    size_t kept_count;
+} Scores;
+
+static const LkOption options[] = {
+    {.name = "scale",
+     .help = "give each label's probability, its logarithm scaled to run from 0 to 1, or both",
+     .type = LK_OPTION_CHOICE,
+     .offset = offsetof(Scores, scale),
+     .default_value = "probability",
+     .choices = LK_CHOICES("probability", "log", "both")},
+    {.name = "keep",
+     .help = "keep only this many labels of each input: those that tell most about the training "
+             "labels; 0 keeps all",
+     .type = LK_OPTION_INT,
+     .offset = offsetof(Scores, keep),
+     .default_value = "0",
+     .max = LK_MAX_LABELS},
+    {0},
+};
+
+static size_t count_kept(const Scores *scores, const LkShape *shape, size_t member)
+{
+    size_t labels = shape->member_labels[member]->count;
+    return scores->keep ? MIN((size_t)scores->keep, labels) : labels;
+}
+
+static size_t count_all_kept(const Scores *scores, const LkShape *shape)
+{
+    size_t count = 0;
+    for (size_t member = 0; member < shape->member_count; member++)
+        count += count_kept(scores, shape, member);
+    return count;
+}
+
+static void choose_labels(const LkFit *fitting, size_t member, size_t count, uint32_t *kept)
+{
+    const LkScores *input = &fitting->train->input.members[member];
+    const LkItems *items = &fitting->train->items;
+    if (count == input->labels->count) {
+        for (uint32_t label = 0; label < count; label++)
+            kept[label] = label;
+        return;
+    }
+    g_auto(Agreement) agreement =
+        agreement_new(fitting->shape->labels->count, input->labels->count);
+    for (size_t item = 0; item < input->count; item++)
+        agreement_add(&agreement, items->labels[item], lk_scores_row(input, item),
+                      items->weights[item]);
+    agreement_choose(&agreement, count, kept);
+}
+
+static gboolean fit(const void *self, LkFit *fitting, G_GNUC_UNUSED GError **error)
+{
+    const LkShape *shape = fitting->shape;
+    uint32_t *kept = lk_fit_array(fitting, "kept", LK_U32, count_all_kept(self, shape));
+    for (size_t member = 0; member < shape->member_count; member++) {
+        choose_labels(fitting, member, count_kept(self, shape, member), kept);
+        kept += count_kept(self, shape, member);
+    }
+    return TRUE;
+}
+
+static gboolean load(void *self, LkLoad *loading, GError **error)
+{
+    Scores *scores = self;
+    const LkShape *shape = scores->shape = loading->shape;
+    scores->kept_count = count_all_kept(scores, shape);
+    const uint32_t *kept = scores->kept =
+        lk_load_array(loading, "kept", LK_U32, scores->kept_count, error);
+    if (!kept)
+        return FALSE;
+    for (size_t member = 0; member < shape->member_count; member++)
+        for (size_t left = count_kept(scores, shape, member); left > 0; left--)
+            if (*kept++ >= shape->member_labels[member]->count)
+                return lk_fail(error, LK_ERROR_MODEL, "it keeps a label that its input lacks");
+    loading->columns = scores->kept_count * (scores->scale == SCALE_BOTH ? 2 : 1);
+    return TRUE;
+}
+
+static void add_probability(const Scores *scores, uint32_t column, float probability, LkRows *out)
+{
+    if (probability <= MIN_PROBABILITY)
+        return;
+    if (scores->scale != SCALE_LOG)
+        lk_rows_add(out, column, probability);
+    if (scores->scale != SCALE_PROBABILITY)
+        lk_rows_add(out, column + (scores->scale == SCALE_BOTH ? scores->kept_count : 0),
+                    1 - logf(probability) / logf(MIN_PROBABILITY));
+}
+
+static gboolean featurize(const void *self, const LkCall *call, LkRows *out,
+                          G_GNUC_UNUSED GError **error)
+{
+    const Scores *scores = self;
+    for (size_t item = 0; item < call->input.batch.count; item++) {
+        uint32_t column = 0;
+        for (size_t member = 0; member < call->input.member_count; member++) {
+            const float *row = lk_scores_row(&call->input.members[member], item);
+            size_t end = column + count_kept(scores, scores->shape, member);
+            for (; column < end; column++)
+                add_probability(scores, column, row[scores->kept[column]], out);
+        }
+        lk_rows_end_row(out);
+    }
+    return TRUE;
+}
+
+static void name_column(const void *self, uint32_t column, GString *name)
+{
+    const Scores *scores = self;
+    const LkShape *shape = scores->shape;
+    gboolean is_log = scores->scale == SCALE_LOG || column >= scores->kept_count;
+    size_t place = column % scores->kept_count, member = 0;
+    for (size_t end = 0; (end += count_kept(scores, shape, member)) <= place;)
+        member++;
+    g_string_append_printf(name, "%s: %sP(%s)", shape->member_names[member], is_log ? "log " : "",
+                           shape->member_labels[member]->names[scores->kept[place]]);
+}
+
+static void describe(const void *self, LkReport *out)
+{
+    const Scores *scores = self;
+    const LkShape *shape = scores->shape;
+    if (!scores->keep)
+        return;
+    LkTable *table =
+        lk_report_table(out, "Kept labels", LK_TABLE_PLAIN, LK_COLUMNS("input", "label"));
+    const uint32_t *kept = scores->kept;
+    for (size_t member = 0; member < shape->member_count; member++)
+        for (size_t left = count_kept(scores, shape, member); left > 0; left--) {
+            lk_table_string(table, shape->member_names[member]);
+            lk_table_string(table, shape->member_labels[member]->names[*kept++]);
+        }
+}
+
+LK_PLUGIN(.kind = LK_FEATURIZER, .name = "scores",
+          .summary = "classifiers' out-of-fold scores, or saved models' scores, as features",
+          .takes = LK_FLOW_SCORES, .gives = LK_FLOW_ROWS, .options = options,
+          .instance_size = sizeof(Scores), .fit = fit, .load = load, .featurize = featurize,
+          .describe = describe, .name_column = name_column);

@@ -1,0 +1,109 @@
+"""The featurizers for word-level work, read through the features that `explain` names."""
+
+import math
+
+import pytest
+
+TRAIN = "a\tx\nb\ty\nb\ty\n\nb\ty\nc\tx\nb\ty\n\nc\tx\nb\ty\n"
+
+WORDS = """
+[featurizer words]
+plugin = count
+analyzer = word
+ngrams = 1
+"""
+
+
+def train(lidkit, sections, data=TRAIN):
+    """Trains naive Bayes on the featurizer `f`. With unequal labels no feature is neutral."""
+    lidkit.write("train.conll", data)
+    config = "[data]\ntrain = train.conll\n" + sections
+    config += "\n[classifier top]\nplugin = naive-bayes\nfeatures = f\nalpha = 0.37\n"
+    lidkit("train", lidkit.write("features.ini", config), "-o", "model")
+
+
+def rows(lidkit, text):
+    """Each word's features, by name."""
+    return [
+        {row[0]: row[1] for table in item["steps"][0]["tables"] for row in table["rows"]}
+        for item in lidkit.json("explain", "-m", "model", text)["items"]
+    ]
+
+
+def test_shape(lidkit):
+    train(lidkit, "[featurizer f]\nplugin = shape")
+    found = rows(lidkit, "Sooo Berlin'de NATO iPhone7 Мoskva नमस्ते ?")
+    assert [sorted(row) for row in found] == [
+        sorted(names.split(", "))
+        for names in [
+            "capitalised first word, first word, a character three times running, length 4, "
+            "script Latn, pattern Aa",
+            "capitalised, has a hyphen or apostrophe, length 9, script Latn, pattern Aa'a",
+            "all capitals, length 4, script Latn, pattern A",
+            "mixed case, has a digit, length 7, script Latn, pattern aAa0",
+            "capitalised, mixed scripts, not ASCII, length 6, script Cyrl, pattern Aa",
+            "no capitals, not ASCII, length 6, script Deva, pattern a",
+            "no letters, has punctuation, last word, length 1, pattern .",
+        ]
+    ]
+
+
+def test_context_gives_adjacent_words_by_default(lidkit):
+    train(lidkit, WORDS + "[featurizer f]\nplugin = context\nof = words")
+    assert rows(lidkit, "a b c") == [
+        {"word +1: b": 1},
+        {"word -1: a": 1, "word +1: c": 1},
+        {"word -1: b": 1},
+    ]
+
+
+def test_context_offsets_and_mean(lidkit):
+    train(lidkit, WORDS + "[featurizer f]\nplugin = context\nof = words\noffsets = -2\nmean = true")
+    mean = {"mean: a": 0.25, "mean: b": 0.5, "mean: c": 0.25}
+    assert rows(lidkit, "a b b c") == [
+        mean,
+        mean,
+        mean | {"word -2: a": 1},
+        mean | {"word -2: b": 1},
+    ]
+
+
+def test_context_averages_a_long_sentence_in_parts(lidkit):
+    train(lidkit, WORDS + "[featurizer f]\nplugin = context\nof = words\nmean = true\nspan = 3")
+    halves = [{"mean: a": 0.5, "mean: b": 0.5}, {"mean: c": 1}]
+    assert rows(lidkit, "a b c c") == [halves[0], halves[0], halves[1], halves[1]]
+
+
+def test_context_stops_at_the_sentence(lidkit):
+    train(
+        lidkit, WORDS + "[featurizer f]\nplugin = context\nof = words\noffsets = -1,1\nmean = true"
+    )
+    lines = ["a b", "c", "b c a"]
+    alone = [lidkit("tag", "-m", "model", "--json", stdin=line + "\n") for line in lines]
+    assert lidkit("tag", "-m", "model", "--json", stdin="\n".join(lines) + "\n") == "".join(alone)
+
+
+def test_scores_are_the_members_probabilities(lidkit):
+    below = WORDS + "[classifier nb]\nplugin = naive-bayes\nfeatures = words\n"
+    train(lidkit, below + "[featurizer f]\nplugin = scores\nof = nb\nscale = both\ninner_folds = 2")
+    x, y = 3 / 8 * (2 + 1) / (3 + 3), 5 / 8 * (0 + 1) / (5 + 3)
+    expected = {"nb: P(x)": x / (x + y), "nb: P(y)": y / (x + y)}
+    expected |= {
+        name.replace("P", "log P"): 1 + math.log10(probability) / 3
+        for name, probability in expected.items()
+    }
+    assert rows(lidkit, "c") == [pytest.approx(expected, abs=0.001)]
+
+
+def test_scores_keep_the_labels_of_a_saved_model_that_tell_most(lidkit):
+    """The saved model says `noise` for the commonest word, which is as often x as y."""
+    saved = {"a": "left", "b": "right", "n": "noise", "z": "absent"}
+    data = "\n".join(f"{word}\t{label}\n" * 20 for word, label in saved.items())
+    train(lidkit, WORDS.replace("words", "f"), data)
+    (lidkit.folder / "model").rename(lidkit.folder / "saved")
+
+    sections = "[model m]\npath = saved\n[featurizer f]\nplugin = scores\nof = m\nkeep = 2"
+    train(lidkit, sections, "a\tx\nb\ty\nb\ty\n" + "n\tx\nn\ty\nn\ty\n" * 5)
+    assert set(rows(lidkit, "a")[0]) == {"m: P(left)", "m: P(right)"}
+    step = next(step for step in lidkit.json("inspect", "model")["steps"] if step["name"] == "f")
+    assert sorted(step["tables"][0]["rows"]) == [["m", "left"], ["m", "right"]]
