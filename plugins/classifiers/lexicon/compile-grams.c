@@ -1,0 +1,143 @@
+/* Merges the character models of all varieties into one entry per n-gram. */
+#include "compile.h"
+
+/* An n-gram that more varieties know gets a row. */
+#define MOST_GRAM_CELLS TUNE(MOST_GRAM_CELLS, 12)
+
+typedef struct {
+    Gram gram;
+    float weight;
+    uint32_t lane;
+} LaneWeight;
+
+typedef struct {
+    const Compiler *compiler;
+    GArray **models; /* per variety, or NULL */
+} Job;
+
+static void fit_variety(void *data, size_t index, unsigned thread G_GNUC_UNUSED)
+{
+    const Job *job = data;
+    const Compiler *compiler = job->compiler;
+    const Variety *variety = compiler_variety(compiler, index);
+    if (compiler->scripts[variety->script].count == 1)
+        return;
+    Spelling spelling = {.order = compiler->options->order,
+                         .least_gain = compiler->options->prune,
+                         .word_weight = log(compiler->unseen_shares[index])};
+    job->models[index] =
+        spelling_fit(&compiler->vocabularies.labels[variety->label], variety->script, &spelling);
+}
+
+/* In nats, over the variety's distinct words. */
+static double letter_entropy(const Compiler *compiler, const Variety *variety)
+{
+    const Vocabulary *vocabulary = &compiler->vocabularies.labels[variety->label];
+    double counts[LETTER_COUNT] = {0}, total = 0, entropy = 0;
+    for (const Term *term = vocabulary->terms; term < vocabulary->terms + vocabulary->count; term++)
+        for (size_t place = 0; place < term->length && term->script == variety->script; place++) {
+            counts[vocabulary->letters[term->start + place]]++;
+            total++;
+        }
+    for (size_t letter = 0; letter < LETTER_COUNT; letter++)
+        entropy -= counts[letter] ? counts[letter] / total * log(counts[letter] / total) : 0;
+    return entropy;
+}
+
+/* Noise draws letters evenly from an alphabet half as large again as the one that the script's
+ * languages use in effect: 27 letters for Latin. */
+static void add_noise(GArray *weights, const Compiler *compiler, unsigned script)
+{
+    const Script *lanes = &compiler->scripts[script];
+    double cost = log(1.5);
+    for (unsigned lane = 0; lane < lanes->count; lane++)
+        cost += letter_entropy(compiler, &lanes->varieties[lane]) / lanes->count;
+    LaneWeight noise = {gram_of(0, 0, script), (float)(log(LETTER_COUNT) - cost), lanes->count};
+    g_array_append_val(weights, noise);
+}
+
+/* By n-gram, and within one the most telling weight first. */
+static int compare_weights(const void *left, const void *right)
+{
+    const LaneWeight *a = left, *b = right;
+    if (a->gram != b->gram)
+        return a->gram < b->gram ? -1 : 1;
+    return (fabsf(a->weight) < fabsf(b->weight)) - (fabsf(a->weight) > fabsf(b->weight));
+}
+
+static GArray *gather_weights(const Compiler *compiler)
+{
+    g_autofree GArray **models = g_new0(GArray *, compiler->varieties->len);
+    Job job = {compiler, models};
+    lk_fit_parallel(compiler->fit, compiler->varieties->len, fit_variety, &job);
+
+    GArray *weights = g_array_new(FALSE, FALSE, sizeof(LaneWeight));
+    for (size_t i = 0; i < compiler->varieties->len; i++) {
+        g_autoptr(GArray) model = models[i];
+        unsigned lane = lane_of(compiler, compiler_variety(compiler, i));
+        for (size_t j = 0; model && j < model->len; j++) {
+            const GramWeight *own = &g_array_index(model, GramWeight, j);
+            LaneWeight weight = {own->gram, own->weight, lane};
+            if (to_steps(weight.weight) != 0)
+                g_array_append_val(weights, weight);
+        }
+    }
+    for (unsigned script = 0; script < SCRIPT_COUNT; script++)
+        if (compiler->scripts[script].count > 1)
+            add_noise(weights, compiler, script);
+    g_array_sort(weights, compare_weights);
+    return weights;
+}
+
+static size_t first_not_below(const GArray *weights, Gram gram)
+{
+    size_t low = 0, high = weights->len;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (g_array_index(weights, LaneWeight, middle).gram < gram)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static uint32_t add_gram_row(Compiler *compiler, const GArray *weights, Gram gram)
+{
+    float totals[MOST_LANES] = {0};
+    for (int length = (int)gram_length(gram); length >= 0; length--) {
+        Gram suffix = gram_of(gram, length, gram_script(gram));
+        const LaneWeight *all = (const LaneWeight *)weights->data;
+        for (size_t i = first_not_below(weights, suffix); i < weights->len && all[i].gram == suffix;
+             i++)
+            totals[all[i].lane] += all[i].weight;
+    }
+    const Script *lanes = &compiler->scripts[gram_script(gram)];
+    uint32_t row = add_row(compiler, lanes->width);
+    for (unsigned lane = 0; lane <= lanes->count; lane++)
+        compiler->rows->data[row + lane] = to_steps(totals[lane]);
+    return row;
+}
+
+GArray *compile_grams(Compiler *compiler)
+{
+    g_autoptr(GArray) weights = gather_weights(compiler);
+    GArray *drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
+    const LaneWeight *all = (const LaneWeight *)weights->data;
+    for (size_t first = 0, end = 0; first < weights->len; first = end) {
+        Gram gram = all[first].gram;
+        while (end < weights->len && all[end].gram == gram)
+            end++;
+        if (gram_length(gram) == 0)
+            continue;
+        Draft draft = {.hash = gram_hash(gram)};
+        size_t width = compiler->scripts[gram_script(gram)].width;
+        if (gram_length(gram) == 1 || end - first > MIN(MOST_GRAM_CELLS, width / sizeof(Cell)))
+            draft_point_to_row(&draft, add_gram_row(compiler, weights, gram));
+        else
+            for (size_t i = first; i < end; i++)
+                draft.cells[draft.cell_count++] = (Cell){all[i].lane, to_steps(all[i].weight)};
+        g_array_append_val(drafts, draft);
+    }
+    return drafts;
+}

@@ -1,0 +1,110 @@
+/* Adds up table entries, lane by lane. Inline, so that it becomes its caller's vector code. */
+#ifndef LIDKIT_LEXICON_SUMS_H
+#define LIDKIT_LEXICON_SUMS_H
+
+#include "table.h"
+
+#define KERNEL static inline __attribute__((always_inline))
+
+/* Entries set aside to be added at once: copying a fixed length needs no branch on their size. */
+enum { MOST_ADDENDS = (LONGEST_WORD + 1) * LONGEST_GRAM };
+
+typedef struct {
+    uint32_t rows[MOST_ADDENDS];
+    Cell cells[MOST_ADDENDS * MOST_CELLS];
+} AddendStore;
+
+typedef struct {
+    AddendStore *store;
+    size_t row_count, cell_count;
+} Addends;
+
+/* Tells the compiler that a loop over lanes has no remainder. */
+KERNEL size_t whole_blocks(size_t width)
+{
+    if (width == 0)
+        __builtin_unreachable();
+    return width / LANE_BLOCK * LANE_BLOCK;
+}
+
+KERNEL void addends_take(Addends *addends, Entry entry)
+{
+    memcpy(addends->store->cells + addends->cell_count, entry.cells, MOST_CELLS * sizeof(Cell));
+    addends->cell_count += entry.cell_count;
+    addends->store->rows[addends->row_count] = entry.row;
+    addends->row_count += entry.row != 0;
+}
+
+/* Of at most 256 entries, or one word's n-grams. `sums` has MOST_LANES places. */
+KERNEL void addends_sum(const Addends *addends, const Table *table, size_t width,
+                        int16_t *restrict sums)
+{
+    typedef int8_t Narrow __attribute__((vector_size(LANE_BLOCK)));
+    typedef int16_t Wide __attribute__((vector_size(2 * LANE_BLOCK)));
+    for (size_t lane = 0; lane < width; lane += LANE_BLOCK) {
+        Wide block = {0};
+        for (size_t i = 0; i < addends->row_count; i++)
+            block += __builtin_convertvector(
+                (Narrow)bytes_load(table->rows + addends->store->rows[i] + lane), Wide);
+        memcpy(sums + lane, &block, sizeof block);
+    }
+    for (size_t i = 0; i < addends->cell_count; i++) {
+        Cell cell = addends->store->cells[i];
+        sums[cell.lane] = (int16_t)(sums[cell.lane] + cell.score);
+    }
+}
+
+KERNEL void prefetch_row(const Table *table, uint32_t row)
+{
+    for (size_t line = 0; line < 3; line++)
+        __builtin_prefetch(table->rows + row + 64 * line);
+}
+
+/* Prefetches the longer n-grams of a word; the short ones stay in the cache. */
+KERNEL void prefetch_spelling(const Table *table, const uint8_t *letters, size_t length,
+                              unsigned script, unsigned order)
+{
+    uint64_t history = letters[0];
+    for (size_t place = 1; place <= length; place++) {
+        history = gram_advance(history, letters, length, place);
+        for (unsigned reach = 3; reach <= order; reach++)
+            table_prefetch(table, gram_hash(gram_of(history, reach, script)));
+    }
+}
+
+/* The word's log probability in each lane under the character model, plus a term for its length.
+ * An n-gram's row includes the weights of all its suffixes. */
+KERNEL void sum_spelling(const Table *table, const uint8_t *letters, size_t length, unsigned script,
+                         unsigned order, size_t width, int16_t *sums)
+{
+    AddendStore store;
+    Addends addends = {.store = &store};
+    uint64_t history = 0;
+    for (size_t place = 0; place <= length; place++) {
+        history = gram_advance(history, letters, length, place);
+        Entry entry = {0};
+        for (unsigned reach = gram_reach(place, order); reach > 0 && !entry.row; reach--) {
+            entry = table_find(table, gram_hash(gram_of(history, reach, script)));
+            addends_take(&addends, entry);
+        }
+        prefetch_row(table, entry.row);
+    }
+    addends_sum(&addends, table, width, sums);
+}
+
+/* The index of the largest value. Values that agree in their first 16 bits count as equal, which
+ * leaves room to carry the lane through a single integer maximum. */
+KERNEL unsigned best_lane(const float *values, size_t width)
+{
+    int32_t best = INT32_MIN;
+    for (int32_t lane = 0; lane < (int32_t)whole_blocks(width); lane++) {
+        int32_t bits;
+        memcpy(&bits, &values[lane], sizeof bits);
+        bits ^= bits >> 31 & INT32_MAX;
+        bits = (bits | 0xFF) - lane;
+        best = MAX(best, bits);
+    }
+    return ~(unsigned)best & 0xFF;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* What each character is to a lexical model: a separator, or up to three one-byte letters of a
+ * script. Case and Unicode form are folded away. The table is stored in the model, so answers do
+ * not change with the Unicode version of the machine that runs it. */
+#ifndef LIDKIT_ALPHABET_H
+#define LIDKIT_ALPHABET_H
+
+#include <lidkit/plugin.h>
+
+/* Scripts are GUnicodeScript values. Han, kana and bopomofo count as one. */
+enum {
+    SCRIPT_SEPARATOR = G_UNICODE_SCRIPT_COMMON,
+    SCRIPT_MARK = G_UNICODE_SCRIPT_INHERITED, /* joins any word; with no letters, it is skipped */
+    SCRIPT_LATIN = G_UNICODE_SCRIPT_LATIN,
+    SCRIPT_HAN = G_UNICODE_SCRIPT_HAN,
+    SCRIPT_COUNT = 256,
+};
+
+/* Letter 0 is the edge of a word, 1 to LAST_MARK are accents, and a to z keep their ASCII codes. */
+enum { LETTER_COUNT = 256, LAST_MARK = 64, DOT_ABOVE = 8 };
+
+enum { PAGE_SIZE = 64, PAGE_COUNT = 4096 };
+
+/* The script in the top byte and the letters below it, the first in the lowest. A Han character
+ * has one number instead of letters: the character it folds to, or 0 for itself. */
+typedef uint32_t Glyph;
+
+enum { SKIPPED_GLYPH = SCRIPT_MARK << 24, GLYPH_LETTERS = 0xFFFFFF };
+
+typedef struct {
+    const uint16_t *pages; /* for each run of PAGE_SIZE characters, its page in `glyphs` */
+    const Glyph *glyphs;
+} Alphabet;
+
+/* Adds the table to the model. The result lasts as long as the fit. */
+Alphabet alphabet_fit(LkFit *fit);
+gboolean alphabet_load(Alphabet *alphabet, LkLoad *load, GError **error);
+
+/* `character` is below PAGE_SIZE * PAGE_COUNT. */
+static inline Glyph alphabet_glyph(const Alphabet *alphabet, uint32_t character)
+{
+    size_t page = alphabet->pages[character / PAGE_SIZE];
+    return alphabet->glyphs[page * PAGE_SIZE + character % PAGE_SIZE];
+}
+
+static inline unsigned glyph_script(Glyph glyph)
+{
+    return glyph >> 24;
+}
+
+#endif

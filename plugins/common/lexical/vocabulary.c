@@ -1,0 +1,197 @@
+#include "vocabulary.h"
+
+#include "key-index.h"
+#include "tune.h"
+
+#include <math.h>
+
+/* A file weighs its number of distinct words to this power. */
+#define SIZE_EXPONENT TUNE(SIZE_EXPONENT, 0.7)
+
+/* Neighbouring items of one label and one file. */
+typedef struct {
+    int32_t label;
+    uint32_t source;
+    size_t first, end;
+} Run;
+
+typedef struct {
+    const Counting *counting;
+    const LkItems *items;
+    GArray *runs; /* by label, then by file */
+    size_t *first_runs;
+    Vocabulary *vocabularies;
+} Job;
+
+/* One label's words while they are counted. */
+typedef struct {
+    KeyIndex index;
+    GArray *terms;
+    GArray *counts; /* a double per term, in the current file */
+    GByteArray *letters;
+    Words words;
+} Counter;
+
+static uint32_t find_term(Counter *counter, const uint8_t *letters, size_t length, unsigned script)
+{
+    uint64_t hash = word_hash(letters, length, script);
+    uint32_t number = key_index_add(&counter->index, hash);
+    if (number == counter->terms->len) {
+        Term term = {
+            .hash = hash, .start = counter->letters->len, .length = length, .script = script};
+        g_array_append_val(counter->terms, term);
+        g_array_append_val(counter->counts, (double){0});
+        g_byte_array_append(counter->letters, letters, length);
+    }
+    return number;
+}
+
+static void count_text(Counter *counter, const Alphabet *alphabet, LkText text, double weight)
+{
+    Words *words = &counter->words;
+    while (words_next(words, alphabet, &text)) {
+        for (const Word *word = words->list; word < words->list + words->count; word++) {
+            uint32_t term =
+                find_term(counter, words->letters + word->start, word->length, word->script);
+            g_array_index(counter->counts, double, term) += weight;
+        }
+    }
+}
+
+static double source_weight(const LkList *weights, const char *path)
+{
+    g_auto(GStrv) names = g_strsplit(path ? path : "", G_DIR_SEPARATOR_S, -1);
+    double weight = 1;
+    for (size_t i = 0; i < weights->count; i++)
+        if (g_strv_contains((const char *const *)names, weights->names[i]))
+            weight *= weights->numbers[i];
+    return weight;
+}
+
+/* Moves the current file's counts into the frequencies. */
+static void end_source(Counter *counter, double weight)
+{
+    double *counts = (double *)counter->counts->data, total = 0;
+    size_t distinct = 0;
+    for (size_t i = 0; i < counter->counts->len; i++) {
+        total += counts[i];
+        distinct += counts[i] > 0;
+    }
+    double scale = distinct ? weight * pow((double)distinct, SIZE_EXPONENT) / total : 0;
+    for (size_t i = 0; i < counter->counts->len; i++) {
+        g_array_index(counter->terms, Term, i).frequency += (float)(counts[i] * scale);
+        counts[i] = 0;
+    }
+}
+
+static void add_bare_spellings(Counter *counter, float share)
+{
+    for (size_t i = 0, count = counter->terms->len; i < count; i++) {
+        Term term = g_array_index(counter->terms, Term, i);
+        uint8_t bare[LONGEST_WORD + WORDS_PADDING] = {0};
+        size_t length = 0;
+        for (size_t place = 0; place < term.length && term.script == SCRIPT_LATIN; place++) {
+            bare[length] = counter->letters->data[term.start + place];
+            length += bare[length] > LAST_MARK;
+        }
+        if (length > 0 && length < term.length) {
+            uint32_t number = find_term(counter, bare, length, term.script);
+            g_array_index(counter->terms, Term, number).frequency += share * term.frequency;
+        }
+    }
+}
+
+static Vocabulary finish(Counter *counter)
+{
+    Vocabulary vocabulary = {0};
+    size_t count = counter->terms->len;
+    Term *terms = vocabulary.terms = (Term *)g_array_free(counter->terms, FALSE);
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += terms[i].frequency;
+    for (size_t i = 0; i < count && total > 0; i++) {
+        terms[i].frequency /= (float)total;
+        vocabulary.script_shares[terms[i].script] += terms[i].frequency;
+        if (terms[i].frequency > 0)
+            terms[vocabulary.count++] = terms[i];
+    }
+    vocabulary.letters = g_byte_array_free(counter->letters, FALSE);
+    g_array_unref(counter->counts);
+    g_free(counter->index.slots);
+    return vocabulary;
+}
+
+static void count_label(void *data, size_t label, unsigned thread G_GNUC_UNUSED)
+{
+    const Job *job = data;
+    const LkItems *items = job->items;
+    g_autofree Counter *counter = g_new0(Counter, 1);
+    counter->terms = g_array_new(FALSE, FALSE, sizeof(Term));
+    counter->counts = g_array_new(FALSE, FALSE, sizeof(double));
+    counter->letters = g_byte_array_new();
+
+    for (size_t i = job->first_runs[label], end = job->first_runs[label + 1]; i < end; i++) {
+        const Run *run = &g_array_index(job->runs, Run, i);
+        for (size_t item = run->first; item < run->end; item++)
+            if (items->weights[item] > 0)
+                count_text(counter, job->counting->alphabet, items->batch.texts[item],
+                           items->weights[item]);
+        if (i + 1 == end || run[1].source != run->source)
+            end_source(counter, source_weight(&job->counting->source_weights,
+                                              items->sources[run->source].path));
+    }
+    if (job->counting->bare_share > 0)
+        add_bare_spellings(counter, (float)job->counting->bare_share);
+    job->vocabularies[label] = finish(counter);
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+    const Run *a = left, *b = right;
+    if (a->label != b->label)
+        return a->label < b->label ? -1 : 1;
+    return (a->source > b->source) - (a->source < b->source);
+}
+
+static GArray *find_runs(const LkItems *items)
+{
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    for (size_t item = 0; item < items->batch.count;) {
+        Run run = {.label = items->labels[item], .source = items->source_ids[item], .first = item};
+        while (item < items->batch.count && items->labels[item] == run.label &&
+               items->source_ids[item] == run.source)
+            run.end = ++item;
+        if (run.label != LK_NO_LABEL)
+            g_array_append_val(runs, run);
+    }
+    g_array_sort(runs, compare_runs);
+    return runs;
+}
+
+Vocabularies vocabularies_count(LkFit *fit, const Counting *counting)
+{
+    size_t label_count = fit->shape->labels->count;
+    g_autoptr(GArray) runs = find_runs(&fit->train->items);
+    g_autofree size_t *first_runs = g_new0(size_t, label_count + 1);
+    for (size_t i = 0; i < runs->len; i++)
+        first_runs[g_array_index(runs, Run, i).label + 1]++;
+    for (size_t label = 0; label < label_count; label++)
+        first_runs[label + 1] += first_runs[label];
+
+    Job job = {.counting = counting,
+               .items = &fit->train->items,
+               .runs = runs,
+               .first_runs = first_runs,
+               .vocabularies = g_new0(Vocabulary, label_count)};
+    lk_fit_parallel(fit, label_count, count_label, &job);
+    return (Vocabularies){.count = label_count, .labels = job.vocabularies};
+}
+
+void vocabularies_clear(Vocabularies *vocabularies)
+{
+    for (size_t label = 0; label < vocabularies->count; label++) {
+        g_free(vocabularies->labels[label].terms);
+        g_free(vocabularies->labels[label].letters);
+    }
+    g_free(vocabularies->labels);
+}

@@ -1,0 +1,47 @@
+/* Counts words: for each label, the relative frequency of each of its words. */
+#ifndef LIDKIT_VOCABULARY_H
+#define LIDKIT_VOCABULARY_H
+
+#include "words.h"
+
+typedef struct {
+    uint64_t hash;
+    float frequency; /* a label's sum to 1 */
+    uint32_t start;  /* in Vocabulary.letters */
+    uint8_t length;
+    uint8_t script;
+} Term;
+
+typedef struct {
+    size_t count;
+    Term *terms;
+    uint8_t *letters;
+    double script_shares[SCRIPT_COUNT];
+} Vocabulary;
+
+typedef struct {
+    const Alphabet *alphabet;
+    LkList source_weights; /* for files in a folder of that name, or of that name themselves */
+    double bare_share;     /* how often a Latin word is taken to be typed without its accents */
+} Counting;
+
+/* The row of an option table that fills Counting.source_weights. */
+#define SOURCE_WEIGHTS_OPTION(Instance, field)                                                     \
+    {                                                                                              \
+        .name = "source_weights",                                                                  \
+        .help = "weights for training files, by file or folder name: subtitles=0.5",               \
+        .type = LK_OPTION_WEIGHTS, .offset = offsetof(Instance, field), .min = 0, .max = 1e6       \
+    }
+
+/* A vocabulary per label. Each training file is counted alone, so that sentences, counts and
+ * ranked lists can be mixed; a file with more distinct words weighs more. */
+typedef struct {
+    size_t count;
+    Vocabulary *labels;
+} Vocabularies;
+
+Vocabularies vocabularies_count(LkFit *fit, const Counting *counting);
+void vocabularies_clear(Vocabularies *vocabularies);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vocabularies, vocabularies_clear)
+
+#endif

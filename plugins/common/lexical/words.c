@@ -1,0 +1,261 @@
+#include "words.h"
+
+#include "bytes.h"
+
+/* A piece of text being read. Spaces follow it, so no step needs to check for its end. */
+typedef struct {
+    Alphabet alphabet;
+    const uint8_t *text, *at;
+    uint8_t *letters, *out;
+    Word *first, *next;
+} Scanner;
+
+static inline gboolean continues(uint8_t byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+/* Decodes the character at `at`, and returns where the next one starts. */
+static inline const uint8_t *decode(const uint8_t *at, uint32_t *character)
+{
+    uint32_t lead = at[0];
+    if (lead - 0xC2 < 0x1E && continues(at[1])) {
+        *character = (lead & 0x1F) << 6 | (at[1] & 0x3F);
+        return at + 2;
+    }
+    if (lead >> 4 == 0xE && continues(at[1]) && continues(at[2])) {
+        *character = (lead & 0x0F) << 12 | (at[1] & 0x3F) << 6 | (at[2] & 0x3F);
+        return at + 3;
+    }
+    if (lead == 0xF0 && continues(at[1]) && continues(at[2]) && continues(at[3])) {
+        *character = (at[1] & 0x3F) << 12 | (at[2] & 0x3F) << 6 | (at[3] & 0x3F);
+        return at + 4;
+    }
+    *character = lead < 0x80 ? lead : 0xFFFD;
+    return at + 1;
+}
+
+static inline gboolean is_ascii_letter(uint8_t byte)
+{
+    return (uint8_t)((byte | 0x20) - 'a') < 26;
+}
+
+static inline void add_word(Scanner *scanner, const uint8_t *letters, size_t length,
+                            unsigned script, const uint8_t *source)
+{
+    *scanner->next++ = (Word){.start = letters - scanner->letters,
+                              .source = source - scanner->text,
+                              .length = length,
+                              .script = script};
+}
+
+/* ---- Links ---- */
+
+static gboolean names_domain(const uint8_t *dot)
+{
+    static const char *const endings[] = {"com", "org", "net", "edu", "gov", "info", "html"};
+    size_t length = 0;
+    while (length < 5 && is_ascii_letter(dot[1 + length]))
+        length++;
+    if (length >= 2 && length <= 3 && dot[1 + length] == '/')
+        return TRUE;
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (length == strlen(endings[i]) &&
+            g_ascii_strncasecmp((const char *)dot + 1, endings[i], length) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+/* Whether the punctuation at `at`, which no space follows, is inside a link, address or handle. */
+static gboolean marks_link(const uint8_t *text, const uint8_t *at)
+{
+    if (*at == '@')
+        return g_ascii_isalnum(at[1]) || at[1] == '_';
+    if (*at == ':')
+        return at[1] == '/' && at[2] == '/';
+    if (*at != '.' || at == text || !g_ascii_isalnum(at[-1]))
+        return FALSE;
+    return (at - text >= 3 && g_ascii_strncasecmp((const char *)at - 3, "www", 3) == 0) ||
+           names_domain(at);
+}
+
+/* Takes back the link's words so far and moves past the rest of it. */
+static inline void skip_link(Scanner *scanner)
+{
+    const uint8_t *start = scanner->at;
+    while (start > scanner->text && (g_ascii_isalnum(start[-1]) || start[-1] == '.' ||
+                                     start[-1] == '-' || start[-1] == '_' || start[-1] == '+'))
+        start--;
+    while (scanner->next > scanner->first && scanner->text + scanner->next[-1].source >= start)
+        scanner->next--;
+    /* A path may be in any script, but in Chinese no space need follow a bare name. */
+    gboolean in_path = FALSE;
+    for (; *scanner->at > ' ' && (*scanner->at < 0x80 || in_path); scanner->at++)
+        in_path |= scanner->at[0] == '/' && scanner->at[1] >= 0x80;
+}
+
+/* ---- Words ---- */
+
+/* Accents go in ascending order, so that every Unicode form gives the same letters. */
+static inline void add_mark(Scanner *scanner, const uint8_t *word, uint8_t mark)
+{
+    uint8_t *place = scanner->out;
+    if (!mark || place == word || (mark == DOT_ABOVE && place[-1] == 'i'))
+        return;
+    for (scanner->out++; place > word && place[-1] > mark && place[-1] <= LAST_MARK; place--)
+        *place = place[-1];
+    *place = mark;
+}
+
+static inline void add_letters(Scanner *scanner, Glyph glyph)
+{
+    uint32_t letters = GUINT32_TO_LE(glyph);
+    memcpy(scanner->out, &letters, sizeof letters);
+    scanner->out += 1 + ((glyph & GLYPH_LETTERS) > 0xFF) + ((glyph & GLYPH_LETTERS) > 0xFFFF);
+}
+
+/* Takes the next character if it belongs in this word. */
+static inline gboolean extend(Scanner *scanner, const uint8_t *word, unsigned script)
+{
+    if (*scanner->at == ' ')
+        return FALSE;
+    uint32_t character;
+    const uint8_t *after = decode(scanner->at, &character);
+    Glyph glyph = alphabet_glyph(&scanner->alphabet, character);
+    if (G_LIKELY(glyph_script(glyph) == script))
+        add_letters(scanner, glyph);
+    else if (glyph_script(glyph) == SCRIPT_MARK && scanner->out - word < LONGEST_WORD)
+        add_mark(scanner, word, glyph & 0xFF);
+    else
+        return FALSE;
+    scanner->at = after;
+    return TRUE;
+}
+
+static inline void copy_ascii_letters(Scanner *scanner)
+{
+    Bytes lower = bytes_load(scanner->at) | 0x20;
+    memcpy(scanner->out, &lower, sizeof lower);
+    unsigned length = __builtin_ctz(~bytes_mask((Bytes)(lower - 'a' < 26)));
+    scanner->at += length;
+    scanner->out += length;
+}
+
+static inline void end_word(Scanner *scanner, const uint8_t *word, unsigned script,
+                            const uint8_t *source)
+{
+    for (; G_UNLIKELY(scanner->out - word > LONGEST_WORD); word += LONGEST_WORD)
+        add_word(scanner, word, LONGEST_WORD, script, source);
+    add_word(scanner, word, scanner->out - word, script, source);
+    scanner->at += *scanner->at == ' ';
+}
+
+static inline void read_latin_word(Scanner *scanner)
+{
+    const uint8_t *source = scanner->at, *word = scanner->out;
+    do
+        copy_ascii_letters(scanner);
+    while (extend(scanner, word, SCRIPT_LATIN));
+    end_word(scanner, word, SCRIPT_LATIN, source);
+}
+
+static inline void read_word(Scanner *scanner, unsigned script)
+{
+    const uint8_t *source = scanner->at, *word = scanner->out;
+    while (extend(scanner, word, script))
+        ;
+    end_word(scanner, word, script, source);
+}
+
+/* A Han character is spelled with two letters. */
+static inline void read_han(Scanner *scanner)
+{
+    const uint8_t *previous = NULL;
+    while (*scanner->at >= 0x80) {
+        uint32_t character;
+        const uint8_t *source = scanner->at, *after = decode(source, &character);
+        Glyph glyph = alphabet_glyph(&scanner->alphabet, character);
+        if (glyph_script(glyph) != SCRIPT_HAN && glyph_script(glyph) != SCRIPT_MARK)
+            return;
+        scanner->at = after;
+        if (glyph_script(glyph) == SCRIPT_MARK)
+            continue;
+        character = glyph & GLYPH_LETTERS ? glyph & GLYPH_LETTERS : character;
+        *scanner->out++ = 1 + character / 255 % 255;
+        *scanner->out++ = 1 + character % 255;
+        if (previous)
+            add_word(scanner, scanner->out - 4, 4, SCRIPT_HAN, previous);
+        add_word(scanner, scanner->out - 2, 2, SCRIPT_HAN, source);
+        previous = source;
+    }
+}
+
+static inline void read_other(Scanner *scanner)
+{
+    uint32_t character;
+    const uint8_t *after = decode(scanner->at, &character);
+    unsigned script = glyph_script(alphabet_glyph(&scanner->alphabet, character));
+    if (script == SCRIPT_SEPARATOR || script == SCRIPT_MARK)
+        scanner->at = after;
+    else if (script == SCRIPT_LATIN)
+        read_latin_word(scanner);
+    else if (script == SCRIPT_HAN)
+        read_han(scanner);
+    else
+        read_word(scanner, script);
+}
+
+void words_add(Words *words, const Alphabet *alphabet, LkText piece)
+{
+    if (piece.length == 0)
+        return;
+    uint8_t text[PIECE_BYTES + WORDS_PADDING];
+    memcpy(text, piece.data, piece.length);
+    memset(text + piece.length, ' ', WORDS_PADDING);
+    Scanner scanner = {.alphabet = *alphabet,
+                       .text = text,
+                       .at = text,
+                       .letters = words->letters,
+                       .out = words->letters + words->letter_count,
+                       .first = words->list + words->count,
+                       .next = words->list + words->count};
+    while (scanner.at < text + piece.length) {
+        if (is_ascii_letter(*scanner.at))
+            read_latin_word(&scanner);
+        else if (*scanner.at >= 0x80)
+            read_other(&scanner);
+        else if (scanner.at[1] == ' ')
+            scanner.at += 2;
+        else if (G_UNLIKELY(marks_link(text, scanner.at)))
+            skip_link(&scanner);
+        else
+            scanner.at++;
+    }
+    words->count = scanner.next - words->list;
+    words->letter_count = scanner.out - words->letters;
+}
+
+/* Ends a piece at white space, or else between two characters. */
+static size_t piece_length(LkText text)
+{
+    if (text.length <= PIECE_BYTES)
+        return text.length;
+    for (size_t length = PIECE_BYTES; length > PIECE_BYTES / 2; length--)
+        if (g_ascii_isspace(text.data[length]))
+            return length;
+    size_t length = PIECE_BYTES;
+    while (length > PIECE_BYTES - 3 && continues(text.data[length]))
+        length--;
+    return length;
+}
+
+gboolean words_next(Words *words, const Alphabet *alphabet, LkText *rest)
+{
+    words_reset(words);
+    if (rest->length == 0)
+        return FALSE;
+    size_t length = piece_length(*rest);
+    words_add(words, alphabet, (LkText){rest->data, length});
+    *rest = (LkText){rest->data + length, rest->length - length};
+    return TRUE;
+}
