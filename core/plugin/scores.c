@@ -4,39 +4,61 @@
 #include <float.h>
 #include <math.h>
 
+/* Below this many labels, setting a vector reduction up costs more than it saves. */
+#define WIDE_ROW 48
+
 static inline float largest(const float *row, size_t width)
 {
     float most = -INFINITY;
+    if (width < WIDE_ROW) {
+        for (size_t j = 0; j < width; j++)
+            most = row[j] > most ? row[j] : most;
+        return most;
+    }
 #pragma omp simd reduction(max : most)
     for (size_t j = 0; j < width; j++)
         most = row[j] > most ? row[j] : most;
     return most;
 }
 
+/* Returns the row's sum and finds its first maximum. */
+static inline float survey(const float *row, int32_t width, int32_t *best)
+{
+    float most = largest(row, (size_t)width);
+    float total = 0;
+    int32_t first = width - 1;
+    if (width < WIDE_ROW) {
+        for (int32_t j = width - 1; j >= 0; j--) {
+            total += row[j];
+            first = row[j] >= most ? j : first;
+        }
+    } else {
+#pragma omp simd reduction(+ : total) reduction(min : first)
+        for (int32_t j = 0; j < width; j++) {
+            int32_t candidate = row[j] >= most ? j : INT32_MAX;
+            total += row[j];
+            first = candidate < first ? candidate : first;
+        }
+    }
+    *best = first;
+    return total;
+}
+
 static inline void decide(LkScores *scores, size_t item, size_t width)
 {
     float *row = lk_scores_row(scores, item);
-    float total = 0;
-#pragma omp simd reduction(+ : total)
-    for (size_t j = 0; j < width; j++)
-        total += row[j];
-
+    int32_t best;
+    float total = survey(row, (int32_t)width, &best);
     if (!(total >= FLT_MIN && total <= FLT_MAX)) {
         memset(row, 0, width * sizeof *row);
         scores->decisions[item] = LK_NO_LABEL;
         scores->confidences[item] = 0;
         return;
     }
-    float most = largest(row, width);
-    int32_t first = (int32_t)width - 1;
-#pragma omp simd reduction(min : first)
-    for (int32_t j = 0; j < (int32_t)width; j++) {
-        int32_t candidate = row[j] == most ? j : INT32_MAX;
-        first = candidate < first ? candidate : first;
+    scores->decisions[item] = best;
+    scores->confidences[item] = row[best] / total;
+    for (size_t j = 0; j < width; j++)
         row[j] /= total;
-    }
-    scores->decisions[item] = first;
-    scores->confidences[item] = row[first];
 }
 
 LK_VECTORIZED static void normalize_rows(LkScores *scores, const float *weights)
