@@ -32,11 +32,21 @@ static const LkOption options[] = {
     {0},
 };
 
+static float gold_probability(const LkOutcome *outcome, size_t item)
+{
+    size_t gold = outcome->items.labels[item];
+    return gold < outcome->scores->labels->count ? lk_scores_row(outcome->scores, item)[gold] : 0;
+}
+
+/* Many confidences round to 1; the gold label's probability still tells those apart. */
 static int surer_first(const void *left, const void *right, void *data)
 {
-    const float *confidences = data;
-    float first = confidences[*(const size_t *)left], second = confidences[*(const size_t *)right];
-    return (first < second) - (first > second);
+    const LkOutcome *outcome = data;
+    size_t first = *(const size_t *)left, second = *(const size_t *)right;
+    float lead = outcome->scores->confidences[second] - outcome->scores->confidences[first];
+    if (lead == 0)
+        lead = gold_probability(outcome, first) - gold_probability(outcome, second);
+    return (lead > 0) - (lead < 0);
 }
 
 static void append_shortened(GString *out, LkText text, int max_characters)
@@ -83,7 +93,7 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
     for (size_t item = 0; item < batch->count; item++)
         if (outcome->predicted[item] != outcome->items.labels[item])
             g_array_append_val(mistakes, item);
-    g_array_sort_with_data(mistakes, surer_first, outcome->scores->confidences);
+    g_array_sort_with_data(mistakes, surer_first, (void *)outcome);
 
     LkTable *table = lk_report_table(out, "The most confident mistakes", LK_TABLE_PLAIN,
                                      LK_COLUMNS("item", "gold", "predicted", "confidence", "text"));

@@ -118,6 +118,12 @@ def test_errors_are_the_most_confident(evaluate):
     )
 
 
+def test_errors_at_full_confidence_are_still_ordered(lidkit, evaluate):
+    lidkit.write("sure.tsv", f"text\tlabel\n{'d' * 15}\tA\n{'d' * 20}\tA\n")
+    report = evaluate("errors", "data.test=sure.tsv")[1]
+    assert [(row[0], row[3]) for row in rows(report)] == [(2, 1), (1, 1)]
+
+
 def test_errors_show_a_word_within_its_sentence(lidkit, evaluate):
     lidkit.write("train.conll", "aa\tA\nbb\tB\n")
     lidkit.write("test.conll", "a\tA\n\nbbb\tA\naa\tA\naaa\tA\nbb\tA\naaaa\tA\n\na\tA\n")
