@@ -93,7 +93,7 @@ static gboolean parse_row(Block *block, Record *record, QuoteState quotes, GErro
                        "text follows the quote that closes a cell; in quotes, write \" as \"\"");
     if (span_starts_with(row->bytes, BYTE_ORDER_MARK)) /* where files were joined */
         row->bytes = span_between(row->bytes.data + strlen(BYTE_ORDER_MARK), span_end(row->bytes));
-    row->is_blank = span_trim(row->bytes).length == 0;
+    row->is_blank = lk_text_trim(row->bytes).length == 0;
     row->is_item = !row->is_blank;
     if (row->is_item && !schema->format->parse(schema, &block->cells, record, error))
         return FALSE;

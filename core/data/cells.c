@@ -26,7 +26,7 @@ size_t count_newlines(LkText text, char newline)
 
 static gboolean is_padding(const Dialect *dialect, char byte)
 {
-    return is_space_byte(byte) && byte != dialect->separator && byte != dialect->newline;
+    return lk_is_space_byte(byte) && byte != dialect->separator && byte != dialect->newline;
 }
 
 static gboolean divides_cells(const Dialect *dialect, char byte)
@@ -113,7 +113,7 @@ void cells_add(Cells *cells, LkText cell)
         cells->capacity = MIN(2 * cells->capacity + 16, MAX_CELLS);
         cells->cells = g_renew(LkText, cells->cells, cells->capacity);
     }
-    cells->cells[cells->count++] = span_trim(cell);
+    cells->cells[cells->count++] = lk_text_trim(cell);
 }
 
 size_t cells_used(const Cells *cells)
@@ -154,7 +154,7 @@ void cells_split(Cells *cells, const Dialect *dialect, LkText row)
 {
     cells->count = 0;
     if (dialect->separator == ' ') {
-        for (LkText rest = span_trim(row); rest.length;)
+        for (LkText rest = lk_text_trim(row); rest.length;)
             cells_add(cells, span_take_first_word(&rest));
     } else if (dialect->quoting && span_has(row, '"')) {
         split_quoted(cells, dialect->separator, row);

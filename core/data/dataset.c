@@ -235,8 +235,8 @@ gboolean lk_data_add(LkData *data, LkText text, const char *label, const char *h
                        LK_MAX_TEXT_BYTES >> 20);
     if (!data->sources->len)
         dataset_start_source(data, "", LK_SOURCE_TEXT, data->unit);
-    return dataset_add(data, span_trim(text), span_trim(span_of(label)), span_trim(span_of(hint)),
-                       1, error);
+    return dataset_add(data, lk_text_trim(text), lk_text_trim(span_of(label)),
+                       lk_text_trim(span_of(hint)), 1, error);
 }
 
 void lk_data_end_sentence(LkData *data)

@@ -12,7 +12,7 @@
 static gboolean parse_line(const Schema *schema G_GNUC_UNUSED, Cells *cells G_GNUC_UNUSED,
                            Record *record, GError **error G_GNUC_UNUSED)
 {
-    record->text = span_trim(record->row->bytes);
+    record->text = lk_text_trim(record->row->bytes);
     return TRUE;
 }
 
@@ -33,11 +33,23 @@ static gboolean read_count(LkText text, float *count)
     return valid;
 }
 
+/* Cuts the count off a trimmed line, at the likeliest separator that the line has. */
+static gboolean take_count(LkText *line, float *count)
+{
+    const char *cut = NULL, *end = span_end(*line);
+    for (const char *separator = "\t ;,"; *separator && !cut; separator++)
+        cut = memrchr(line->data, *separator, line->length);
+    if (!cut)
+        return FALSE;
+    *line = lk_text_trim(span_between(line->data, cut));
+    return read_count(lk_text_trim(span_between(cut + 1, end)), count) && !span_has(*line, '\t');
+}
+
 static gboolean parse_count(const Schema *schema G_GNUC_UNUSED, Cells *cells G_GNUC_UNUSED,
                             Record *record, GError **error)
 {
-    record->text = span_trim(record->row->bytes);
-    if (read_count(span_take_last_word(&record->text), &record->row->weight))
+    record->text = lk_text_trim(record->row->bytes);
+    if (take_count(&record->text, &record->row->weight))
         return TRUE;
     record->row->is_item = record->row->line > 1 || !is_usual_column_name(record->text);
     return !record->row->is_item ||
@@ -49,7 +61,7 @@ static gboolean parse_count(const Schema *schema G_GNUC_UNUSED, Cells *cells G_G
 static gboolean parse_fasttext(const Schema *schema, Cells *cells G_GNUC_UNUSED, Record *record,
                                GError **error)
 {
-    LkText text = span_trim(record->row->bytes), label = span_of(FASTTEXT_PREFIX), rest = text;
+    LkText text = lk_text_trim(record->row->bytes), label = span_of(FASTTEXT_PREFIX), rest = text;
     if (span_starts_with(text, FASTTEXT_PREFIX)) {
         label = span_take_first_word(&text);
     } else {
@@ -83,7 +95,7 @@ static LkText find_misc_value(LkText misc, const char *key)
 static gboolean parse_conllu(const Schema *schema, Cells *cells, Record *record, GError **error)
 {
     LkRow *row = record->row;
-    LkText line = span_trim(row->bytes);
+    LkText line = lk_text_trim(row->bytes);
     row->is_item = line.data[0] != '#';
     if (!row->is_item)
         return TRUE;
@@ -196,15 +208,14 @@ static const Format *guess_list_format(LkText lines, char newline)
     size_t total = 0, counted = 0, tabbed = 0, spaced = 0, punctuated = 0, ascending = 0,
            bytes = lines.length;
     for (LkText previous = span_of(""); lines.length;) {
-        LkText line = span_trim(span_take_until(&lines, newline)), word = line;
+        LkText line = lk_text_trim(span_take_until(&lines, newline)), word = line;
         if (!line.length)
             continue;
         float count;
         total++;
-        counted += read_count(span_take_last_word(&word), &count) && word.length &&
-                   (span_has(line, '\t') || !span_has(word, ' '));
+        counted += take_count(&word, &count) && (span_has(line, '\t') || !span_has(word, ' '));
         tabbed += span_has(line, '\t');
-        spaced += word.length > 0;
+        spaced += span_has(line, ' ');
         punctuated += ends_in_punctuation(line);
         ascending += memcmp(previous.data, line.data, MIN(previous.length, line.length)) <= 0;
         previous = line;
@@ -220,7 +231,7 @@ static const Format *guess_list_format(LkText lines, char newline)
 
 static const Format *guess_format(const Schema *schema, LkText lines)
 {
-    LkText rest = span_trim(lines), first = span_take_until(&rest, schema->dialect.newline);
+    LkText rest = lk_text_trim(lines), first = span_take_until(&rest, schema->dialect.newline);
     if (memmem(first.data, first.length, FASTTEXT_PREFIX, strlen(FASTTEXT_PREFIX)))
         return &fasttext_format;
     if (schema->flags & LK_READ_BY_LABEL)
@@ -254,7 +265,7 @@ static void suggest_format(GError **error)
 
 Study schema_study(Schema *schema, Sample sample, GError **error)
 {
-    gboolean is_blank = span_trim(sample.lines).length == 0;
+    gboolean is_blank = lk_text_trim(sample.lines).length == 0;
     gboolean guesses_list = !schema->format && (schema->flags & LK_READ_BY_LABEL);
     if (!sample.is_final && (guesses_list || (is_blank && schema->format != &lines_format)))
         return STUDY_NEEDS_MORE;

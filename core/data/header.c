@@ -63,7 +63,7 @@ static gboolean find_header(Schema *schema, Cells *cells, LkText lines)
             schema->header_bytes = rest.data - lines.data;
             return TRUE;
         }
-        if (used > 1 || !(span_has(span_trim(row), ' ') || span_starts_with(row, "sep=")))
+        if (used > 1 || !(span_has(lk_text_trim(row), ' ') || span_starts_with(row, "sep=")))
             widths_above |= width;
     }
     return FALSE;
@@ -252,7 +252,7 @@ static gboolean find_typical_row(const Schema *schema, LkText lines, char separa
 {
     size_t with = 0, without = 0;
     while (lines.length) {
-        LkText line = span_trim(span_take_until(&lines, schema->dialect.newline));
+        LkText line = lk_text_trim(span_take_until(&lines, schema->dialect.newline));
         if (!span_has(line, separator))
             without += line.length > 0;
         else if (with++ == 0)

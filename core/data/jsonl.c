@@ -26,7 +26,7 @@ typedef struct {
 /* Steps over white space, and over `byte` if it comes next. */
 static gboolean take(Walk *walk, char byte)
 {
-    while (walk->at < walk->end && is_space_byte(*walk->at))
+    while (walk->at < walk->end && lk_is_space_byte(*walk->at))
         walk->at++;
     gboolean found = walk->at < walk->end && *walk->at == byte;
     walk->at += found;
@@ -148,7 +148,7 @@ static gboolean next_member(Walk *walk, Member *member)
     if (is_first && !take(walk, '{'))
         return FALSE;
     if (take(walk, '}')) {
-        walk->failed = span_trim(span_between(walk->at, walk->end)).length > 0;
+        walk->failed = lk_text_trim(span_between(walk->at, walk->end)).length > 0;
         return FALSE;
     }
     walk->failed = !(is_first || take(walk, ',')) || !take(walk, '"') ||
@@ -185,7 +185,8 @@ static gboolean study_keys(Schema *schema, LkText line, GError **error)
 
 Study study_jsonl(Schema *schema, Sample sample, GError **error)
 {
-    LkText rest = span_trim(sample.lines), first = span_take_until(&rest, schema->dialect.newline);
+    LkText rest = lk_text_trim(sample.lines),
+           first = span_take_until(&rest, schema->dialect.newline);
     if (study_keys(schema, first, error))
         return STUDY_DONE;
     schema_locate_error(schema, sample.lines, first.data, error);
@@ -208,12 +209,12 @@ gboolean parse_jsonl_row(const Schema *schema, Cells *cells, Record *record, GEr
     LkText line = record->row->bytes;
     Walk walk = {.at = line.data, .end = span_end(line), .cells = cells};
     for (Member member; next_member(&walk, &member);) {
-        LkText *place = find_place(schema, record, span_trim(member.key));
+        LkText *place = find_place(schema, record, lk_text_trim(member.key));
         if (place && member.kind == VALUE_NESTED)
             return lk_fail(error, LK_ERROR_DATA, "\"%.*s\" holds a list or an object, not a string",
                            (int)member.key.length, member.key.data);
         if (place && member.kind == VALUE_TEXT)
-            *place = span_trim(member.value);
+            *place = lk_text_trim(member.value);
     }
     return !walk.failed || fail_on_syntax(line, error);
 }

@@ -2,7 +2,7 @@
 #ifndef LIDKIT_DATA_SPAN_H
 #define LIDKIT_DATA_SPAN_H
 
-#include <lidkit/types.h>
+#include <lidkit/data.h>
 #include <string.h>
 
 static inline LkText span_between(const char *start, const char *end)
@@ -18,20 +18,6 @@ static inline LkText span_of(const char *string)
 static inline const char *span_end(LkText text)
 {
     return text.data + text.length;
-}
-
-static inline gboolean is_space_byte(char byte)
-{
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-static inline LkText span_trim(LkText text)
-{
-    while (text.length && is_space_byte(text.data[text.length - 1]))
-        text.length--;
-    while (text.length && is_space_byte(text.data[0]))
-        text = span_between(text.data + 1, span_end(text));
-    return text;
 }
 
 static inline gboolean span_equal(LkText first, LkText second)
@@ -68,18 +54,18 @@ static inline LkText span_take_until(LkText *rest, char separator)
 static inline LkText span_take_first_word(LkText *rest)
 {
     LkText word = {rest->data, 0};
-    while (word.length < rest->length && !is_space_byte(word.data[word.length]))
+    while (word.length < rest->length && !lk_is_space_byte(word.data[word.length]))
         word.length++;
-    *rest = span_trim(span_between(span_end(word), span_end(*rest)));
+    *rest = lk_text_trim(span_between(span_end(word), span_end(*rest)));
     return word;
 }
 
 static inline LkText span_take_last_word(LkText *rest)
 {
     const char *end = span_end(*rest), *start = end;
-    while (start > rest->data && !is_space_byte(start[-1]))
+    while (start > rest->data && !lk_is_space_byte(start[-1]))
         start--;
-    *rest = span_trim(span_between(rest->data, start));
+    *rest = lk_text_trim(span_between(rest->data, start));
     return span_between(start, end);
 }
 

@@ -8,7 +8,7 @@ static void split_at_spaces(const Schema *schema, Cells *cells, LkText row)
         cells_split(cells, &(Dialect){.separator = ' '}, row);
         return;
     }
-    LkText text = span_trim(row);
+    LkText text = lk_text_trim(row);
     gboolean text_is_last = schema->text_column == 1;
     LkText other = text_is_last ? span_take_first_word(&text) : span_take_last_word(&text);
     cells->count = 0;
@@ -28,6 +28,11 @@ void split_table_row(const Schema *schema, Cells *cells, LkRow *row)
     else
         cells_split(cells, &schema->dialect, row->bytes);
 
+    /* Where there is one column, a bare comma is a word and not two empty cells. */
+    if (expected == 1 && cells->count > 1 && !cells_used(cells)) {
+        cells->count = 0;
+        cells_add(cells, row->bytes);
+    }
     gboolean has_label = schema_is_labelled(schema) || schema->layout.unit == LK_UNIT_WORD;
     row->lacks_tab = separator == '\t' && expected > 1 && has_label && cells_used(cells) == 1 &&
                      span_has(cells->cells[0], ' ');

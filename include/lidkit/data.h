@@ -24,6 +24,21 @@ LK_API const char *const *lk_data_formats(void);
 #define LK_MAX_SENTENCE_WORDS 2000
 #define LK_MAX_LABEL_BYTES 200
 
+/* ASCII white space, which readers remove from around each text. */
+static inline gboolean lk_is_space_byte(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static inline LkText lk_text_trim(LkText text)
+{
+    while (text.length && lk_is_space_byte(text.data[text.length - 1]))
+        text.length--;
+    for (; text.length && lk_is_space_byte(text.data[0]); text.length--)
+        text.data++;
+    return text;
+}
+
 /* ---- Whole data sets ---- */
 
 /* Labelled items that own their text. Counted by reference; safe to share once complete. */

@@ -65,6 +65,13 @@ def test_detect_lines(lidkit, flags, expected):
     assert lidkit(*DETECT, *flags, stdin="\ufeffx\r\nb") == expected
 
 
+def test_spaces_around_a_line_change_nothing(lidkit):
+    lidkit.write("train.tsv", "label\ttext\naa\tx x\nbb\txxx\n")
+    lidkit.write("m.ini", CONFIG)
+    lidkit("train", "m.ini", "-o", "m.lid")
+    assert lidkit(*DETECT, "--keep", "bb", stdin="x x\n x \n") == " x \n"
+
+
 def test_top(lidkit):
     assert lidkit(*DETECT, "--top", 9, stdin="x\n") == "aa\t0.7500\tbb\t0.2500\n"
     top = [{"label": "aa", "confidence": 0.75}, {"label": "bb", "confidence": 0.25}]
@@ -243,8 +250,8 @@ def test_tag_a_word_file(lidkit):
 
 @pytest.mark.parametrize("header", ["", "Word\n", "Test words\n\nWord\n"])
 def test_a_word_called_text_is_no_header(lidkit, header):
-    lidkit.write("words.csv", header + "b\ntext\n")
-    assert lidkit(*TAG, "words.csv") == "b\tbb\ntext\taa\n\n"
+    lidkit.write("words.csv", header + "b\ntext\n,\n")
+    assert lidkit(*TAG, "--min-confidence", 0.6, "words.csv") == "b\tbb\ntext\taa\n,\tund\n\n"
 
 
 def test_tag_gives_a_row_for_each_row(lidkit):
