@@ -1,9 +1,10 @@
 /* Each thread takes a block, parses it, works on it and prints whatever is next in line. Only the
  * reading and the printing are serial, and a finished block waits for its turn in a ring, so that
- * its thread need not. */
+ * its thread need not. The locks are POSIX ones, which ThreadSanitizer can follow. */
 #include "stream.h"
 #include "text.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,17 +30,17 @@ struct Stream {
     size_t slot_count, max_taken;
     Slot *slots;
 
-    GMutex reading; /* guards the reader and these two */
+    pthread_mutex_t reading; /* guards the reader and these two */
     size_t taken;
     gboolean is_drained;
 
-    GMutex lock; /* guards the rest, and each slot's `is_done` */
-    GCond moved_on;
+    pthread_mutex_t lock; /* guards the rest, and each slot's `is_done` */
+    pthread_cond_t moved_on;
     size_t printed;
     gboolean is_printing;
     GError *error;
-    GPtrArray *threads;
-    unsigned threads_to_start;
+    pthread_t *threads;
+    unsigned thread_count, max_threads; /* beside the caller's */
 };
 
 gboolean print_rows(const GString *rows, GError **error)
@@ -83,20 +84,19 @@ static void job_clear(Job *job)
 static gboolean wait_until_printed(Stream *stream, size_t count)
 {
     while (stream->printed < count && !stream->error)
-        g_cond_wait(&stream->moved_on, &stream->lock);
+        pthread_cond_wait(&stream->moved_on, &stream->lock);
     return !stream->error;
 }
 
 /* Returns a slot with a block or an error in it, or NULL when there is nothing more to do. */
-static Slot *take_slot(Stream *stream)
+static Slot *fill_next_slot(Stream *stream)
 {
-    g_autoptr(GMutexLocker) G_GNUC_UNUSED reading = g_mutex_locker_new(&stream->reading);
     if (stream->is_drained || stream->taken == stream->max_taken)
         return NULL;
     size_t number = stream->taken, count = stream->slot_count;
-    g_mutex_lock(&stream->lock);
+    pthread_mutex_lock(&stream->lock);
     gboolean goes_on = wait_until_printed(stream, number < count ? 0 : number - count + 1);
-    g_mutex_unlock(&stream->lock);
+    pthread_mutex_unlock(&stream->lock);
     if (!goes_on)
         return NULL;
 
@@ -107,6 +107,14 @@ static Slot *take_slot(Stream *stream)
     slot->number = stream->taken++;
     stream->is_drained = !stream->read(stream->reader, slot->job.block, &slot->error);
     return stream->is_drained && !slot->error ? NULL : slot;
+}
+
+static Slot *take_slot(Stream *stream)
+{
+    pthread_mutex_lock(&stream->reading);
+    Slot *slot = fill_next_slot(stream);
+    pthread_mutex_unlock(&stream->reading);
+    return slot;
 }
 
 /* Prints the slot's output, which may be what came before its error. */
@@ -121,9 +129,9 @@ void job_limit_output(Job *job)
     if (job->output->len < LARGE_OUTPUT_BYTES)
         return;
     Slot *slot = (Slot *)job;
-    g_mutex_lock(&slot->stream->lock);
+    pthread_mutex_lock(&slot->stream->lock);
     gboolean goes_on = wait_until_printed(slot->stream, slot->number);
-    g_mutex_unlock(&slot->stream->lock);
+    pthread_mutex_unlock(&slot->stream->lock);
     if (!goes_on)
         g_string_truncate(job->output, 0);
     print_slot(slot);
@@ -131,22 +139,22 @@ void job_limit_output(Job *job)
 
 static void finish_slot(Stream *stream, Slot *finished)
 {
-    g_mutex_lock(&stream->lock);
+    pthread_mutex_lock(&stream->lock);
     finished->is_done = TRUE;
     while (!stream->is_printing && !stream->error) {
         Slot *slot = &stream->slots[stream->printed % stream->slot_count];
         if (!slot->is_done)
             break;
         stream->is_printing = TRUE;
-        g_mutex_unlock(&stream->lock);
+        pthread_mutex_unlock(&stream->lock);
         print_slot(slot);
-        g_mutex_lock(&stream->lock);
+        pthread_mutex_lock(&stream->lock);
         stream->is_printing = slot->is_done = FALSE;
         stream->error = g_steal_pointer(&slot->error);
         stream->printed++;
-        g_cond_broadcast(&stream->moved_on);
+        pthread_cond_broadcast(&stream->moved_on);
     }
-    g_mutex_unlock(&stream->lock);
+    pthread_mutex_unlock(&stream->lock);
 }
 
 static gpointer work_through(gpointer data);
@@ -154,14 +162,11 @@ static gpointer work_through(gpointer data);
 /* Where the system refuses a thread, those that run do the work. */
 static void start_thread(Stream *stream)
 {
-    g_mutex_lock(&stream->lock);
-    if (stream->threads_to_start) {
-        stream->threads_to_start--;
-        GThread *thread = g_thread_try_new("label", work_through, stream, NULL);
-        if (thread)
-            g_ptr_array_add(stream->threads, thread);
-    }
-    g_mutex_unlock(&stream->lock);
+    pthread_mutex_lock(&stream->lock);
+    if (stream->thread_count < stream->max_threads &&
+        pthread_create(&stream->threads[stream->thread_count], NULL, work_through, stream) == 0)
+        stream->thread_count++;
+    pthread_mutex_unlock(&stream->lock);
 }
 
 /* The rows above a bad one are still answered. */
@@ -192,25 +197,24 @@ static gpointer work_through(gpointer data)
 /* A thread may start another until it ends itself, so the list can grow meanwhile. */
 static void join_threads(Stream *stream)
 {
-    g_mutex_lock(&stream->lock);
-    while (stream->threads->len) {
-        GThread *thread = g_ptr_array_remove_index_fast(stream->threads, 0);
-        g_mutex_unlock(&stream->lock);
-        g_thread_join(thread);
-        g_mutex_lock(&stream->lock);
+    pthread_mutex_lock(&stream->lock);
+    for (unsigned joined = 0; joined < stream->thread_count; joined++) {
+        pthread_mutex_unlock(&stream->lock);
+        pthread_join(stream->threads[joined], NULL);
+        pthread_mutex_lock(&stream->lock);
     }
-    g_mutex_unlock(&stream->lock);
+    pthread_mutex_unlock(&stream->lock);
 }
 
 static gboolean run_stream(Stream *stream, unsigned threads, GError **error)
 {
-    stream->threads_to_start = threads - 1;
+    stream->max_threads = threads - 1;
     stream->slot_count = 2 * threads - 1;
     stream->slots = g_new0(Slot, stream->slot_count);
-    stream->threads = g_ptr_array_new();
-    g_mutex_init(&stream->reading);
-    g_mutex_init(&stream->lock);
-    g_cond_init(&stream->moved_on);
+    stream->threads = g_new(pthread_t, threads);
+    pthread_mutex_init(&stream->reading, NULL);
+    pthread_mutex_init(&stream->lock, NULL);
+    pthread_cond_init(&stream->moved_on, NULL);
 
     work_through(stream);
     join_threads(stream);
@@ -220,10 +224,10 @@ static gboolean run_stream(Stream *stream, unsigned threads, GError **error)
         g_clear_error(&stream->slots[index].error);
     }
     g_free(stream->slots);
-    g_ptr_array_unref(stream->threads);
-    g_mutex_clear(&stream->reading);
-    g_mutex_clear(&stream->lock);
-    g_cond_clear(&stream->moved_on);
+    g_free(stream->threads);
+    pthread_mutex_destroy(&stream->reading);
+    pthread_mutex_destroy(&stream->lock);
+    pthread_cond_destroy(&stream->moved_on);
     if (!stream->error)
         return TRUE;
     g_propagate_error(error, stream->error);
