@@ -15,6 +15,11 @@ typedef struct {
     GArray **models; /* per variety, or NULL */
 } Job;
 
+static int8_t to_gram_steps(float nats)
+{
+    return to_steps(nats * GRAM_STEPS_PER_NAT / STEPS_PER_NAT);
+}
+
 static void fit_variety(void *data, size_t index, unsigned thread G_GNUC_UNUSED)
 {
     const Job *job = data;
@@ -78,7 +83,7 @@ static GArray *gather_weights(const Compiler *compiler)
         for (size_t j = 0; model && j < model->len; j++) {
             const GramWeight *own = &g_array_index(model, GramWeight, j);
             LaneWeight weight = {own->gram, own->weight, lane};
-            if (to_steps(weight.weight) != 0)
+            if (to_gram_steps(weight.weight) != 0)
                 g_array_append_val(weights, weight);
         }
     }
@@ -115,7 +120,7 @@ static uint32_t add_gram_row(Compiler *compiler, const GArray *weights, Gram gra
     const Script *lanes = &compiler->scripts[gram_script(gram)];
     uint32_t row = add_row(compiler, lanes->width);
     for (unsigned lane = 0; lane <= lanes->count; lane++)
-        compiler->rows->data[row + lane] = to_steps(totals[lane]);
+        compiler->rows->data[row + lane] = to_gram_steps(totals[lane]);
     return row;
 }
 
@@ -136,7 +141,7 @@ GArray *compile_grams(Compiler *compiler)
             draft_point_to_row(&draft, add_gram_row(compiler, weights, gram));
         else
             for (size_t i = first; i < end; i++)
-                draft.cells[draft.cell_count++] = (Cell){all[i].lane, to_steps(all[i].weight)};
+                draft.cells[draft.cell_count++] = (Cell){all[i].lane, to_gram_steps(all[i].weight)};
         g_array_append_val(drafts, draft);
     }
     return drafts;

@@ -204,15 +204,22 @@ KERNEL void weigh_word(const WordList *list, const Use *word, const Use *end, Li
         best_sum = MAX(best_sum, sums[lane]);
     float base = -(float)(word->length + 1) * logf(LETTER_COUNT) - logf(out->frequency) +
                  TUNE(KNOWN_SPELLING, -1.5F);
-    float trust = SPELLING_TRUST / STEPS_PER_NAT, floor = expf(-SPELLING_CAP);
+    float trust = SPELLING_TRUST / GRAM_STEPS_PER_NAT, floor = expf(-SPELLING_CAP);
     for (unsigned lane = 0; lane < width; lane++) {
-        float known = lk_exp((float)sums[lane] / STEPS_PER_NAT + base);
+        float known = lk_exp((float)sums[lane] / GRAM_STEPS_PER_NAT + base);
         float guessed = lk_exp((float)(sums[lane] - best_sum) * trust) + floor;
         out->known[lane] = lane <= lanes->count ? known : 0;
         out->guessed[lane] = lane < lanes->count ? guessed : 0;
     }
     for (const Use *use = word; use < end; use++)
         out->known[use->lane] += use->frequency / out->frequency;
+    float rarity = 1 / (1 + out->frequency / TUNE(RARE, 1e-4F));
+    float beta = TUNE(BETA, 0) * rarity / GRAM_STEPS_PER_NAT, gamma = TUNE(GAMMA, 0) / (1 + out->frequency / TUNE(GRARE, 1e-6F));
+    float bcap = TUNE(BCAP, 20) * GRAM_STEPS_PER_NAT;
+    for (unsigned lane = 0; lane < width; lane++) {
+        float gap = (float)(best_sum - sums[lane]);
+        out->known[lane] = (out->known[lane] + gamma * out->guessed[lane]) * lk_exp(-CLAMP(gap, 0, bcap) * beta);
+    }
 
     float borrowed =
         (float)options->loan_share * dot(out->known, list->priors[word->script].lending, width) +

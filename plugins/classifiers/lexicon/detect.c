@@ -129,7 +129,7 @@ KERNEL void add_spelling(const Lexicon *lexicon, const Workspace *space, const W
         int32_t score = spelled[lane] - (stretch->biases[lane] > EXCLUDED ? 0 : UINT16_MAX);
         best = MAX(best, score);
     }
-    int32_t cap = (int32_t)(SPELLING_CAP * STEPS_PER_NAT), trust = (int32_t)(SPELLING_TRUST * 256);
+    int32_t cap = (int32_t)(SPELLING_CAP * STEPS_PER_NAT), trust = (int32_t)(SPELLING_TRUST * 256 * STEPS_PER_NAT / GRAM_STEPS_PER_NAT);
     for (size_t lane = 0; lane < width; lane++) {
         int32_t gain = cap + ((spelled[lane] - best) * trust >> 8);
         sums[lane] = (int16_t)(sums[lane] + MAX(gain, 0));

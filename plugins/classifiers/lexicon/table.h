@@ -10,7 +10,8 @@
 #include "../../common/lexical/spelling.h"
 
 enum {
-    STEPS_PER_NAT = 8, /* the unit of scores */
+    STEPS_PER_NAT = 8,      /* the unit of words' scores */
+    GRAM_STEPS_PER_NAT = 4, /* n-grams carry backoff weights, and so need a wider range */
     MOST_LANES = 256,
     ROW_MARKER = 255, /* the first "lane" of an entry that has a row */
     LANE_BLOCK = 16,  /* rows are as wide as a multiple of this, and start at one */

@@ -85,6 +85,7 @@ static GArray *count_grams(const Vocabulary *vocabulary, unsigned script, unsign
 static void count_shorter_grams(Node *nodes, size_t count)
 {
     for (Node *node = nodes + count - 1; node > nodes; node--) {
+        node->kinds = MAX(node->kinds, TUNE(LEAST_BACKOFF, 0.01F) * node->total);
         nodes[node->suffix].count += powf(node->count, TUNE(CONTINUATION, 1));
         nodes[node->context].total += node->count;
         nodes[node->context].kinds += TUNE(KINDS, 1);

@@ -77,6 +77,13 @@ static void end_source(Counter *counter, double weight)
         total += counts[i];
         distinct += counts[i] > 0;
     }
+    double least = INFINITY;
+    for (size_t i = 0; i < counter->counts->len; i++)
+        least = counts[i] > 0 ? MIN(least, counts[i]) : least;
+    if (least == 1 && distinct) {
+        for (size_t i = 0; i < counter->counts->len; i++)
+            counts[i] -= counts[i] > 0 ? TUNE(DISCOUNT, 0) : 0;
+    }
     double scale = distinct ? weight * pow((double)distinct, SIZE_EXPONENT) / total : 0;
     for (size_t i = 0; i < counter->counts->len; i++) {
         g_array_index(counter->terms, Term, i).frequency += (float)(counts[i] * scale);
