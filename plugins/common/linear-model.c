@@ -7,13 +7,15 @@
 /* Below this many outputs a dense row is as quick to add as a sparse one, however empty. */
 #define ALWAYS_DENSE_OUTPUTS 16
 #define SPARSE_SAVING 4
-#define PREFETCH_DISTANCE 24
+#define FLOATS_PER_LINE 16
+#define WIDEST_BLOCK 32
+#define PREFETCH_DISTANCE 192 /* entries; about one trip to memory */
 #define MEMORY_ADVICE "keep fewer features with min_df or max_features, or use fewer labels"
 
-/* Whole vectors, so that a row of up to 16 outputs lies in one cache line. */
+/* Whole vectors, none of which straddles two cache lines. */
 static size_t stride_for(size_t outputs)
 {
-    return outputs <= 4 ? 4 : (outputs + 7) / 8 * 8;
+    return outputs <= 4 ? 4 : outputs <= 8 ? 8 : (outputs + 15) / 16 * 16;
 }
 
 gboolean linear_model_allocate(LkFit *fit, size_t outputs, LinearWeights *out, GError **error)
@@ -144,61 +146,67 @@ static inline float bounded(float score)
     return score < FLT_MAX ? score : FLT_MAX;
 }
 
-/* Defines score_WIDTH(), which sums WIDTH outputs from `output` on, over the rows from `first`.
- * It keeps two sums in registers, so that one addition need not wait for the last. */
-#define DEFINE_SCORER(WIDTH)                                                                       \
-    LK_VECTORIZED static void score_##WIDTH(const LinearModel *model, const LkRows *rows,          \
-                                            size_t first, size_t count, size_t output, float *out) \
-    {                                                                                              \
-        const float *weights = model->weights + output, *values = rows->values;                    \
-        const uint32_t *indices = rows->indices;                                                   \
-        size_t stride = model->stride, last = rows->starts[first + count];                         \
-        size_t kept = MIN(WIDTH, model->outputs - output);                                         \
-        for (size_t row = 0; row < count; row++) {                                                 \
-            float even[WIDTH], odd[WIDTH] = {0};                                                   \
-            memcpy(even, model->bias + output, sizeof even);                                       \
-            size_t i = rows->starts[first + row], end = rows->starts[first + row + 1];             \
-            for (; i + 1 < end; i += 2) {                                                          \
-                if (i + PREFETCH_DISTANCE + 1 < last) {                                            \
-                    __builtin_prefetch(weights + indices[i + PREFETCH_DISTANCE] * stride);         \
-                    __builtin_prefetch(weights + indices[i + PREFETCH_DISTANCE + 1] * stride);     \
-                }                                                                                  \
-                add_scaled(even, values[i], weights + indices[i] * stride, WIDTH);                 \
-                add_scaled(odd, values[i + 1], weights + indices[i + 1] * stride, WIDTH);          \
-            }                                                                                      \
-            if (i < end)                                                                           \
-                add_scaled(even, values[i], weights + indices[i] * stride, WIDTH);                 \
-            add_scaled(even, 1, odd, WIDTH);                                                       \
-            for (size_t lane = 0; lane < kept; lane++)                                             \
-                out[row * model->outputs + output + lane] = even[lane];                            \
-        }                                                                                          \
-    }
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-__attribute__((always_inline)) static inline void add_scaled(float *sums, float value,
-                                                             const float *weights, size_t width)
+ALWAYS_INLINE void add_scaled(float *sums, float value, const float *weights, size_t width)
 {
 #pragma omp simd
     for (size_t lane = 0; lane < width; lane++)
         sums[lane] += value * weights[lane];
 }
 
-DEFINE_SCORER(4)
-DEFINE_SCORER(8)
-DEFINE_SCORER(16)
-DEFINE_SCORER(32)
-
-static void score_dense(const LinearModel *model, const LkRows *rows, size_t first, size_t count,
-                        float *out)
+ALWAYS_INLINE void prefetch(const float *weights, size_t width)
 {
-    size_t output = 0;
-    for (; output + 32 <= model->stride; output += 32)
-        score_32(model, rows, first, count, output, out);
-    if (model->stride & 16)
-        score_16(model, rows, first, count, output, out);
-    if (model->stride & 8)
-        score_8(model, rows, first, count, model->stride - 8, out);
+    for (size_t lane = 0; lane < width; lane += FLOATS_PER_LINE)
+        __builtin_prefetch(weights + lane);
+}
+
+/* Sums `width` outputs, from `output` on, for each row. The width is a constant, so the sums stay
+ * in registers; there are two sets, so that an addition need not wait for the last. */
+ALWAYS_INLINE void score_block(const LinearModel *model, const LkRows *rows, size_t output,
+                               size_t width, float *out)
+{
+    const float *weights = model->weights + output, *values = rows->values;
+    const uint32_t *indices = rows->indices;
+    size_t stride = width < FLOATS_PER_LINE ? width : model->stride;
+    size_t last = rows->starts[rows->count], out_size = rows->count * model->outputs;
+    for (size_t row = 0; row < rows->count; row++) {
+        float even[WIDEST_BLOCK], odd[WIDEST_BLOCK];
+        memcpy(even, model->bias + output, width * sizeof *even);
+        memset(odd, 0, width * sizeof *odd);
+        size_t i = rows->starts[row], end = rows->starts[row + 1];
+        for (; i + 1 < end; i += 2) {
+            if (i + PREFETCH_DISTANCE + 1 < last) {
+                prefetch(weights + indices[i + PREFETCH_DISTANCE] * stride, width);
+                prefetch(weights + indices[i + PREFETCH_DISTANCE + 1] * stride, width);
+            }
+            add_scaled(even, values[i], weights + indices[i] * stride, width);
+            add_scaled(odd, values[i + 1], weights + indices[i + 1] * stride, width);
+        }
+        if (i < end)
+            add_scaled(even, values[i], weights + indices[i] * stride, width);
+        add_scaled(even, 1, odd, width);
+
+        size_t place = row * model->outputs + output;
+        if (place + width <= out_size)
+            memcpy(out + place, even, width * sizeof *out);
+        else
+            memcpy(out + place, even, (model->outputs - output) * sizeof *out);
+    }
+}
+
+/* The last block's padding spills into the start of the next row, so that block goes first. */
+LK_VECTORIZED static void score_dense(const LinearModel *model, const LkRows *rows, float *out)
+{
+    size_t output = model->stride / WIDEST_BLOCK * WIDEST_BLOCK;
     if (model->stride == 4)
-        score_4(model, rows, first, count, 0, out);
+        score_block(model, rows, 0, 4, out);
+    else if (model->stride == 8)
+        score_block(model, rows, 0, 8, out);
+    else if (output < model->stride)
+        score_block(model, rows, output, 16, out);
+    for (; output > 0; output -= WIDEST_BLOCK)
+        score_block(model, rows, output - WIDEST_BLOCK, WIDEST_BLOCK, out);
 }
 
 static void score_sparse(const LinearModel *model, const LkRows *rows, size_t row, float *out)
@@ -224,13 +232,16 @@ LK_VECTORIZED static void bound_all(float *scores, size_t count)
 void linear_model_score(const LinearModel *model, const LkRows *rows, size_t first, size_t count,
                         float *out)
 {
+    LkRows part = *rows;
+    part.starts += first;
+    part.count = count;
     if (model->outputs == 0)
         return;
     if (model->stride)
-        score_dense(model, rows, first, count, out);
+        score_dense(model, &part, out);
     else
         for (size_t row = 0; row < count; row++)
-            score_sparse(model, rows, first + row, out + row * model->outputs);
+            score_sparse(model, &part, row, out + row * model->outputs);
     bound_all(out, count * model->outputs);
 }
 

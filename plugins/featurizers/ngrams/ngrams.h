@@ -2,7 +2,7 @@
 #ifndef LIDKIT_NGRAMS_H
 #define LIDKIT_NGRAMS_H
 
-#include "trie.h"
+#include "packed-trie.h"
 
 typedef struct {
     Analyzer analyzer;
@@ -10,14 +10,19 @@ typedef struct {
     int max_features;
     gboolean sublinear_tf;
 
-    Trie trie;           /* the prefixes that are too short to be columns, then the columns */
+    const TrieEdge *edges; /* of the prefixes that are too short to be columns, then the columns */
+    PackedTrie trie;
     uint32_t first_node; /* of the columns */
     size_t columns;
     const float *idf; /* NULL for plain counts */
 } Ngrams;
 
 typedef struct {
-    uint32_t *counts; /* by column, in the row being written; all 0 between rows */
+    uint32_t column, count;
+} ColumnCount;
+
+typedef struct {
+    ColumnCount *table; /* a hash table of the row being written; every count is 0 between rows */
 } NgramScratch;
 
 extern const LkOption ngrams_options[];

@@ -5,10 +5,13 @@
 
 /* A longer text has its repeats added up, so that its row is no longer than the vocabulary. */
 #define LONGEST_LISTED_TEXT 2048
+#define FEWEST_SLOTS 4096
+#define PROBE_STRIDE 521 /* steps over the commonest columns, which fill the first slots */
 
 typedef struct {
     const Ngrams *self;
-    uint32_t *counts;
+    const LkText *texts;
+    ColumnCount *table;
     LkRows *out;
 } Writer;
 
@@ -18,19 +21,16 @@ static void list_columns(const Ngrams *self, const Window *window, uint32_t *res
                          uint32_t *restrict sizes)
 {
     size_t shortest = self->analyzer.lengths.min, longest = self->analyzer.lengths.max;
-    uint32_t nodes[LONGEST_NGRAM + 1][WINDOW_CAPACITY];
-    memset(nodes[0], TRIE_ROOT, window->length * sizeof **nodes);
-    for (size_t length = 0; length < longest; length++)
-        trie_extend(&self->trie, nodes[length], window->symbols + length, window->length,
-                    nodes[length + 1]);
+    WindowNodes nodes;
+    packed_trie_walk(&self->trie, window, longest, nodes);
 
     uint32_t first_node = self->first_node;
     size_t size = 0;
     for (size_t position = 0; position < window->length; position++) {
         sizes[position] = size;
         for (size_t length = shortest; length <= longest; length++) {
-            columns[size] = nodes[length][position] - first_node;
-            size += nodes[length][position] >= first_node;
+            columns[size] = nodes[length - 1][position] - first_node;
+            size += nodes[length - 1][position] >= first_node;
         }
     }
     sizes[window->length] = size;
@@ -66,61 +66,101 @@ static gboolean write_listed(void *data, const Window *window)
     return TRUE;
 }
 
-/* Adds to the open row the columns that it lacks, and counts them all. */
-static inline void count_columns(const Writer *writer, const uint32_t *columns, size_t count)
+/* A text's counts take only as much of the table as they need, which then stays in the cache. */
+static inline uint32_t table_mask(const Ngrams *self, LkText text)
 {
-    uint32_t *counts = writer->counts, *next = writer->out->indices + writer->out->size;
+    size_t lengths = self->analyzer.lengths.max - self->analyzer.lengths.min + 1;
+    size_t most = 2 * (text.length + 1) * lengths;
+    size_t slots = MIN(self->columns, MAX(2 * most, FEWEST_SLOTS - 1));
+    return (1U << g_bit_storage(slots)) - 1;
+}
+
+/* One test, since whether a slot is free is too irregular for a branch of its own. */
+static inline gboolean holds_another(ColumnCount entry, uint32_t column)
+{
+    return MIN(entry.count, entry.column ^ column) != 0;
+}
+
+/* Counts the columns, and adds to the open row the slots of those that it lacks. In one loop, each
+ * load of a count would have to wait for the last one to tell where the row ends. */
+static inline void count_columns(const Writer *writer, LkText text, uint32_t *columns, size_t count)
+{
+    ColumnCount *table = writer->table;
+    const float *idf = writer->self->idf;
+    uint32_t mask = table_mask(writer->self, text);
     for (size_t i = 0; i < count; i++) {
-        uint32_t column = columns[i], seen = counts[column];
-        counts[column] = seen + 1;
-        *next = column;
-        next += seen == 0;
+        uint32_t column = columns[i], slot = column & mask;
+        if (idf)
+            __builtin_prefetch(idf + column);
+        while (G_UNLIKELY(holds_another(table[slot], column)))
+            slot = (slot + PROBE_STRIDE) & mask;
+        table[slot].column = column;
+        columns[i] = slot << 1 | (table[slot].count++ == 0);
+    }
+    uint32_t *next = writer->out->indices + writer->out->size;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot_and_is_new = columns[i];
+        *next = slot_and_is_new >> 1;
+        next += slot_and_is_new & 1;
     }
     writer->out->size = next - writer->out->indices;
 }
 
-/* Turns the open row's counts into values. TF-IDF rows get a length of 1. */
+/* Turns the open row's slots into columns and counts, and empties the table. */
 static inline void end_counted_row(const Writer *writer)
 {
     LkRows *out = writer->out;
-    size_t first = out->starts[out->count], count = out->size - first;
-    const uint32_t *columns = out->indices + first;
-    const float *idf = writer->self->idf;
-    gboolean sublinear = writer->self->sublinear_tf;
-    uint32_t *counts = writer->counts;
-    float *values = out->values + first;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t column = columns[i], seen = counts[column];
-        float value = sublinear && seen > 1 ? 1 + logf((float)seen) : (float)seen;
-        counts[column] = 0;
-        values[i] = value = idf ? value * idf[column] : value;
-        squares += value * value;
-    }
-    if (idf) {
-        float scale = 1 / sqrtf((float)squares);
-        for (size_t i = 0; i < count; i++)
-            values[i] *= scale;
+    for (size_t i = out->starts[out->count], end = out->size; i < end; i++) {
+        ColumnCount *entry = writer->table + out->indices[i];
+        out->indices[i] = entry->column;
+        out->values[i] = (float)entry->count;
+        entry->count = 0;
     }
     lk_rows_end_row(out);
+}
+
+/* Weighs the counts of the rows from `first_row` on. TF-IDF rows get a length of 1. */
+LK_VECTORIZED static void weigh_rows(const Ngrams *self, LkRows *rows, size_t first_row)
+{
+    size_t first = rows->starts[first_row], end = rows->starts[rows->count];
+    float *values = rows->values;
+    for (size_t i = first; self->sublinear_tf && i < end; i++)
+        values[i] = values[i] > 1 ? 1 + logf(values[i]) : 1;
+    if (!self->idf)
+        return;
+    for (size_t i = first; i < end; i++)
+        values[i] *= self->idf[rows->indices[i]];
+    for (size_t row = first_row; row < rows->count; row++) {
+        size_t start = rows->starts[row], stop = rows->starts[row + 1];
+        double squares = 0;
+#pragma omp simd reduction(+ : squares) simdlen(4)
+        for (size_t i = start; i < stop; i++)
+            squares += values[i] * values[i];
+        float scale = 1 / sqrtf((float)squares);
+        for (size_t i = start; i < stop; i++)
+            values[i] *= scale;
+    }
 }
 
 /* An entry for each different n-gram. */
 static gboolean write_counted(void *data, const Window *window)
 {
     const Writer *writer = data;
+    const LkText *text = writer->texts + window->first_text;
     uint32_t columns[WINDOW_CAPACITY * LONGEST_NGRAM], sizes[WINDOW_CAPACITY + 1];
     list_columns(writer->self, window, columns, sizes);
     lk_rows_reserve(writer->out, sizes[window->length]);
 
-    size_t first = 0;
-    for (size_t text = 0; text < window->end_count; text++) {
-        size_t end = sizes[window->ends[text]];
-        count_columns(writer, columns + first, end - first);
+    size_t first = 0, first_row = writer->out->count;
+    for (size_t ended = 0; ended < window->end_count; ended++) {
+        size_t end = sizes[window->ends[ended]];
+        count_columns(writer, *text++, columns + first, end - first);
         end_counted_row(writer);
         first = end;
     }
-    count_columns(writer, columns + first, sizes[window->length] - first);
+    if (first < sizes[window->length])
+        count_columns(writer, *text, columns + first, sizes[window->length] - first);
+    weigh_rows(writer->self, writer->out, first_row);
     return TRUE;
 }
 
@@ -137,10 +177,11 @@ gboolean ngrams_featurize(const void *instance, const LkCall *call, LkRows *out,
         while (end < batch->count &&
                listed == (may_list && batch->texts[end].length <= LONGEST_LISTED_TEXT))
             end++;
-        if (!listed && !scratch->counts)
-            scratch->counts = g_new0(uint32_t, self->columns);
-        Writer writer = {.self = self, .counts = scratch->counts, .out = out};
-        analyzer_read(&self->analyzer, batch->texts + first, end - first,
+        if (!listed && !scratch->table)
+            scratch->table = g_new0(ColumnCount, (size_t)1 << g_bit_storage(self->columns));
+        Writer writer = {
+            .self = self, .texts = batch->texts + first, .table = scratch->table, .out = out};
+        analyzer_read(&self->analyzer, writer.texts, end - first,
                       listed ? write_listed : write_counted, &writer);
     }
     return TRUE;
@@ -148,5 +189,5 @@ gboolean ngrams_featurize(const void *instance, const LkCall *call, LkRows *out,
 
 void ngrams_clear_scratch(void *scratch)
 {
-    g_free(((NgramScratch *)scratch)->counts);
+    g_free(((NgramScratch *)scratch)->table);
 }

@@ -187,13 +187,13 @@ gboolean ngrams_load(void *instance, LkLoad *load, GError **error)
     if (count > LK_MAX_COLUMNS || *prefixes > count)
         return lk_fail(error, LK_ERROR_MODEL, "the number of n-grams is out of range");
 
-    trie_init(&self->trie, TRIE_FIRST_NODE + count);
-    for (size_t i = 0; i < count; i++) {
-        TrieEdge edge = edges[i];
-        if (edge.parent >= TRIE_FIRST_NODE + count || !trie_can_extend(edge.parent, edge.symbol) ||
-            trie_add(&self->trie, edge) != TRIE_FIRST_NODE + i)
-            return lk_fail(error, LK_ERROR_MODEL, "n-gram %zu is damaged or repeated", i);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (edges[i].parent >= TRIE_FIRST_NODE + count ||
+            !trie_can_extend(edges[i].parent, edges[i].symbol))
+            return lk_fail(error, LK_ERROR_MODEL, "n-gram %zu is damaged", i);
+
+    self->edges = edges;
+    packed_trie_init(&self->trie, edges, count);
     self->first_node = TRIE_FIRST_NODE + *prefixes;
     load->columns = self->columns = count - *prefixes;
     return self->analyzer.kind != ANALYZER_WORD || load_words(&self->analyzer.words, load, error);
@@ -202,7 +202,7 @@ gboolean ngrams_load(void *instance, LkLoad *load, GError **error)
 void ngrams_clear(void *instance)
 {
     Ngrams *self = instance;
-    trie_clear(&self->trie);
+    packed_trie_clear(&self->trie);
     word_list_clear(&self->analyzer.words);
 }
 
@@ -216,7 +216,7 @@ void ngrams_name_column(const void *instance, uint32_t column, GString *name)
     const Ngrams *self = instance;
     uint32_t symbols[LONGEST_NGRAM], node = self->first_node + column;
     size_t first = LONGEST_NGRAM;
-    for (; node != TRIE_ROOT && first > 0; node = self->trie.edges[node].parent)
-        symbols[--first] = self->trie.edges[node].symbol;
+    for (; node != TRIE_ROOT && first > 0; node = self->edges[node - TRIE_FIRST_NODE].parent)
+        symbols[--first] = self->edges[node - TRIE_FIRST_NODE].symbol;
     analyzer_spell(&self->analyzer, symbols + first, LONGEST_NGRAM - first, name);
 }
