@@ -8,6 +8,7 @@ import os
 import pty
 import random
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -269,3 +270,16 @@ def test_tag_refuses_a_word_file_that_is_not_utf8(lidkit):
     lidkit.write("words.csv", b"Word\n\xe9\n")
     assert "--encoding" in lidkit.error(*TAG, "words.csv")
     assert lidkit(*TAG, "--encoding", "latin1", "words.csv") == "é\tbb\n\n"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16LE"])
+def test_input_may_arrive_a_byte_at_a_time(lidkit, pack, encoding):
+    words = pack('\ufeffWord\r\n"é\n"""\r\n*\r\na\r\n\r\nb'.encode(encoding))
+    flags = ["--format", "csv", "--encoding", encoding, "--min-confidence", "0.9"]
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)  # a read gets one message
+    with theirs, start(lidkit, *TAG, *flags, stdin=theirs) as process:
+        with ours:
+            for byte in words:
+                ours.send(bytes([byte]))
+        assert process.stdout.read().decode() == 'é "\tbb\n*\tund\n\na\taa\n\nb\tbb\n\n'

@@ -1,4 +1,5 @@
 /* lk_data_read() on files as people save them. */
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <lidkit/lidkit.h>
 #include <string.h>
@@ -159,9 +160,11 @@ static char *read_path(const char *path, const LkReadOptions *options)
     return data ? describe(data) : g_strdup(error->message);
 }
 
+static char *scratch;
+
 static char *write_file(const char *name, const char *contents, gssize length)
 {
-    char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
+    char *path = g_build_filename(scratch, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
     g_remove(path);
@@ -329,14 +332,23 @@ static void test_round_trip(void)
     }
 }
 
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return g_remove(path);
+}
+
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/readers/readable", test_readable);
     g_test_add_func("/readers/refused", test_refused);
     g_test_add_func("/readers/folder", test_folder);
     g_test_add_func("/readers/several-files", test_several_files);
     g_test_add_func("/readers/label-limit", test_label_limit);
     g_test_add_func("/readers/round-trip", test_round_trip);
-    return g_test_run();
+    scratch = g_dir_make_tmp("lidkit-XXXXXX", NULL);
+    int status = g_test_run();
+    nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return status;
 }
