@@ -29,6 +29,7 @@ CLEANFILES =
 
 include core/core.am
 include core/data/readers.am
+include core/plugin/conformance.am
 include core/cli/cli.am
 include plugins/ngrams.am
 include plugins/solvers.am

@@ -4,11 +4,14 @@
 #include "text.h"
 
 static char *module;
+static char **module_settings;
 static gboolean as_markdown;
 
 static const GOptionEntry flags[] = {
     {"check", 0, 0, G_OPTION_ARG_FILENAME, &module, "Run the conformance checks on a module",
      "FILE"},
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &module_settings,
+     "With --check, give the module an option; may be repeated", "KEY=VALUE"},
     {"markdown", 0, 0, G_OPTION_ARG_NONE, &as_markdown, "Print the reference as Markdown", NULL},
     {0},
 };
@@ -154,7 +157,8 @@ static void draw_checks(Screen *screen, const json_t *outcome)
 
 static gboolean check_module(const Invocation *call, GError **error)
 {
-    g_autofree char *json = lk_plugin_check(module, &call->host, error);
+    g_autofree char *json =
+        lk_plugin_check(module, (const char *const *)module_settings, &call->host, error);
     g_autoptr(json_t) outcome = json ? parse_document(json, error) : NULL;
     if (!outcome || !print_document(call, json, draw_checks, error))
         return FALSE;
@@ -167,6 +171,8 @@ static gboolean show_plugins(const Invocation *call, GError **error)
     const char *name = call->operands[0];
     if (module && (name || as_markdown))
         return usage_error(error, "--check takes one file, and neither a name nor --markdown");
+    if (module_settings && !module)
+        return usage_error(error, "--set needs --check");
     if (as_markdown && call->json)
         return usage_error(error, "--markdown and --json exclude each other");
     if (module)

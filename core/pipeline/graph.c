@@ -30,13 +30,6 @@ static const LkOption pipeline_options[] = {
 
 /* ---- Nodes ---- */
 
-static const char *input_key(const LkPlugin *plugin)
-{
-    return plugin->kind == LK_FEATURIZER ? "of"
-           : plugin->kind == LK_COMBINER ? "members"
-                                         : "features";
-}
-
 static gboolean trains_on_scores(const LkPlugin *plugin)
 {
     return (plugin->takes & LK_FLOW_SCORES) && (plugin->fit || plugin->kind == LK_FEATURIZER);
@@ -54,7 +47,7 @@ static void list_link_options(const LkPlugin *plugin, LkOption *option)
         *option++ = (LkOption){
             .name = "preprocess", .type = LK_OPTION_NAMES, .offset = offsetof(LkLinks, preprocess)};
     if (lk_input_flow(plugin))
-        *option++ = (LkOption){.name = input_key(plugin),
+        *option++ = (LkOption){.name = lk_input_key(plugin),
                                .help = "the sections that this one reads",
                                .type = LK_OPTION_NAMES,
                                .offset = offsetof(LkLinks, inputs),
@@ -234,13 +227,13 @@ static void note_cycle(const Linker *linker, const LkNode *node, const LkNode *i
     g_autoptr(GString) cycle = g_string_new(NULL);
     for (guint i = start; i < linker->path->len; i++)
         g_string_append_printf(cycle, "%s -> ", ((const LkNode *)linker->path->pdata[i])->name);
-    lk_problem(linker->problems, node->section, input_key(node->plugin), "makes a cycle: %s%s",
+    lk_problem(linker->problems, node->section, lk_input_key(node->plugin), "makes a cycle: %s%s",
                cycle->str, input->name);
 }
 
 static void check_links(const Linker *linker, const LkNode *node)
 {
-    const char *key = input_key(node->plugin);
+    const char *key = lk_input_key(node->plugin);
     if (node->depth == LK_MAX_DEPTH + 1)
         lk_problem(linker->problems, node->section, NULL,
                    "ends a chain of more than %d steps, which is the limit", LK_MAX_DEPTH);
@@ -268,7 +261,7 @@ static void link_node(const Linker *linker, LkNode *node)
     node->is_linking = TRUE;
     g_ptr_array_add(linker->path, node);
     for (size_t i = 0; i < MIN(node->links.inputs.count, LK_MAX_SECTIONS); i++) {
-        LkNode *input = follow(linker, node->section, input_key(node->plugin),
+        LkNode *input = follow(linker, node->section, lk_input_key(node->plugin),
                                node->links.inputs.names[i], lk_input_flow(node->plugin));
         if (input && input->is_linking) {
             note_cycle(linker, node, input);

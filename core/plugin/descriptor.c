@@ -32,6 +32,13 @@ const char *lk_flow_name(LkFlow flow)
     return NULL;
 }
 
+const char *lk_input_key(const LkPlugin *plugin)
+{
+    return plugin->kind == LK_FEATURIZER ? "of"
+           : plugin->kind == LK_COMBINER ? "members"
+                                         : "features";
+}
+
 /* Fills in the flows that the kind implies. Returns what is missing or wrong, or NULL. */
 static const char *complete_flows(LkPlugin *plugin)
 {

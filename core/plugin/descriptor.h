@@ -9,6 +9,8 @@ LkPlugin *lk_descriptor_adopt(const LkPlugin *exported, const char *name, GError
 
 const char *lk_kind_name(LkKind kind);
 const char *lk_flow_name(LkFlow flow);
+/* The key with which a config names the plugin's inputs. */
+const char *lk_input_key(const LkPlugin *plugin);
 
 /* What a plugin takes apart from text, or 0. */
 static inline LkFlow lk_input_flow(const LkPlugin *plugin)

@@ -130,8 +130,10 @@ LK_API gboolean lk_write_file(const char *path, const void *contents, size_t len
 
 /* JSON: the plugin `name` with its options; with NULL, every plugin on the path. */
 LK_API char *lk_plugins_describe(const char *name, const LkHost *host, GError **error);
-/* Runs the conformance checks on the module at `path`. JSON: each check and its outcome. */
-LK_API char *lk_plugin_check(const char *path, const LkHost *host, GError **error);
+/* Runs the conformance checks on the module at `path`. `settings` is NULL, or gives its options as
+ * "KEY=VALUE" and ends in NULL. JSON: each check and its outcome. */
+LK_API char *lk_plugin_check(const char *path, const char *const *settings, const LkHost *host,
+                             GError **error);
 
 G_END_DECLS
 
