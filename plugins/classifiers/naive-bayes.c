@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define NO_ITEM SIZE_MAX
+
 enum { PRIORS_FITTED, PRIORS_UNIFORM };
 
 typedef struct {
@@ -39,9 +41,19 @@ typedef struct {
 typedef struct {
     const NaiveBayes *self;
     const LkExamples *train;
+    const size_t *first_items; /* by label; each label's items form a list, */
+    const size_t *next_items;  /* by item, that ends in NO_ITEM */
     Counter *counters;
     LinearOutput *outputs;
 } Training;
+
+static void prefetch_row(const LkRows *rows, size_t row)
+{
+    for (size_t i = rows->starts[row]; i < rows->starts[row + 1]; i += 64 / sizeof(float)) {
+        __builtin_prefetch(rows->indices + i);
+        __builtin_prefetch(rows->values + i);
+    }
+}
 
 /* Adds a row to the counter, which holds `size` columns so far. Returns the new size. */
 static size_t count_row(Counter *counter, size_t size, const LkRows *rows, size_t row,
@@ -75,11 +87,11 @@ static void fit_label(void *data, size_t label, unsigned thread)
 
     size_t size = 0;
     double label_weight = 0, total = 0, alpha = training->self->alpha;
-    for (size_t item = 0; item < items->batch.count; item++) {
-        if (items->labels[item] == (int32_t)label && items->weights[item] > 0) {
-            size = count_row(counter, size, rows, item, items->weights[item]);
-            label_weight += items->weights[item];
-        }
+    for (size_t item = training->first_items[label], next; item != NO_ITEM; item = next) {
+        if ((next = training->next_items[item]) != NO_ITEM)
+            prefetch_row(rows, next);
+        size = count_row(counter, size, rows, item, items->weights[item]);
+        label_weight += items->weights[item];
     }
     for (size_t i = 0; i < size; i++)
         total += counter->counts[counter->columns[i]];
@@ -109,12 +121,30 @@ static void normalize_priors(LinearOutput *outputs, size_t count)
         outputs[label].bias -= (float)log(total);
 }
 
+static size_t *list_by_label(const LkItems *items, size_t labels, size_t *first_items)
+{
+    size_t *next_items = g_new(size_t, items->batch.count);
+    for (size_t label = 0; label < labels; label++)
+        first_items[label] = NO_ITEM;
+    for (size_t item = items->batch.count; item-- > 0;) {
+        if (items->weights[item] > 0) {
+            next_items[item] = first_items[items->labels[item]];
+            first_items[items->labels[item]] = item;
+        }
+    }
+    return next_items;
+}
+
 static gboolean fit_model(const void *self, LkFit *fit, GError **error)
 {
     size_t labels = fit->shape->labels->count;
     g_autofree Counter *counters = g_new0(Counter, fit->threads);
+    g_autofree size_t *first_items = g_new(size_t, labels);
+    g_autofree size_t *next_items = list_by_label(&fit->train->items, labels, first_items);
     Training training = {.self = self,
                          .train = fit->train,
+                         .first_items = first_items,
+                         .next_items = next_items,
                          .counters = counters,
                          .outputs = g_new0(LinearOutput, labels)};
     lk_fit_parallel(fit, labels, fit_label, &training);

@@ -66,6 +66,32 @@ static void mark_texts(const Shard *shard, const Window *window, uint32_t *texts
     }
 }
 
+static void add_missing(Census *census, const uint32_t *parents, const uint32_t *symbols,
+                        size_t count, uint32_t *children)
+{
+    uint32_t missing[WINDOW_CAPACITY];
+    size_t missed = 0;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(census->tallies + children[i]);
+        missing[missed] = i;
+        missed += (children[i] == TRIE_ABSENT) & trie_can_extend(parents[i], symbols[i]);
+    }
+    for (const uint32_t *i = missing; i < missing + missed; i++)
+        children[*i] = add_node(census, (TrieEdge){parents[*i], symbols[*i]});
+}
+
+static void tally_nodes(NgramTally *tallies, const uint32_t *nodes, const uint32_t *texts,
+                        const float *weights, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        NgramTally *tally = tallies + nodes[i];
+        const double by_novelty[] = {0, weights[i]}; /* a branch here would often be mispredicted */
+        tally->texts += by_novelty[tally->last_text != texts[i]];
+        tally->occurrences += weights[i];
+        tally->last_text = texts[i];
+    }
+}
+
 static gboolean count_window(void *data, const Window *window)
 {
     Shard *shard = data;
@@ -84,15 +110,8 @@ static gboolean count_window(void *data, const Window *window)
         const uint32_t *parents = nodes[length % 2], *symbols = window->symbols + length;
         uint32_t *children = nodes[(length + 1) % 2];
         trie_extend(&census->trie, parents, symbols, count, children);
-        for (size_t i = 0; i < count; i++)
-            if ((children[i] == TRIE_ABSENT) & trie_can_extend(parents[i], symbols[i]))
-                children[i] = add_node(census, (TrieEdge){parents[i], symbols[i]});
-        for (size_t i = 0; i < count; i++) {
-            NgramTally *tally = census->tallies + children[i];
-            tally->texts += weights[i] * (float)(tally->last_text != texts[i]);
-            tally->occurrences += weights[i];
-            tally->last_text = texts[i];
-        }
+        add_missing(census, parents, symbols, count, children);
+        tally_nodes(census->tallies, children, texts, weights, count);
     }
     return TRUE;
 }

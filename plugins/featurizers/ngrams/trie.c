@@ -1,6 +1,6 @@
 #include "trie.h"
 
-#define SLOTS_PER_NODE 3
+#define SLOTS_PER_NODE 2
 
 /* Stands for every edge that cannot exist. It leads to TRIE_ABSENT from its home slot, so that
  * such edges need no branch of their own. */
