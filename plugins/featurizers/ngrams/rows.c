@@ -6,6 +6,7 @@
 /* A longer text has its repeats added up, so that its row is no longer than the vocabulary. */
 #define LONGEST_LISTED_TEXT 2048
 #define FEWEST_SLOTS 4096
+#define SCALED_AT_ONCE 16
 #define PROBE_STRIDE 521 /* steps over the commonest columns, which fill the first slots */
 
 typedef struct {
@@ -81,8 +82,8 @@ static inline gboolean holds_another(ColumnCount entry, uint32_t column)
     return MIN(entry.count, entry.column ^ column) != 0;
 }
 
-/* Counts the columns, and adds to the open row the slots of those that it lacks. In one loop, each
- * load of a count would have to wait for the last one to tell where the row ends. */
+/* Counts the columns, and turns each into a ticket: its slot, and a low bit that is set if it is
+ * new to the row. The row is written in a second loop, so that no load here waits for its end. */
 static inline void count_columns(const Writer *writer, LkText text, uint32_t *columns, size_t count)
 {
     ColumnCount *table = writer->table;
@@ -97,49 +98,61 @@ static inline void count_columns(const Writer *writer, LkText text, uint32_t *co
         table[slot].column = column;
         columns[i] = slot << 1 | (table[slot].count++ == 0);
     }
-    uint32_t *next = writer->out->indices + writer->out->size;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t slot_and_is_new = columns[i];
-        *next = slot_and_is_new >> 1;
-        next += slot_and_is_new & 1;
-    }
-    writer->out->size = next - writer->out->indices;
 }
 
-/* Turns the open row's slots into columns and counts, and empties the table. */
-static inline void end_counted_row(const Writer *writer)
+/* Until its text ends, the open row holds the tickets of its columns. */
+static inline void keep_tickets(LkRows *out, const uint32_t *tickets, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        out->indices[out->size] = tickets[i];
+        out->size += tickets[i] & 1;
+    }
+}
+
+/* Adds the tickets' entries to the row and frees their slots. Returns the sum of their squares. */
+static inline double redeem_tickets(const Writer *writer, const uint32_t *tickets, size_t count)
+{
+    const float *idf = writer->self->idf;
+    float linear_up_to = writer->self->sublinear_tf ? 1 : INFINITY;
+    uint32_t *indices = writer->out->indices;
+    float *values = writer->out->values;
+    size_t size = writer->out->size;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t ticket = tickets[i];
+        ColumnCount *entry = writer->table + (ticket >> 1);
+        float value = (float)(int32_t)entry->count;
+        if (G_UNLIKELY(value > linear_up_to))
+            value = 1 + logf(value);
+        values[size] = value = idf ? value * idf[entry->column] : value;
+        indices[size] = entry->column;
+        entry->count = 0;
+        squares += value * value;
+        size += ticket & 1;
+    }
+    writer->out->size = size;
+    return squares;
+}
+
+/* Works in whole blocks, as a loop that ends at a different place for each word is slow. */
+static inline void scale_last_row(LkRows *out, float scale)
+{
+    memset(out->values + out->size, 0, SCALED_AT_ONCE * sizeof(float));
+    for (size_t i = out->starts[out->count]; i < out->size; i += SCALED_AT_ONCE)
+        for (size_t lane = 0; lane < SCALED_AT_ONCE; lane++)
+            out->values[i + lane] *= scale;
+}
+
+static inline void end_counted_row(const Writer *writer, const uint32_t *tickets, size_t count)
 {
     LkRows *out = writer->out;
-    for (size_t i = out->starts[out->count], end = out->size; i < end; i++) {
-        ColumnCount *entry = writer->table + out->indices[i];
-        out->indices[i] = entry->column;
-        out->values[i] = (float)entry->count;
-        entry->count = 0;
-    }
+    size_t first = out->starts[out->count], kept = out->size - first;
+    out->size = first;
+    double squares = redeem_tickets(writer, out->indices + first, kept);
+    squares += redeem_tickets(writer, tickets, count);
+    if (writer->self->idf)
+        scale_last_row(out, 1 / sqrtf((float)squares));
     lk_rows_end_row(out);
-}
-
-/* Weighs the counts of the rows from `first_row` on. TF-IDF rows get a length of 1. */
-LK_VECTORIZED static void weigh_rows(const Ngrams *self, LkRows *rows, size_t first_row)
-{
-    size_t first = rows->starts[first_row], end = rows->starts[rows->count];
-    float *values = rows->values;
-    for (size_t i = first; self->sublinear_tf && i < end; i++)
-        values[i] = values[i] > 1 ? 1 + logf(values[i]) : 1;
-    if (!self->idf)
-        return;
-    for (size_t i = first; i < end; i++)
-        values[i] *= self->idf[rows->indices[i]];
-    for (size_t row = first_row; row < rows->count; row++) {
-        size_t start = rows->starts[row], stop = rows->starts[row + 1];
-        double squares = 0;
-#pragma omp simd reduction(+ : squares) simdlen(4)
-        for (size_t i = start; i < stop; i++)
-            squares += values[i] * values[i];
-        float scale = 1 / sqrtf((float)squares);
-        for (size_t i = start; i < stop; i++)
-            values[i] *= scale;
-    }
 }
 
 /* An entry for each different n-gram. */
@@ -149,18 +162,19 @@ static gboolean write_counted(void *data, const Window *window)
     const LkText *text = writer->texts + window->first_text;
     uint32_t columns[WINDOW_CAPACITY * LONGEST_NGRAM], sizes[WINDOW_CAPACITY + 1];
     list_columns(writer->self, window, columns, sizes);
-    lk_rows_reserve(writer->out, sizes[window->length]);
+    lk_rows_reserve(writer->out, sizes[window->length] + SCALED_AT_ONCE);
 
-    size_t first = 0, first_row = writer->out->count;
+    size_t first = 0;
     for (size_t ended = 0; ended < window->end_count; ended++) {
         size_t end = sizes[window->ends[ended]];
         count_columns(writer, *text++, columns + first, end - first);
-        end_counted_row(writer);
+        end_counted_row(writer, columns + first, end - first);
         first = end;
     }
-    if (first < sizes[window->length])
+    if (first < sizes[window->length]) {
         count_columns(writer, *text, columns + first, sizes[window->length] - first);
-    weigh_rows(writer->self, writer->out, first_row);
+        keep_tickets(writer->out, columns + first, sizes[window->length] - first);
+    }
     return TRUE;
 }
 
