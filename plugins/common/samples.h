@@ -37,9 +37,14 @@ Samples *samples_merge(const LkFit *fit, const LkList *class_weights, GError **e
 void samples_free(Samples *samples);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Samples, samples_free)
 
+static inline size_t samples_of_label(const Samples *samples, size_t label)
+{
+    return samples->label_starts[label + 1] - samples->label_starts[label];
+}
+
 static inline gboolean samples_have_label(const Samples *samples, size_t label)
 {
-    return samples->label_starts[label] < samples->label_starts[label + 1];
+    return samples_of_label(samples, label) > 0;
 }
 
 /* The summed weight of a label's samples. */

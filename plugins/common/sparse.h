@@ -9,6 +9,13 @@ static inline size_t sparse_row_length(const LkRows *rows, size_t row)
     return rows->starts[row + 1] - rows->starts[row];
 }
 
+/* dense += scale * row */
+static inline void sparse_add_row(const LkRows *rows, size_t row, double scale, double *dense)
+{
+    for (size_t entry = rows->starts[row]; entry < rows->starts[row + 1]; entry++)
+        dense[rows->indices[entry]] += scale * rows->values[entry];
+}
+
 /* An empty matrix with room for `count` rows and `entries` entries. */
 LkRows sparse_new(size_t count, size_t columns, size_t entries);
 void sparse_clear(LkRows *rows);

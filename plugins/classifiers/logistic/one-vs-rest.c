@@ -21,8 +21,7 @@ typedef struct {
 
 static gboolean has_both_sides(const Samples *samples, size_t label)
 {
-    return samples_have_label(samples, label) &&
-           samples->label_starts[label + 1] - samples->label_starts[label] < samples->count;
+    return samples_have_label(samples, label) && samples_of_label(samples, label) < samples->count;
 }
 
 static CopyWeights find_copy_weights(const Samples *samples, size_t label)

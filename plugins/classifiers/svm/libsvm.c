@@ -3,13 +3,61 @@
 
 #include "machines.h"
 
+#include "../../common/sparse.h"
+
 #ifdef HAVE_SVM_H
 #include <svm.h>
 #else
 #include <libsvm/svm.h>
 #endif
+#include <math.h>
 
 G_STATIC_ASSERT(sizeof(Node) == sizeof(struct svm_node));
+
+double kernel_value(const Kernel *kernel, double dot, double squared_norms)
+{
+    switch (kernel->type) {
+    case KERNEL_POLYNOMIAL:
+        return __builtin_powi(kernel->gamma * dot + kernel->coef0, kernel->degree);
+    case KERNEL_RBF:
+        return exp(-kernel->gamma * (squared_norms - 2 * dot));
+    case KERNEL_SIGMOID:
+        return tanh(kernel->gamma * dot + kernel->coef0);
+    default:
+        return dot;
+    }
+}
+
+/* libsvm spends nine tenths of its time merging two sparse rows for each kernel value. Going
+ * through the columns visits only the entries that two rows share. */
+NodeRows libsvm_tabulate(const LkRows *rows, const uint32_t *list, size_t count,
+                         const SvmSettings *settings)
+{
+    size_t width = count + 2;
+    if ((double)count * (double)width * sizeof(Node) > settings->cache_mb * MEBIBYTE)
+        return (NodeRows){0};
+    g_auto(LkRows) listed = sparse_select(rows, list, count);
+    g_auto(LkRows) columns = sparse_transpose(&listed);
+    g_autofree double *dots = g_new0(double, count);
+    g_autofree double *squared_norms = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        squared_norms[i] = sparse_squared_norm(&listed, i);
+
+    NodeRows table = {.nodes = g_new(Node, count * width), .rows = g_new(Node *, count)};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t entry = listed.starts[i]; entry < listed.starts[i + 1]; entry++)
+            sparse_add_row(&columns, listed.indices[entry], listed.values[entry], dots);
+        Node *row = table.rows[i] = table.nodes + i * width;
+        row[0] = (Node){0, (double)i + 1};
+        for (size_t j = 0; j < count; j++) {
+            double norms = squared_norms[i] + squared_norms[j];
+            row[j + 1] = (Node){(int)j + 1, kernel_value(&settings->kernel, dots[j], norms)};
+            dots[j] = 0;
+        }
+        row[count + 1] = (Node){.index = -1};
+    }
+    return table;
+}
 
 static void ignore(G_GNUC_UNUSED const char *message)
 {
@@ -28,7 +76,8 @@ gboolean libsvm_prepare(GError **error)
     return TRUE;
 }
 
-LibsvmMachine *libsvm_train(const TwoClass *problem, const SvmSettings *settings)
+LibsvmMachine *libsvm_train(const TwoClass *problem, gboolean is_tabulated,
+                            const SvmSettings *settings)
 {
     static const int types[] = {[KERNEL_LINEAR] = LINEAR,
                                 [KERNEL_POLYNOMIAL] = POLY,
@@ -38,7 +87,8 @@ LibsvmMachine *libsvm_train(const TwoClass *problem, const SvmSettings *settings
                                .y = &g_array_index(problem->signs, double, 0),
                                .x = (struct svm_node **)problem->rows->pdata};
     struct svm_parameter parameters = {.svm_type = C_SVC,
-                                       .kernel_type = types[settings->kernel.type],
+                                       .kernel_type = is_tabulated ? PRECOMPUTED
+                                                                   : types[settings->kernel.type],
                                        .degree = settings->kernel.degree,
                                        .gamma = settings->kernel.gamma,
                                        .coef0 = settings->kernel.coef0,

@@ -5,6 +5,10 @@
 
 #include "../../common/two-class.h"
 
+#define LIBLINEAR_TOLERANCE 0.1
+#define LIBSVM_TOLERANCE 0.001
+#define MEBIBYTE 1048576.0
+
 enum { KERNEL_LINEAR, KERNEL_POLYNOMIAL, KERNEL_RBF, KERNEL_SIGMOID };
 enum { SOLVER_AUTO, SOLVER_LIBLINEAR, SOLVER_LIBSVM };
 
@@ -38,12 +42,35 @@ static inline size_t pair_index(size_t first, size_t second, size_t labels)
 LinearOutput *pairs_train(LkFit *fit, const Samples *samples, const SvmSettings *settings,
                           GError **error);
 
+/* ---- machine.c ---- */
+
+/* What all the pairs train on. */
+typedef struct {
+    LkFit *fit;
+    const Samples *samples;
+    const SvmSettings *settings;
+    const double *copy_weights; /* per label */
+    const NodeRows *nodes;      /* with the bias column if the kernel is linear */
+} Training;
+
+/* Trains the machine for two labels that have samples, and tells whether the solver converged. */
+gboolean machine_train(const Training *training, size_t first, size_t second, LinearOutput *out);
+
 /* ---- libsvm.c ---- */
+
+/* K(x, y), from x.y and |x|^2 + |y|^2. */
+double kernel_value(const Kernel *kernel, double dot, double squared_norms);
+
+/* The kernel's values for each two of the listed rows, as libsvm's "precomputed" rows; NULL members
+ * if they do not fit in the cache. */
+NodeRows libsvm_tabulate(const LkRows *rows, const uint32_t *list, size_t count,
+                         const SvmSettings *settings);
 
 typedef struct svm_model LibsvmMachine;
 
 gboolean libsvm_prepare(GError **error);
-LibsvmMachine *libsvm_train(const TwoClass *problem, const SvmSettings *settings);
+LibsvmMachine *libsvm_train(const TwoClass *problem, gboolean is_tabulated,
+                            const SvmSettings *settings);
 double libsvm_decide(const LibsvmMachine *machine, const Node *row);
 /* Adds each support vector's coefficient to the sum for its row, which `row_numbers` gives for each
  * copy in the problem. Returns the bias. */
