@@ -1,5 +1,9 @@
 /* From scores to the answers that programs ask for. */
 #include "predictor.h"
+#include "repeats.h"
+
+/* Words are searched for repeats in blocks of this many, from batches of at least this many. */
+enum { REPEAT_BLOCK = 1 << 18, FEWEST_FOR_REPEATS = 64 };
 
 static const LkAnswer undetermined = {.label = LK_UNDETERMINED, .index = LK_NO_LABEL};
 
@@ -70,8 +74,8 @@ static void answer_piece(void *data, size_t first, const LkScores *scores)
                      labelling->answers + first * MAX(labelling->request.top, 1));
 }
 
-gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
-                        LkAnswer *answers, GError **error)
+static gboolean label_each(LkModel *model, const LkBatch *batch, const LkRequest *request,
+                           LkAnswer *answers, GError **error)
 {
     Labelling labelling = {
         .batch = batch, .request = request ? *request : (LkRequest){0}, .answers = answers};
@@ -79,6 +83,51 @@ gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *r
                      .best_only = labelling.request.top <= 1};
     return lk_model_score(model, batch, &query, labelling.request.threads, answer_piece, &labelling,
                           error);
+}
+
+static gboolean label_distinct(LkModel *model, const LkBatch *batch, const LkRequest *request,
+                               LkAnswer *answers, GError **error)
+{
+    size_t top = request ? MAX(request->top, 1) : 1;
+    g_autofree LkText *texts = g_new(LkText, batch->count);
+    g_autofree uint32_t *places = g_new(uint32_t, batch->count);
+    LkBatch distinct = {
+        .unit = batch->unit, .count = lk_find_repeats(batch, texts, places), .texts = texts};
+    if (!label_each(model, &distinct, request, answers, error))
+        return FALSE;
+    /* No item's place comes after it, so going backwards overwrites nothing that is still needed.
+     */
+    for (size_t item = batch->count; item-- > 0;)
+        for (size_t rank = 0; rank < top; rank++)
+            answers[item * top + rank] = answers[places[item] * top + rank];
+    return TRUE;
+}
+
+static gboolean gains_from_repeats(const LkModel *model, const LkBatch *batch)
+{
+    if (batch->count < FEWEST_FOR_REPEATS ||
+        (batch->unit != LK_UNIT_WORD && model->unit != LK_UNIT_WORD))
+        return FALSE;
+    for (guint i = 0; i < model->steps->len; i++)
+        if (!(((const LkStep *)model->steps->pdata[i])->plugin->flags & LK_IGNORES_CONTEXT))
+            return FALSE;
+    return TRUE;
+}
+
+gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
+                        LkAnswer *answers, GError **error)
+{
+    if (!gains_from_repeats(model, batch))
+        return label_each(model, batch, request, answers, error);
+    size_t top = request ? MAX(request->top, 1) : 1;
+    for (size_t first = 0; first < batch->count; first += REPEAT_BLOCK) {
+        LkBatch block = {.unit = batch->unit,
+                         .count = MIN(batch->count - first, REPEAT_BLOCK),
+                         .texts = batch->texts + first};
+        if (!label_distinct(model, &block, request, answers + first * top, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answer, GError **error)

@@ -33,6 +33,9 @@ typedef enum {
     LK_READS_RAW_BYTES = 1 << 0,
     /* In prediction a column may repeat in its input rows, and the values add up. */
     LK_ADDS_REPEATED_COLUMNS = 1 << 1,
+    /* An item's output depends on its own text and input alone, not on its hint or neighbours. When
+     * every step says so, a word that repeats in a batch is labelled once. */
+    LK_IGNORES_CONTEXT = 1 << 2,
 } LkPluginFlags;
 
 /* One batch on its way through one step. */

@@ -188,6 +188,6 @@ static void explain(const void *self, const LkCall *call, const LkScores *scores
 }
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "naive-bayes", .summary = "multinomial naive Bayes",
-          .takes = LK_FLOW_ROWS, .flags = LK_ADDS_REPEATED_COLUMNS, .options = options,
-          .instance_size = sizeof(NaiveBayes), .fit = fit_model, .load = load_model,
-          .predict = predict, .describe = describe, .explain = explain);
+          .takes = LK_FLOW_ROWS, .flags = LK_ADDS_REPEATED_COLUMNS | LK_IGNORES_CONTEXT,
+          .options = options, .instance_size = sizeof(NaiveBayes), .fit = fit_model,
+          .load = load_model, .predict = predict, .describe = describe, .explain = explain);

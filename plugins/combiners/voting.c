@@ -109,6 +109,7 @@ static void explain(const void *self, const LkCall *call, G_GNUC_UNUSED const Lk
 }
 
 LK_PLUGIN(.kind = LK_COMBINER, .name = "voting",
-          .summary = "a hard or soft vote of classifiers and other combiners", .options = options,
-          .instance_size = sizeof(Voting), .check = check, .load = load, .predict = predict,
-          .describe = describe, .explain = explain);
+          .summary = "a hard or soft vote of classifiers and other combiners",
+          .flags = LK_IGNORES_CONTEXT, .options = options, .instance_size = sizeof(Voting),
+          .check = check, .load = load, .predict = predict, .describe = describe,
+          .explain = explain);

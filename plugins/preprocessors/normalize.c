@@ -247,4 +247,5 @@ static gboolean preprocess(const void *self, const LkCall *call, LkTexts *out, G
 
 LK_PLUGIN(.kind = LK_PREPROCESSOR, .name = "normalize",
           .summary = "evens out Unicode form, case, links, handles, digits and accents",
-          .options = options, .instance_size = sizeof(Normalize), .preprocess = preprocess);
+          .flags = LK_IGNORES_CONTEXT, .options = options, .instance_size = sizeof(Normalize),
+          .preprocess = preprocess);

@@ -148,5 +148,6 @@ static gboolean preprocess(const void *self, const LkCall *call, LkTexts *out, G
 }
 
 LK_PLUGIN(.kind = LK_PREPROCESSOR, .name = "numbers", .summary = "spells digits out as words",
-          .options = options, .instance_size = sizeof(Numbers), .scratch_size = sizeof(Speller),
-          .check = check, .clear_scratch = clear_speller, .preprocess = preprocess);
+          .flags = LK_IGNORES_CONTEXT, .options = options, .instance_size = sizeof(Numbers),
+          .scratch_size = sizeof(Speller), .check = check, .clear_scratch = clear_speller,
+          .preprocess = preprocess);

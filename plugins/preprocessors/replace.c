@@ -129,6 +129,6 @@ static gboolean preprocess(const void *instance, const LkCall *call, LkTexts *ou
 }
 
 LK_PLUGIN(.kind = LK_PREPROCESSOR, .name = "replace",
-          .summary = "replaces or removes what a regular expression matches", .options = options,
-          .instance_size = sizeof(Replace), .check = check, .load = load, .clear = clear,
-          .preprocess = preprocess);
+          .summary = "replaces or removes what a regular expression matches",
+          .flags = LK_IGNORES_CONTEXT, .options = options, .instance_size = sizeof(Replace),
+          .check = check, .load = load, .clear = clear, .preprocess = preprocess);

@@ -99,5 +99,6 @@ static void explain(const void *self, const LkCall *call, const LkScores *scores
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "logistic",
           .summary = "logistic regression, multinomial or one-vs-rest", .takes = LK_FLOW_ROWS,
-          .flags = LK_ADDS_REPEATED_COLUMNS, .options = options, .instance_size = sizeof(Logistic),
-          .fit = fit, .load = load, .predict = predict, .describe = describe, .explain = explain);
+          .flags = LK_ADDS_REPEATED_COLUMNS | LK_IGNORES_CONTEXT, .options = options,
+          .instance_size = sizeof(Logistic), .fit = fit, .load = load, .predict = predict,
+          .describe = describe, .explain = explain);

@@ -4,9 +4,6 @@
 
 #include "../../common/sparse.h"
 
-#define LIBLINEAR_TOLERANCE 0.1
-#define LIBSVM_TOLERANCE 0.001
-
 typedef struct {
     SvmSettings settings;
     LkList class_weights;
@@ -67,10 +64,11 @@ static const LkOption options[] = {
      .min = 1e-8,
      .max = 0.25},
     {.name = "cache_mb",
-     .help = "libsvm's cache of kernel values, in MiB per thread",
+     .help = "the room for kernel values, in MiB per thread; libsvm is much quicker on pairs of "
+             "labels whose distinct rows, squared, fit at 16 bytes each",
      .type = LK_OPTION_INT,
      .offset = offsetof(Svm, settings.cache_mb),
-     .default_value = "200",
+     .default_value = "256",
      .min = 1,
      .max = 1e6},
     CLASS_WEIGHTS_OPTION(Svm),
@@ -225,7 +223,7 @@ static void explain(const void *self, const LkCall *call, const LkScores *scores
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "svm",
           .summary = "one-vs-one support vector machines, linear or with a kernel",
-          .takes = LK_FLOW_ROWS, .flags = LK_ADDS_REPEATED_COLUMNS, .options = options,
-          .instance_size = sizeof(Svm), .scratch_size = sizeof(KernelScratch), .check = check,
-          .fit = fit, .load = load, .clear_scratch = kernel_scratch_clear, .predict = predict,
-          .describe = describe, .explain = explain);
+          .takes = LK_FLOW_ROWS, .flags = LK_ADDS_REPEATED_COLUMNS | LK_IGNORES_CONTEXT,
+          .options = options, .instance_size = sizeof(Svm), .scratch_size = sizeof(KernelScratch),
+          .check = check, .fit = fit, .load = load, .clear_scratch = kernel_scratch_clear,
+          .predict = predict, .describe = describe, .explain = explain);

@@ -255,7 +255,7 @@ static void explain(const void *self, const LkCall *call, G_GNUC_UNUSED const Lk
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "tree",
           .summary = "a decision tree (CART); the pipeline's seed chooses among equal splits",
-          .takes = LK_FLOW_ROWS, .flags = LK_ADDS_REPEATED_COLUMNS, .options = options,
-          .instance_size = sizeof(Tree), .scratch_size = sizeof(Scratch), .fit = fit, .load = load,
-          .clear = clear, .clear_scratch = clear_scratch, .predict = predict, .describe = describe,
-          .explain = explain);
+          .takes = LK_FLOW_ROWS, .flags = LK_ADDS_REPEATED_COLUMNS | LK_IGNORES_CONTEXT,
+          .options = options, .instance_size = sizeof(Tree), .scratch_size = sizeof(Scratch),
+          .fit = fit, .load = load, .clear = clear, .clear_scratch = clear_scratch,
+          .predict = predict, .describe = describe, .explain = explain);

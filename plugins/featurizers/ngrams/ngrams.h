@@ -38,7 +38,7 @@ void ngrams_name_column(const void *instance, uint32_t column, GString *name);
 /* The members of LK_PLUGIN that both have. */
 #define NGRAMS_PLUGIN                                                                              \
     .kind = LK_FEATURIZER, .takes = LK_FLOW_TEXT, .gives = LK_FLOW_ROWS,                           \
-    .options = ngrams_options, .instance_size = sizeof(Ngrams),                                    \
+    .flags = LK_IGNORES_CONTEXT, .options = ngrams_options, .instance_size = sizeof(Ngrams),       \
     .scratch_size = sizeof(NgramScratch), .clear = ngrams_clear,                                   \
     .clear_scratch = ngrams_clear_scratch, .featurize = ngrams_featurize,                          \
     .describe = ngrams_describe, .name_column = ngrams_name_column
