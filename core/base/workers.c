@@ -1,7 +1,10 @@
 #include "workers.h"
 
+#include <lidkit/lidkit.h>
+
 /* POSIX locks here and throughout the core, because ThreadSanitizer cannot see GLib's. */
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 /* A training loop starts its next parallel step within microseconds: too soon to fall asleep. */
@@ -112,10 +115,18 @@ static void start_threads(LkWorkers *workers, size_t tasks)
             workers->started++;
 }
 
+/* GLib counts every core of the machine, even under a scheduler that lends only a few. */
+unsigned lk_core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
+                                                           : g_get_num_processors();
+}
+
 LkWorkers *lk_workers_new(unsigned threads)
 {
     LkWorkers *workers = g_new0(LkWorkers, 1);
-    workers->count = MIN(threads ? threads : g_get_num_processors(), LK_MAX_THREADS);
+    workers->count = MIN(threads ? threads : lk_core_count(), LK_MAX_THREADS);
     workers->threads = g_new(pthread_t, workers->count);
     workers->loops = g_ptr_array_new();
     pthread_mutex_init(&workers->lock, NULL);

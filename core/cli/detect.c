@@ -236,8 +236,7 @@ static gboolean detect_file(Detector *detector, const char *path, const LkReadOp
                             GError **error)
 {
     const Invocation *call = detector->labeller.call;
-    g_autoptr(LkReader) reader =
-        open_input(&detector->labeller, path, options, LK_READ_ANY_BYTES, error);
+    g_autoptr(LkReader) reader = lk_reader_open(path, options, LK_READ_ANY_BYTES, error);
     if (!reader)
         return FALSE;
     const LkLayout *layout = detector->layout = lk_reader_layout(reader);

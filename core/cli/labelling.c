@@ -40,17 +40,6 @@ gboolean labeller_init(Labeller *labeller, const Invocation *call, GError **erro
     return TRUE;
 }
 
-LkReader *open_input(const Labeller *labeller, const char *path, const LkReadOptions *options,
-                     LkReadFlags flags, GError **error)
-{
-    LkReader *reader = lk_reader_open(path, options, flags, error);
-    if (reader && lk_reader_layout(reader)->looks_like_utf16 && !labeller->call->quiet)
-        print_message(
-            "lidkit: warning: %s starts like UTF-16 text; if it is, give --encoding UTF-16",
-            lk_reader_layout(reader)->name);
-    return reader;
-}
-
 /* `batch` may have `job->hints` as its own already. */
 static const LkText *fill_hints(const Labeller *labeller, Job *job, const LkBatch *batch)
 {

@@ -23,8 +23,6 @@ extern char *hint_flag;
     }
 
 gboolean labeller_init(Labeller *labeller, const Invocation *call, GError **error);
-LkReader *open_input(const Labeller *labeller, const char *path, const LkReadOptions *options,
-                     LkReadFlags flags, GError **error);
 /* Labels a batch into `job->answers`. --hint stands in for each hint that is empty. */
 gboolean label_batch(const Labeller *labeller, Job *job, LkBatch batch, GError **error);
 

@@ -242,7 +242,7 @@ gboolean stream_blocks(LkReader *reader, unsigned threads, JobWork work, const v
                      .work = work,
                      .settings = settings,
                      .max_taken = SIZE_MAX};
-    return run_stream(&stream, threads ? threads : g_get_num_processors(), error);
+    return run_stream(&stream, threads ? threads : lk_core_count(), error);
 }
 
 gboolean stream_whole(LkReader *reader, JobWork work, const void *settings, GError **error)

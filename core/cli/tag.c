@@ -313,7 +313,7 @@ static gboolean run_tag(const Invocation *call, GError **error)
     g_autoptr(LabelTexts) labels = label_texts_new(lk_model_labels(call->model), tagger.style);
     tagger.labels = labels;
     for (const char *const *path = tagger.labeller.inputs; *path; path++) {
-        g_autoptr(LkReader) reader = open_input(&tagger.labeller, *path, &call->reader, 0, error);
+        g_autoptr(LkReader) reader = lk_reader_open(*path, &call->reader, 0, error);
         gboolean needs_header = writes_csv(&tagger) && path == tagger.labeller.inputs;
         if (!reader || (needs_header && !print_csv_header(tagger.labeller.top, error)) ||
             !stream_blocks(reader, call->request.threads, tag_block, &tagger, error))

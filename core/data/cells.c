@@ -108,8 +108,11 @@ void cells_clear(Cells *cells)
 void cells_add(Cells *cells, LkText cell)
 {
     if (cells->count == cells->capacity) {
-        if (cells->count == MAX_CELLS)
+        if (cells->count == MAX_CELLS) {
+            if (cell.length)
+                cells->cells[MAX_CELLS - 1] = cell;
             return;
+        }
         cells->capacity = MIN(2 * cells->capacity + 16, MAX_CELLS);
         cells->cells = g_renew(LkText, cells->cells, cells->capacity);
     }

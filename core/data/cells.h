@@ -37,7 +37,7 @@ void cells_init(Cells *cells);
 void cells_clear(Cells *cells);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cells, cells_clear)
 
-/* More cells than this in a row are dropped, so that a line of separators costs no memory. */
+/* Further cells share the last place, so that a line of separators costs no memory. */
 #define MAX_CELLS 100000
 
 /* Replaces the cells by those of `row`, unquoted and trimmed. */

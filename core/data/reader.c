@@ -209,16 +209,19 @@ static gboolean skip_byte_order_mark(LkReader *reader, GError **error)
     return TRUE;
 }
 
+/* Stray bytes are tolerated in text to label, but every answer about UTF-16 would be wrong. */
+static gboolean is_utf16(LkText start)
+{
+    return (span_starts_with(start, "\xFF\xFE") && memmem(start.data, start.length, "\n\0", 2)) ||
+           (span_starts_with(start, "\xFE\xFF") && memmem(start.data, start.length, "\0\n", 2));
+}
+
 static gboolean study_first_lines(LkReader *reader, GError **error)
 {
     Schema *schema = &reader->schema;
-    LkText start = pending_from(reader, 0);
-    schema->layout.looks_like_utf16 =
-        !schema->options->encoding &&
-        (span_starts_with(start, "\xFF\xFE") || span_starts_with(start, "\xFE\xFF"));
     if (schema_has_plain_lines(schema))
         schema->flags |= LK_READ_ANY_BYTES;
-    else if (schema->layout.looks_like_utf16)
+    if (is_utf16(pending_from(reader, 0)))
         schema->flags &= ~LK_READ_ANY_BYTES;
     choose_newline(reader);
     Search search = {0};

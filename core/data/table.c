@@ -55,6 +55,8 @@ gboolean parse_table_row(const Schema *schema, Cells *cells, Record *record, GEr
 {
     split_table_row(schema, cells, record->row);
     size_t used = cells_used(cells), expected = schema->layout.column_count;
+    if (used == MAX_CELLS)
+        return lk_fail(error, LK_ERROR_LIMIT, "a row must have fewer than %d cells", MAX_CELLS);
     if (used > expected)
         return lk_fail(error, LK_ERROR_DATA, "%zu cells in a table of %zu column%s%s", used,
                        expected, expected == 1 ? "" : "s",

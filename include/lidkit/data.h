@@ -76,7 +76,6 @@ typedef struct {
     const char *name;   /* of the file, for messages */
     const char *format; /* one of lk_data_formats() */
     LkUnit unit;
-    gboolean looks_like_utf16;  /* only plain lines are read even so */
     char separator;             /* between a table's cells; 0 in other formats */
     LkText header;              /* a table's lines up to its header's last cell; may be empty */
     size_t column_count;        /* of a table */

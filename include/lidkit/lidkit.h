@@ -11,6 +11,8 @@
 G_BEGIN_DECLS
 
 LK_API const char *lk_version(void);
+/* How many cores this process may run on, which is what a thread count of 0 means. */
+LK_API unsigned lk_core_count(void);
 
 /* What the calling program lends to a call. NULL, or a zeroed member, takes the default.
  * Callbacks may come from any thread of the call; `progress` and `warn` come one at a time. */

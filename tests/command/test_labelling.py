@@ -102,7 +102,8 @@ def test_no_bytes_lose_or_shift_a_line(lidkit, threads):
 def test_a_bad_character_in_another_encoding_shifts_nothing(lidkit):
     text = "a\ud800\né\n".encode("utf-16", "surrogatepass")
     assert lidkit(*DETECT, "--encoding", "UTF-16", stdin=text) == "aa\t1.0000\nbb\t1.0000\n"
-    assert "--encoding UTF-16" in lidkit.run(*DETECT, stdin=text).stderr
+    assert "--encoding" in lidkit.error(*DETECT, stdin=text)
+    assert lidkit(*DETECT, stdin=b"\xff\xfe\x00\na\n").count("\n") == 2
     assert "--encoding" in lidkit.error(*DETECT, "--text-column", "a", stdin=text)
 
 

@@ -1,5 +1,5 @@
-/* libFuzzer target for the model loader and every plugin's arrays. Each input is tried as it is, and
- * again with its length and checksum put right, so that changes reach the code behind them. */
+/* libFuzzer target for the model loader and every plugin's arrays. Each input is tried as it is,
+ * and again with its length and checksum put right, so that changes reach the code behind them. */
 #include <lidkit/lidkit.h>
 #include <xxhash.h>
 
@@ -8,7 +8,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 enum { HEADER_BYTES = 32, TOP = 3 };
 
 static const char *const strings[] = {
-    "the cat sat on the mat", "El niño come 12 manzanas.", "", "где мои ключи", "駅前", "\xFF\xC3",
+    "the cat sat on the mat",
+    "El niño come 12 manzanas.",
+    "",
+    "где мои ключи",
+    "駅前",
+    "\xFF\xC3",
     "@user https://example.org",
 };
 #define TEXT_COUNT G_N_ELEMENTS(strings)
@@ -43,7 +48,8 @@ static void use_model(const void *contents, size_t length)
         hints[i] = (LkText){"es", i % 2 * 2};
     }
     const uint8_t starts[TEXT_COUNT] = {1, 0, 0, 0, 1, 1};
-    g_autofree float *weights = lk_model_weigh_labels(model, lk_model_labels(model)->names[0], NULL);
+    g_autofree float *weights =
+        lk_model_weigh_labels(model, lk_model_labels(model)->names[0], NULL);
     use_batch(model, &(LkBatch){LK_UNIT_TEXT, TEXT_COUNT, texts, hints, NULL}, NULL);
     use_batch(model, &(LkBatch){LK_UNIT_WORD, TEXT_COUNT, texts, NULL, starts}, weights);
 }
@@ -52,7 +58,8 @@ static void reseal(uint8_t *file, uint64_t length)
 {
     uint32_t array_count;
     memcpy(&array_count, file + 12, sizeof array_count);
-    uint64_t checksum = XXH3_64bits_withSeed(file + HEADER_BYTES, length - HEADER_BYTES, array_count);
+    uint64_t checksum =
+        XXH3_64bits_withSeed(file + HEADER_BYTES, length - HEADER_BYTES, array_count);
     memcpy(file + 16, &length, sizeof length);
     memcpy(file + 24, &checksum, sizeof checksum);
 }
