@@ -6,10 +6,12 @@
 
 /* Below this many outputs a dense row is as quick to add as a sparse one, however empty. */
 #define ALWAYS_DENSE_OUTPUTS 16
-#define SPARSE_SAVING 4
+#define SPARSE_SAVING 3
+#define FILLED_FROM_ONE_IN 6
 #define FLOATS_PER_LINE 16
 #define WIDEST_BLOCK 32
 #define PREFETCH_DISTANCE 192 /* entries; about one trip to memory */
+#define SPARSE_PREFETCH_DISTANCE 12
 #define MEMORY_ADVICE "keep fewer features with min_df or max_features, or use fewer labels"
 
 /* Whole vectors, none of which straddles two cache lines. */
@@ -46,7 +48,26 @@ static gboolean store_dense(LkFit *fit, const LinearOutput *outputs, size_t coun
     return TRUE;
 }
 
-static void store_sparse(LkFit *fit, const LinearOutput *outputs, size_t count, size_t entries)
+/* How many entries each column takes, and their total. A column with many is filled up with
+ * zeros, since vector code adds a full one sooner. */
+static uint32_t *size_columns(const LinearOutput *outputs, size_t count, size_t columns,
+                              size_t *entries)
+{
+    uint32_t *sizes = g_new0(uint32_t, columns);
+    for (size_t id = 0; id < count; id++)
+        for (size_t i = 0; i < outputs[id].count; i++)
+            sizes[outputs[id].columns[i]]++;
+    *entries = 0;
+    for (size_t column = 0; column < columns; column++) {
+        sizes[column] = sizes[column] > count / FILLED_FROM_ONE_IN ? count : sizes[column];
+        *entries += sizes[column];
+    }
+    return sizes;
+}
+
+/* Counts `sizes` down as it places the entries. */
+static void store_sparse(LkFit *fit, const LinearOutput *outputs, size_t count, uint32_t *sizes,
+                         size_t entries)
 {
     size_t columns = fit->shape->columns;
     *(uint8_t *)lk_fit_array(fit, "is_sparse", LK_U8, 1) = TRUE;
@@ -56,17 +77,17 @@ static void store_sparse(LkFit *fit, const LinearOutput *outputs, size_t count, 
     uint32_t *output_ids = lk_fit_array(fit, "output_ids", LK_U32, entries);
     uint64_t *starts = lk_fit_array(fit, "starts", LK_U64, columns + 1);
 
-    /* A counting sort: each column's end moves back to its start as its entries are placed. */
-    for (size_t id = 0; id < count; id++)
-        for (size_t i = 0; i < outputs[id].count; i++)
-            starts[outputs[id].columns[i]]++;
-    for (size_t column = 0; column < columns; column++)
-        starts[column + 1] += starts[column];
-    for (size_t id = count; id-- > 0;) {
+    for (size_t column = 0; column < columns; column++) {
+        starts[column + 1] = starts[column] + sizes[column];
+        for (size_t id = 0; sizes[column] == count && id < count; id++)
+            output_ids[starts[column] + id] = id;
+    }
+    for (size_t id = 0; id < count; id++) {
         bias[id] = outputs[id].bias;
         other_weights[id] = outputs[id].other_weight;
         for (size_t i = 0; i < outputs[id].count; i++) {
-            uint64_t entry = --starts[outputs[id].columns[i]];
+            uint32_t column = outputs[id].columns[i];
+            uint64_t entry = starts[column] + (sizes[column] == count ? id : --sizes[column]);
             output_ids[entry] = id;
             weights[entry] = outputs[id].weights[i] - outputs[id].other_weight;
         }
@@ -75,21 +96,21 @@ static void store_sparse(LkFit *fit, const LinearOutput *outputs, size_t count, 
 
 gboolean linear_model_store(LkFit *fit, const LinearOutput *outputs, size_t count, GError **error)
 {
-    size_t entries = 0;
     gboolean can_subtract_others = TRUE;
-    for (size_t id = 0; id < count; id++) {
-        entries += outputs[id].count;
+    for (size_t id = 0; id < count; id++)
         can_subtract_others &= isfinite(outputs[id].other_weight) != 0;
-    }
-    double columns = (double)fit->shape->columns;
-    double sparse_bytes = columns * sizeof(uint64_t) + entries * (sizeof(float) + sizeof(uint32_t));
-    double dense_bytes = columns * stride_for(count) * sizeof(float);
-    if (count <= ALWAYS_DENSE_OUTPUTS || !can_subtract_others ||
-        dense_bytes < SPARSE_SAVING * sparse_bytes)
+    if (count <= ALWAYS_DENSE_OUTPUTS || !can_subtract_others)
+        return store_dense(fit, outputs, count, error);
+
+    size_t columns = fit->shape->columns, entries;
+    g_autofree uint32_t *sizes = size_columns(outputs, count, columns, &entries);
+    double sparse_bytes =
+        (double)columns * sizeof(uint64_t) + (double)entries * (sizeof(float) + sizeof(uint32_t));
+    if ((double)columns * stride_for(count) * sizeof(float) < SPARSE_SAVING * sparse_bytes)
         return store_dense(fit, outputs, count, error);
     if (!lk_check_memory(sparse_bytes, MEMORY_ADVICE, error))
         return FALSE;
-    store_sparse(fit, outputs, count, entries);
+    store_sparse(fit, outputs, count, sizes, entries);
     return TRUE;
 }
 
@@ -209,15 +230,26 @@ LK_VECTORIZED static void score_dense(const LinearModel *model, const LkRows *ro
         score_block(model, rows, output - WIDEST_BLOCK, WIDEST_BLOCK, out);
 }
 
-static void score_sparse(const LinearModel *model, const LkRows *rows, size_t row, float *out)
+LK_VECTORIZED static void score_sparse(const LinearModel *model, const LkRows *rows, size_t row,
+                                       float *restrict out)
 {
     float total = 0;
+    size_t last = rows->starts[rows->count];
     memcpy(out, model->bias, model->outputs * sizeof *out);
     for (size_t i = rows->starts[row]; i < rows->starts[row + 1]; i++) {
-        const uint64_t *start = model->starts + rows->indices[i];
+        if (i + 2 * SPARSE_PREFETCH_DISTANCE < last) {
+            uint64_t soon = model->starts[rows->indices[i + SPARSE_PREFETCH_DISTANCE]];
+            __builtin_prefetch(model->starts + rows->indices[i + 2 * SPARSE_PREFETCH_DISTANCE]);
+            __builtin_prefetch(model->weights + soon);
+            __builtin_prefetch(model->output_ids + soon);
+        }
+        uint64_t first = model->starts[rows->indices[i]], end = model->starts[rows->indices[i] + 1];
         float value = rows->values[i];
-        for (uint64_t entry = start[0]; entry < start[1]; entry++)
-            out[model->output_ids[entry]] += value * model->weights[entry];
+        if (end - first == model->outputs)
+            add_scaled(out, value, model->weights + first, model->outputs);
+        else
+            for (uint64_t entry = first; entry < end; entry++)
+                out[model->output_ids[entry]] += value * model->weights[entry];
         total += value;
     }
     add_scaled(out, total, model->other_weights, model->outputs);

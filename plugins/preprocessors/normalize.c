@@ -4,7 +4,7 @@
 #include "limit.h"
 
 /* Long runs are normalised in pieces, which bounds memory and the cost of sorting marks. */
-#define PIECE_BYTES 1024
+#define PIECE_BYTES 128
 #define LONGEST_PIECE (2 * PIECE_BYTES + 4)
 #define MOST_CHARACTERS_PER_BYTE 6 /* U+FDFA's three bytes decompose into 18 characters */
 
