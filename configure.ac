@@ -56,6 +56,9 @@ LK_OPTIONAL([HAVE_LIBSVM], [$libsvm], [svm needs libsvm])
 LK_OPTIONAL([HAVE_ONEDNN], [$onednn], [bilstm and feedforward need oneDNN])
 LK_OPTIONAL([HAVE_ICU], [$icu], [numbers needs ICU])
 
+dnl With Python's headers, `make check` tests the Python package too.
+PKG_CHECK_MODULES([PYTHON], [python3 >= 3.10], [python=yes], [python=no])
+AM_CONDITIONAL([HAVE_PYTHON], [test "$python" = yes])
 AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 
 AC_CONFIG_HEADERS([config.h])

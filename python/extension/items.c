@@ -1,0 +1,116 @@
+/* Turns Python's strings into batches. Tuples hold the strings, since another thread could change
+ * the caller's list while the GIL is released. */
+#include "extension.h"
+
+static gboolean read_strings(Items *items, PyObject *strings)
+{
+    if (!(items->strings = PySequence_Tuple(strings)))
+        return FALSE;
+    items->batch.count = PyTuple_GET_SIZE(items->strings);
+    LkText *texts = g_new(LkText, items->batch.count);
+    items->batch.texts = texts;
+    for (size_t i = 0; i < items->batch.count; i++)
+        if (!read_text(PyTuple_GET_ITEM(items->strings, i), &texts[i], &items->kept))
+            return FALSE;
+    return TRUE;
+}
+
+static PyObject *list_hints(Items *items, PyObject *hint, size_t count)
+{
+    g_autoptr(PyObject) hints = is_text(hint) ? PyTuple_Pack(1, hint) : PySequence_Tuple(hint);
+    if (hints && !is_text(hint) && (size_t)PyTuple_GET_SIZE(hints) != count)
+        return PyErr_Format(PyExc_ValueError, "there are %zd hints for %zu texts",
+                            PyTuple_GET_SIZE(hints), count);
+    return hints && keep(hints, &items->kept) ? hints : NULL;
+}
+
+static gboolean read_hints(Items *items, PyObject *hint)
+{
+    if (!hint || hint == Py_None)
+        return TRUE;
+    size_t count = items->group_ends ? items->group_count : items->batch.count;
+    PyObject *hints = list_hints(items, hint, count);
+    if (!hints)
+        return FALSE;
+    LkText *texts = g_new(LkText, items->batch.count);
+    items->batch.hints = texts;
+    for (size_t group = 0, item = 0; group < count; group++) {
+        PyObject *own = PyTuple_GET_ITEM(hints, is_text(hint) ? 0 : group);
+        LkText text = {"", 0};
+        if (own != Py_None && !read_text(own, &text, &items->kept))
+            return FALSE;
+        while (item < (items->group_ends ? items->group_ends[group] : group + 1))
+            texts[item++] = text;
+    }
+    return TRUE;
+}
+
+gboolean items_from_texts(Items *items, PyObject *texts, PyObject *hint)
+{
+    g_autoptr(PyObject) strings = is_text(texts) ? PyTuple_Pack(1, texts) : Py_NewRef(texts);
+    return strings && read_strings(items, strings) && read_hints(items, hint);
+}
+
+static void mark_sentences(Items *items)
+{
+    uint8_t *starts = g_new0(uint8_t, items->batch.count);
+    for (size_t group = 0, first = 0; group < items->group_count; group++) {
+        for (; first < items->group_ends[group]; first += LK_MAX_SENTENCE_WORDS)
+            starts[first] = TRUE;
+        first = items->group_ends[group];
+    }
+    items->batch.unit = LK_UNIT_WORD;
+    items->batch.starts_sentence = starts;
+}
+
+gboolean items_from_sentences(Items *items, PyObject *sentences, PyObject *hint)
+{
+    g_autoptr(PyObject) all = PySequence_Tuple(sentences);
+    g_autoptr(PyObject) words = all ? PyList_New(0) : NULL;
+    if (!words)
+        return FALSE;
+    items->group_count = PyTuple_GET_SIZE(all);
+    items->group_ends = g_new(size_t, items->group_count + 1);
+    for (size_t i = 0; i < items->group_count; i++) {
+        PyObject *sentence = PyTuple_GET_ITEM(all, i);
+        if (is_text(sentence)) {
+            PyErr_SetString(PyExc_TypeError, "each sentence must be a list of words, not a text");
+            return FALSE;
+        }
+        if (PyList_SetSlice(words, PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, sentence) != 0)
+            return FALSE;
+        items->group_ends[i] = PyList_GET_SIZE(words);
+    }
+    if (!read_strings(items, words))
+        return FALSE;
+    mark_sentences(items);
+    return read_hints(items, hint);
+}
+
+void items_from_splitting(Items *items, const LkBatch *texts)
+{
+    GArray *words = g_array_new(FALSE, FALSE, sizeof(LkText));
+    GArray *hints = g_array_new(FALSE, FALSE, sizeof(LkText));
+    items->group_count = texts->count;
+    items->group_ends = g_new(size_t, texts->count);
+    for (size_t i = 0; i < texts->count; i++) {
+        lk_split_words(texts->texts[i], words);
+        items->group_ends[i] = words->len;
+        while (texts->hints && hints->len < words->len)
+            g_array_append_vals(hints, &texts->hints[i], 1);
+    }
+    items->batch.count = words->len;
+    items->batch.texts = (const LkText *)g_array_free(words, FALSE);
+    items->batch.hints = (const LkText *)g_array_free(hints, !texts->hints);
+    mark_sentences(items);
+}
+
+void items_clear(Items *items)
+{
+    g_free((void *)items->batch.texts);
+    g_free((void *)items->batch.hints);
+    g_free((void *)items->batch.starts_sentence);
+    g_free(items->group_ends);
+    Py_XDECREF(items->strings);
+    Py_XDECREF(items->kept);
+}

@@ -1,0 +1,180 @@
+/* The type behind lidkit.Model: loading, saving and describing. */
+#include "extension.h"
+
+static PyObject *list_names(const LkLabels *labels)
+{
+    g_autoptr(PyObject) names = PyTuple_New((Py_ssize_t)labels->count + 1);
+    for (size_t i = 0; names && i <= labels->count; i++) {
+        PyObject *name = PyUnicode_InternFromString(i ? labels->names[i - 1] : LK_UNDETERMINED);
+        if (!name)
+            return NULL;
+        PyTuple_SET_ITEM(names, i, name);
+    }
+    return g_steal_pointer(&names);
+}
+
+PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path)
+{
+    g_autoptr(LkModel) owned = model;
+    g_autoptr(PyObject) object = type->tp_alloc(type, 0);
+    Model *self = (Model *)object;
+    if (!self || !(self->names = list_names(lk_model_labels(model))))
+        return NULL;
+    self->model = g_steal_pointer(&owned);
+    self->plugin_path = Py_NewRef(plugin_path);
+    return g_steal_pointer(&object);
+}
+
+static void free_model(PyObject *object)
+{
+    Model *self = (Model *)object;
+    g_clear_pointer(&self->model, lk_model_unref);
+    Py_XDECREF(self->names);
+    Py_XDECREF(self->plugin_path);
+    Py_XDECREF(self->languages);
+    Py_XDECREF(self->weights);
+    Py_TYPE(object)->tp_free(object);
+}
+
+/* `source` is a path as a str, the contents of a file as bytes, or None for the ready model. */
+static PyObject *open_model(PyObject *type, PyObject *arguments)
+{
+    PyObject *source;
+    PyObject *plugin_path;
+    g_auto(GStrv) folders = NULL;
+    g_autoptr(PyObject) path = NULL;
+    if (!PyArg_ParseTuple(arguments, "OO", &source, &plugin_path) ||
+        !convert_paths(plugin_path, &folders) ||
+        (source != Py_None && !PyBytes_Check(source) && !PyUnicode_FSConverter(source, &path)))
+        return NULL;
+
+    LkHost host = {.plugin_path = (const char *const *)folders};
+    g_autoptr(GError) error = NULL;
+    LkModel *model;
+    if (PyBytes_Check(source)) {
+        g_autoptr(GBytes) bytes = g_bytes_new(PyBytes_AS_STRING(source), PyBytes_GET_SIZE(source));
+        WITHOUT_GIL(model = lk_model_from_bytes(bytes, &host, &error));
+    } else {
+        const char *file = path ? PyBytes_AS_STRING(path) : NULL;
+        WITHOUT_GIL(model = lk_model_open(file, &host, &error));
+    }
+    return model ? wrap_model((PyTypeObject *)type, model, plugin_path) : raise_error(error);
+}
+
+static PyObject *save(PyObject *self, PyObject *argument)
+{
+    g_autoptr(PyObject) path = NULL;
+    if (!PyUnicode_FSConverter(argument, &path))
+        return NULL;
+    const char *file = PyBytes_AS_STRING(path);
+    g_autoptr(GError) error = NULL;
+    gboolean saved;
+    WITHOUT_GIL(saved = lk_model_save(((Model *)self)->model, file, &error));
+    return saved ? Py_NewRef(Py_None) : raise_error(error);
+}
+
+static PyObject *to_bytes(PyObject *self, G_GNUC_UNUSED PyObject *nothing)
+{
+    size_t size;
+    const char *contents = g_bytes_get_data(lk_model_bytes(((Model *)self)->model), &size);
+    return PyBytes_FromStringAndSize(contents, (Py_ssize_t)size);
+}
+
+static PyObject *describe(PyObject *self, G_GNUC_UNUSED PyObject *nothing)
+{
+    return take_json(lk_model_describe(((Model *)self)->model), NULL);
+}
+
+/* ---- Label weights ---- */
+
+/* Parsing takes longer than a short text does, so the last list's weights are remembered. */
+static gboolean remember_weights(Model *self, PyObject *list)
+{
+    if (self->languages && PyUnicode_Compare(self->languages, list) == 0)
+        return TRUE;
+    const char *text;
+    if (!PyArg_Parse(list, "s", &text))
+        return FALSE;
+    g_autoptr(GError) error = NULL;
+    g_autofree float *weights = lk_model_weigh_labels(self->model, text, &error);
+    size_t size = lk_model_labels(self->model)->count * sizeof *weights;
+    PyObject *bytes =
+        weights ? PyBytes_FromStringAndSize((char *)weights, (Py_ssize_t)size) : raise_error(error);
+    if (!bytes)
+        return FALSE;
+    Py_XSETREF(self->weights, bytes);
+    Py_XSETREF(self->languages, PyUnicode_FromObject(list));
+    return self->languages != NULL;
+}
+
+gboolean weigh_labels(Model *self, PyObject *languages, LkRequest *request, PyObject **kept)
+{
+    if (!languages || languages == Py_None)
+        return TRUE;
+    g_autoptr(PyObject) list = PyUnicode_Check(languages)
+                                   ? Py_NewRef(languages)
+                                   : call_python("lidkit._types", "spell", "(O)", languages);
+    if (!list || !remember_weights(self, list))
+        return FALSE;
+    *kept = Py_NewRef(self->weights);
+    request->label_weights = (const float *)PyBytes_AS_STRING(*kept);
+    return TRUE;
+}
+
+/* ---- The type ---- */
+
+static PyObject *get_labels(PyObject *self, G_GNUC_UNUSED void *closure)
+{
+    return PyTuple_GetSlice(((Model *)self)->names, 1, PY_SSIZE_T_MAX);
+}
+
+static PyObject *get_unit(PyObject *self, G_GNUC_UNUSED void *closure)
+{
+    gboolean of_words = lk_model_unit(((Model *)self)->model) == LK_UNIT_WORD;
+    return PyUnicode_FromString(of_words ? "word" : "text");
+}
+
+static PyObject *get_plugin_path(PyObject *self, G_GNUC_UNUSED void *closure)
+{
+    return Py_NewRef(((Model *)self)->plugin_path);
+}
+
+static PyGetSetDef properties[] = {
+    {"labels", get_labels, .doc = "The labels that the model knows, sorted."},
+    {"unit", get_unit, .doc = "What the model was trained on: 'text' or 'word'."},
+    {"plugin_path", get_plugin_path, .doc = "The folders that were searched first for plugins."},
+    {0},
+};
+
+#define OPTIONS "languages=None, hint=None, min_confidence=0, threads=0)\n--\n\n"
+
+static PyMethodDef methods[] = {
+    {"_open", open_model, METH_VARARGS | METH_CLASS, NULL},
+    {"save", save, METH_O, "save($self, path, /)\n--\n\nReplaces the file in one step."},
+    {"to_bytes", to_bytes, METH_NOARGS, "to_bytes($self)\n--\n\nThe contents of the model's file."},
+    {"describe", describe, METH_NOARGS, "describe($self)\n--\n\nWhat `lidkit inspect` shows."},
+    KEYWORD_METHOD("detect", model_detect,
+                   "detect($self, text, *, " OPTIONS
+                   "The Answer for a text, or a list of them for many texts."),
+    KEYWORD_METHOD("rank", model_rank,
+                   "rank($self, text, top=3, *, " OPTIONS
+                   "The likeliest Answers for a text, best first, or such a list for each text."),
+    KEYWORD_METHOD("tag", model_tag,
+                   "tag($self, text, *, " OPTIONS
+                   "A Word for each word of a text, or such a list for each text."),
+    KEYWORD_METHOD("tag_words", model_tag_words,
+                   "tag_words($self, sentences, *, " OPTIONS
+                   "An Answer for each word of each sentence, which is a list of words."),
+    KEYWORD_METHOD("explain", model_explain,
+                   "explain($self, text, top=3, *, " OPTIONS "What `lidkit explain` shows."),
+    {0},
+};
+
+PyTypeObject model_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "lidkit._lidkit.Model",
+    .tp_basicsize = sizeof(Model),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+    .tp_dealloc = free_model,
+    .tp_methods = methods,
+    .tp_getset = properties,
+};

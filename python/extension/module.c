@@ -1,0 +1,113 @@
+/* The module itself, and conversions that its files share. */
+#include "extension.h"
+
+PyTypeObject *answer_type, *word_type;
+
+PyObject *call_python(const char *module_name, const char *function, const char *format, ...)
+{
+    g_autoptr(PyObject) module = PyImport_ImportModule(module_name);
+    g_autoptr(PyObject) callable = module ? PyObject_GetAttrString(module, function) : NULL;
+    if (!callable)
+        return NULL;
+    va_list values;
+    va_start(values, format);
+    g_autoptr(PyObject) arguments = Py_VaBuildValue(format, values);
+    va_end(values);
+    return arguments ? PyObject_CallObject(callable, arguments) : NULL;
+}
+
+PyObject *raise_error(const GError *error)
+{
+    int code = error->domain == LK_ERROR       ? error->code
+               : error->domain == G_FILE_ERROR ? LK_ERROR_IO
+                                               : -1;
+    g_autoptr(PyObject) exception = call_python("lidkit._types", "new_error", "(iN)", code,
+                                                PyUnicode_DecodeFSDefault(error->message));
+    if (exception)
+        PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
+    return NULL;
+}
+
+PyObject *take_json(char *json, const GError *error)
+{
+    g_autofree char *text = json;
+    return text ? call_python("json", "loads", "(s)", text) : raise_error(error);
+}
+
+gboolean keep(PyObject *object, PyObject **kept)
+{
+    return (*kept || (*kept = PyList_New(0))) && PyList_Append(*kept, object) == 0;
+}
+
+gboolean read_text(PyObject *object, LkText *text, PyObject **kept)
+{
+    if (PyBytes_Check(object)) {
+        *text = (LkText){PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object)};
+        return TRUE;
+    }
+    if (!PyUnicode_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "a text must be str or bytes, not %s",
+                     Py_TYPE(object)->tp_name);
+        return FALSE;
+    }
+    Py_ssize_t length = 0;
+    text->data = PyUnicode_AsUTF8AndSize(object, &length);
+    text->length = length;
+    if (text->data)
+        return TRUE;
+    /* A lone surrogate becomes "?", which keeps the positions of the other characters. */
+    PyErr_Clear();
+    g_autoptr(PyObject) bytes = PyUnicode_AsEncodedString(object, "utf-8", "replace");
+    return bytes && keep(bytes, kept) && read_text(bytes, text, kept);
+}
+
+int convert_paths(PyObject *sequence, void *paths)
+{
+    g_autoptr(PyObject) items = PySequence_Tuple(sequence);
+    if (!items)
+        return FALSE;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(items); i++) {
+        g_autoptr(PyObject) path = NULL;
+        if (!PyUnicode_FSConverter(PyTuple_GET_ITEM(items, i), &path))
+            return FALSE;
+        g_strv_builder_add(builder, PyBytes_AS_STRING(path));
+    }
+    *(GStrv *)paths = g_strv_builder_end(builder);
+    return TRUE;
+}
+
+/* A Python function in between would cost a short text a tenth of its time. */
+static PyObject *detect(G_GNUC_UNUSED PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    static PyObject *ready;
+    if (!ready && !(ready = call_python("lidkit._model", "ready_model", "()")))
+        return NULL;
+    return model_detect(ready, arguments, keywords);
+}
+
+static PyMethodDef functions[] = {
+    KEYWORD_METHOD("detect", detect,
+                   "detect(text, *, languages=None, hint=None, min_confidence=0, threads=0)\n--\n\n"
+                   "The ready model's Answer for a text, or a list of them for many texts."),
+    {0},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "lidkit._lidkit", .m_size = -1,
+                                 .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__lidkit(void);
+
+PyMODINIT_FUNC PyInit__lidkit(void)
+{
+    g_autoptr(PyObject) types = PyImport_ImportModule("lidkit._types");
+    if (!types || !(answer_type = (PyTypeObject *)PyObject_GetAttrString(types, "Answer")) ||
+        !(word_type = (PyTypeObject *)PyObject_GetAttrString(types, "Word")))
+        return NULL;
+    g_autoptr(PyObject) module = PyModule_Create(&definition);
+    if (!module || PyModule_AddType(module, &model_type) != 0 ||
+        PyModule_AddFunctions(module, experiment_functions) != 0 ||
+        PyModule_AddStringConstant(module, "version", lk_version()) != 0)
+        return NULL;
+    return g_steal_pointer(&module);
+}

@@ -1,0 +1,85 @@
+"""Prepares Python's values for the library's longer calls, and makes those calls."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
+from typing import Any, TypeVar, cast
+
+from . import _lidkit
+from ._types import Data, Host, Path, Paths, Progress, Source, spell
+
+Result = TypeVar("Result")
+
+
+def list_paths(paths: Paths) -> tuple[str, ...]:
+    many = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return tuple(map(os.fsdecode, many))
+
+
+def list_folders(plugin_path: Paths) -> tuple[str, ...]:
+    """In full, so that a pickled model finds its plugins from any directory."""
+    return tuple(map(os.path.abspath, list_paths(plugin_path)))
+
+
+def is_in_memory(source: object) -> bool:
+    """Whether this is Data or a pair of texts and labels, and not a tuple of paths."""
+    if not isinstance(source, tuple) or len(source) not in (2, 3):
+        return False
+    return isinstance(source[1], Iterable) and not isinstance(source[1], str)
+
+
+def new_data(source: Source) -> object:
+    data = Data(*cast(Data, source))
+    texts: tuple[Any, ...] = tuple(data.texts)
+    labels: tuple[Any, ...] = tuple(data.labels)
+    of_words = bool(texts) and isinstance(texts[0], Iterable) and not is_text(texts[0])
+    if of_words:
+        texts = tuple(words if is_text(words) else tuple(words) for words in texts)
+        labels = tuple(() if is_text(own) else tuple(own) for own in labels)
+        if list(map(len, texts)) != list(map(len, labels)):
+            raise ValueError("each sentence needs a list with a label for each of its words")
+        labels = tuple(chain.from_iterable(labels))
+    return _lidkit.new_data(texts, labels, data.hints, of_words)
+
+
+def is_text(value: object) -> bool:
+    return isinstance(value, str | bytes)
+
+
+def new_config(config: Path | None, settings: Mapping[str, object]) -> object:
+    """A string of several lines is a config's text. None gives the default evaluators."""
+    if config is None or (isinstance(config, str) and "\n" in config):
+        made = _lidkit.new_config(config)
+    else:
+        made = _lidkit.new_config(None, os.fsencode(config))
+    for key, value in settings.items():
+        if is_in_memory(value):
+            _lidkit.set_data(made, key, new_data(cast(Data, value)))
+        else:
+            _lidkit.set_value(made, os.fsencode(f"{key}={spell(value)}"))
+    return made
+
+
+def call(
+    action: Callable[[Host], Result],
+    threads: int,
+    plugin_path: Paths,
+    progress: Progress | None = None,
+) -> Result:
+    """Runs `action` on another thread, so that Ctrl-C reaches this one and can cancel it."""
+    # Imported here, to keep `import lidkit` quick.
+    from concurrent.futures import ThreadPoolExecutor
+
+    if threads < 0:
+        raise ValueError("threads must be 0 or more")
+    messages: list[str] = []
+    host = Host(threads, list_folders(plugin_path), progress, messages.append, bytearray(1))
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            result = pool.submit(action, host).result()
+        finally:
+            host.stop[0] = True
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
+    return result

@@ -1,0 +1,89 @@
+"""Models, and the ready model's shortcuts."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast, overload
+
+from . import _calls, _lidkit
+from ._types import Answer, Json, Languages, Options, Path, Paths, Source, Text, Word
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+class Model(_lidkit.Model):
+    """A trained pipeline. It never changes, so threads and forked processes may share it."""
+
+    _is_ready = False
+
+    @classmethod
+    def load(cls, path: Path | None = None, *, plugin_path: Paths = ()) -> Self:
+        """Maps a model file; without a path, the ready model."""
+        file = None if path is None else os.fsdecode(path)
+        model = cls._open(file, _calls.list_folders(plugin_path))
+        model._is_ready = path is None
+        return model
+
+    @classmethod
+    def from_bytes(cls, contents: bytes, plugin_path: Paths = ()) -> Self:
+        """Loads what `to_bytes` gave."""
+        return cls._open(bytes(memoryview(contents)), _calls.list_folders(plugin_path))
+
+    def evaluate(
+        self,
+        data: Source,
+        *,
+        evaluators: Path | None = None,
+        languages: Languages | None = None,
+        threads: int = 0,
+        **reading: str,
+    ) -> Json:
+        """What `lidkit eval --json` prints. `reading` says how to read files: format=..."""
+        if not _calls.is_in_memory(data):
+            items = _lidkit.read_data(_calls.list_paths(cast(Paths, data)), **reading)
+        elif reading:
+            raise TypeError(f"{', '.join(reading)}: not an option for data in memory")
+        else:
+            items = _calls.new_data(data)
+        config = _calls.new_config(evaluators, {})
+        return _calls.call(
+            lambda host: _lidkit.evaluate(host, self, items, config, languages),
+            threads,
+            self.plugin_path,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Every installation has the ready model, so it need not travel.
+        if self._is_ready and not self.plugin_path:
+            return ready_model, ()
+        return type(self).from_bytes, (self.to_bytes(), self.plugin_path)
+
+    def __repr__(self) -> str:
+        return f"<lidkit.Model of {len(self.labels)} labels, trained on {self.unit}s>"
+
+
+@functools.cache
+def ready_model() -> Model:
+    """The model that comes with lidkit, loaded at its first use."""
+    return Model.load()
+
+
+@overload
+def rank(text: Text, top: int = 3, **options: Unpack[Options]) -> list[Answer]: ...
+@overload
+def rank(text: Iterable[Text], top: int = 3, **options: Unpack[Options]) -> list[list[Answer]]: ...
+def rank(text: Any, top: int = 3, **options: Unpack[Options]) -> Any:
+    """The ready model's likeliest Answers for a text, or such a list for each text."""
+    return ready_model().rank(text, top, **options)
+
+
+@overload
+def tag(text: Text, **options: Unpack[Options]) -> list[Word]: ...
+@overload
+def tag(text: Iterable[Text], **options: Unpack[Options]) -> list[list[Word]]: ...
+def tag(text: Any, **options: Unpack[Options]) -> Any:
+    """The ready model's Word for each word of a text, or such a list for each text."""
+    return ready_model().tag(text, **options)

@@ -1,0 +1,166 @@
+import json
+import multiprocessing
+import pickle
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import lidkit
+import pytest
+from conftest import BUILD, command
+
+needs_ready_model = pytest.mark.skipif(
+    not (BUILD / "plugins/.libs/ready.lidkit").exists(), reason="the ready model is not built"
+)
+MIXED = ["Schön, see you 👋 mañana", "", "Der Zug is late"]
+
+
+def printed(*arguments, lines):
+    return [json.loads(line) for line in command(*arguments, "--json", lines=lines).splitlines()]
+
+
+def near(row):
+    return row["label"], pytest.approx(row["confidence"], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "options, flags",
+    [
+        ({}, []),
+        ({"languages": "en=3,de"}, ["--languages=en=3,de"]),
+        ({"languages": ["es", "fr"]}, ["--languages=es,fr"]),
+        ({"languages": {"en": 1e9, "de": 1}}, ["--languages=en=1e9,de"]),
+        ({"min_confidence": 0.999}, ["--min-confidence=0.999"]),
+    ],
+)
+def test_detect_and_rank_agree_with_the_command(model, model_path, texts, options, flags):
+    lines = [*texts, *(text[:4] for text in texts), ""]
+    rows = printed("detect", "-m", model_path, "--top=2", *flags, lines=lines)
+    assert model.detect(lines, **options) == list(map(near, rows))
+    assert [model.detect(line, **options) for line in lines] == list(map(near, rows))
+    assert model.rank(lines, 2, **options) == [list(map(near, row["top"])) for row in rows]
+
+
+def test_tag_agrees_with_the_command(model, model_path):
+    rows = printed("tag", "-m", model_path, lines=MIXED)
+    expected = [[(w["text"], *near(w), w["start"], w["end"]) for w in row["words"]] for row in rows]
+    assert model.tag(MIXED) == expected
+    assert model.tag(MIXED[0]) == expected[0]
+    as_bytes = [(word.start, word.end) for word in model.tag(MIXED[0].encode())]
+    assert as_bytes == [(word["byte_start"], word["byte_end"]) for word in rows[0]["words"]]
+    sentences = [[word[0] for word in words] for words in expected]
+    assert model.tag_words(sentences) == [[word[1:3] for word in words] for words in expected]
+
+
+def test_explain_and_describe_agree_with_the_command(model, model_path):
+    assert [model.explain("Zug")] == [
+        json.loads(command("explain", "-m", model_path, "--json", "Zug"))
+    ]
+    assert model.describe() == json.loads(command("inspect", model_path, "--json"))
+    assert (list(model.labels), model.unit) == (model.describe()["labels"], "text")
+
+
+def test_any_iterable_and_any_text(model, texts):
+    assert model.detect(iter(texts)) == model.detect([text.encode() for text in texts])
+    assert model.detect([]) == model.tag("") == model.tag_words([]) == []
+    assert model.detect("") == lidkit.Answer(label="und", confidence=0)
+    assert len(model.rank("e", top=10**9)) == len(model.labels)
+    for odd in ("\0Der Zug kommt", "\udcffDer Zug kommt", b"\xffDer Zug kommt"):
+        assert model.detect(odd).label == model.detect([odd, odd])[1].label == "de"
+    assert model.tag("\ud800 é Zug")[-1][::3] == ("Zug", 4)
+
+
+@pytest.mark.parametrize(
+    "call, kind, message",
+    [
+        (lambda model: model.detect(None), TypeError, "NoneType"),
+        (lambda model: model.detect(["a", None]), TypeError, "str or bytes, not NoneType"),
+        (lambda model: model.detect("a", languages="enn"), lidkit.ConfigError, "did you mean 'en'"),
+        (lambda model: model.detect("a", languages=[]), lidkit.ConfigError, "list"),
+        (lambda model: model.detect("a", threads=-1), ValueError, "threads"),
+        (lambda model: model.detect("a", min_confidence=2), ValueError, "from 0 to 1"),
+        (lambda model: model.detect(["a"], hint=["en", "de"]), ValueError, "2 hints for 1"),
+        (lambda model: model.rank("a", top=0), ValueError, "top"),
+        (lambda model: model.tag_words(["a", "b"]), TypeError, "list of words"),
+        (lambda model: model.save("/no/such/folder/m"), OSError, "cannot write /no/such"),
+        (lambda model: model.load("missing"), lidkit.FileError, "cannot read missing"),
+        (lambda model: model.from_bytes(model.to_bytes()[:-9]), lidkit.ModelError, "the model"),
+        (lambda model: lidkit.Model(), TypeError, "cannot create"),
+    ],
+)
+def test_mistakes_raise(model, call, kind, message):
+    with pytest.raises(kind, match=message):
+        call(model)
+
+
+def test_calls_keep_no_references(model):
+    text, hint = "".join(["Der", " Zug"]), "".join(["de", "-AT"])
+    watched = [text, hint, model, model.detect(text).label, lidkit.Answer, lidkit.Word]
+    before = list(map(sys.getrefcount, watched))
+    for method in (model.detect, model.rank, model.tag, model.explain):
+        method(text), method([text, text], hint=hint), method([text], hint=[hint])
+        with pytest.raises(TypeError):
+            method([text, 1])
+    model.tag_words([[text]], hint=hint)
+    del method
+    assert list(map(sys.getrefcount, watched)) == before
+
+
+def test_a_batch_releases_the_gil(model, texts):
+    """With switching off, the other thread can run only if the call lets it."""
+    batch, go, has_run = texts * 200, threading.Event(), []
+    other = threading.Thread(target=lambda: has_run.append(go.wait()))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        go.set()
+        assert any(model.detect(batch, threads=1) and has_run for _ in range(200))
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_threads_share_a_model(model, texts):
+    lists = ["en,de", "es", None, "fr,it"] * 4
+    expected = [model.detect(texts * 20, languages=own, threads=1) for own in lists]
+    with ThreadPoolExecutor(4) as pool:
+        assert (
+            list(pool.map(lambda own: model.detect(texts * 20, languages=own), lists)) == expected
+        )
+
+
+def test_pickling_and_saving(model, model_path, texts, tmp_path):
+    copy = pickle.loads(pickle.dumps(model))
+    assert type(copy) is lidkit.Model
+    assert pickle.loads(pickle.dumps(copy.detect(texts))) == model.detect(texts)
+    copy.save(tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == model_path.read_bytes()
+
+
+def test_a_model_works_on_threads_after_fork(model, texts):
+    expected = model.detect(texts * 40, threads=2)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(model.detect(texts * 40, threads=2) != expected), daemon=True
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+@needs_ready_model
+def test_the_ready_model(texts):
+    assert lidkit.detect("Wo ist der Bahnhof?").label == "de"
+    assert lidkit.detect(texts) == list(map(near, printed("detect", lines=texts)))
+    assert lidkit.rank(texts[0])[0].label == lidkit.detect(texts[0]).label
+    (row,) = printed("tag", lines=MIXED[:1])
+    assert [word[1:3] for word in lidkit.tag(MIXED[0])] == list(map(near, row["words"]))
+    assert pickle.loads(pickle.dumps(lidkit.Model.load())) is lidkit.ready_model()
+
+
+@needs_ready_model
+def test_hints_reach_the_model():
+    expected = [near(*printed("detect", "--hint", hint, lines=["real"])) for hint in ("pt", "de")]
+    assert expected[0] != expected[1]
+    assert lidkit.detect(["real"] * 2, hint=["pt", "de"]) == expected
+    assert lidkit.detect("real", hint="de") == expected[1]

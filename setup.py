@@ -1,0 +1,68 @@
+"""Builds the Python package: Autotools makes liblidkit and its plugins, which go in lidkit/lib."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+SOURCE = Path(__file__).resolve().parent
+LIBRARY = "liblidkit.so.0"
+
+
+def glib_flags(kind: str) -> list[str]:
+    return subprocess.check_output(["pkg-config", kind, "glib-2.0"], text=True).split()
+
+
+def install_library(build: Path) -> Path:
+    """Builds in `build`, and returns the folder in it that holds the library and its plugins."""
+
+    def run(*command: str | Path) -> None:
+        subprocess.run(command, cwd=build, check=True)
+
+    if not (SOURCE / "configure").exists():
+        run("autoreconf", "--install", SOURCE)
+    # For a system folder libtool records no search path, which would point outside the package.
+    flags = os.environ.get("CFLAGS", "-O3")
+    run(
+        SOURCE / "configure",
+        "--libdir=/usr/lib",
+        "--disable-dependency-tracking",
+        f"CFLAGS={flags}",
+    )
+    run("make", f"-j{len(os.sched_getaffinity(0))}", "runtime")
+    run("make", "install-runtime", f"DESTDIR={build / 'staged'}", "INSTALL_STRIP_FLAG=-s")
+    return build / "staged/usr/lib"
+
+
+class BuildWithLibrary(build_ext):
+    def build_extension(self, extension: Extension) -> None:
+        target = Path(self.get_ext_fullpath(extension.name)).parent / "lib"
+        shutil.rmtree(target, ignore_errors=True)
+        with tempfile.TemporaryDirectory() as build:
+            staged = install_library(Path(build))
+            ignored = shutil.ignore_patterns("*.la")
+            shutil.copytree(staged / "lidkit-1", target / "lidkit-1", ignore=ignored)
+            shutil.copy(staged / LIBRARY, target)
+        extension.extra_compile_args = ["-fvisibility=hidden", *glib_flags("--cflags")]
+        extension.extra_link_args = [str(target / LIBRARY), *glib_flags("--libs")]
+        super().build_extension(extension)
+
+
+setup(
+    version=re.findall(r"AC_INIT\(\[lidkit\], \[(.*?)\]", (SOURCE / "configure.ac").read_text())[0],
+    ext_modules=[
+        Extension(
+            "lidkit._lidkit",
+            sorted(map(str, Path("python/extension").glob("*.c"))),
+            include_dirs=["include"],
+            runtime_library_dirs=["$ORIGIN/lib"],
+        )
+    ],
+    cmdclass={"build_ext": BuildWithLibrary},
+    options={"build_ext": {"force": True}},
+)
