@@ -11,6 +11,7 @@
 #define CHUNK_WORK (1u << 17) /* multiplications of Lanes that are worth a task */
 #define LINE_WORK 8           /* what a pass spends on a line, apart from its entries */
 #define MAX_INNER_ITERATIONS 500
+#define FINAL_INNER_ITERATIONS 12
 #define MAX_LINE_TRIALS 30
 /* Far from the optimum, a row that is confidently wrong has a steep slope and no curvature, and a
  * true Newton step overshoots. The Hessian's probabilities therefore trail the real ones. */
@@ -174,7 +175,8 @@ static gboolean find_step(const Solver *solver, double final, double *decrement,
         double length = size / curvature, gain = length * size;
         double next_size = on_columns(solver, columns_advance, length);
         *decrement += gain;
-        if (iteration * gain <= (*decrement < final ? 0.1 : 0.5) * *decrement)
+        double share = iteration * gain / *decrement;
+        if (*decrement < final ? share <= 0.1 && iteration >= FINAL_INNER_ITERATIONS : share <= 0.5)
             break;
         keep = next_size / size;
         size = next_size;

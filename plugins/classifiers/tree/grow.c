@@ -5,6 +5,8 @@
 #include "../../common/sparse.h"
 #include "split.h"
 
+#define SPLITS_PER_REPORT 256
+
 typedef struct {
     size_t first, count;
 } Run;
@@ -31,6 +33,7 @@ typedef struct {
     uint8_t *passes; /* per sample, while its node is being split */
     GArray *nodes, *shares;
     GSequence *splittable; /* node numbers, the largest gain first */
+    size_t settled;        /* samples in nodes that cannot be split */
 } Grower;
 
 static void grower_clear(Grower *grower)
@@ -106,6 +109,8 @@ static void add_node(Grower *grower, Run cells, Run members, int depth)
     if (node.split.end)
         g_sequence_insert_sorted(grower->splittable, GUINT_TO_POINTER(grower->nodes->len - 1),
                                  compare_gains, grower);
+    else
+        grower->settled += members.count;
 }
 
 /* These two move what passes to the end of its run, and return how much fails. */
@@ -250,6 +255,8 @@ gboolean tree_grow(LkFit *fit, const Samples *samples, const TreeRules *rules, G
         Node *node = node_at(&grower, GPOINTER_TO_UINT(g_sequence_get(best)));
         g_sequence_remove(best);
         split_node(&grower, node);
+        if (leaves % SPLITS_PER_REPORT == 0)
+            lk_fit_progress(fit, (double)grower.settled / (double)samples->count, NULL);
     }
     store(&grower, fit);
     return TRUE;
