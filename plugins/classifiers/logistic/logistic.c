@@ -41,7 +41,7 @@ static const LkOption options[] = {
              "of it is liblinear's tolerance",
      .type = LK_OPTION_REAL,
      .offset = offsetof(Logistic, settings.tolerance),
-     .default_value = "0.002",
+     .default_value = "0.001",
      .min = 1e-5,
      .max = 0.5},
     CLASS_WEIGHTS_OPTION(Logistic),
