@@ -1,5 +1,5 @@
 /* Stacked bidirectional LSTMs. On texts, the last layer's final states give the label. On words,
- * one more layer first reads each word's ids into a vector, and the stack reads the sentence. */
+ * the first layer reads each word's ids into a vector, and the others read the sentence. */
 #include "../common/network/training.h"
 
 typedef enum { PRECISION_INT8, PRECISION_FLOAT } Precision;
@@ -8,7 +8,6 @@ typedef struct {
     Network network;
     int embedding;
     LkList layers;
-    int word_units;
     double dropout;
     int precision;
     Training training;
@@ -23,17 +22,11 @@ static const LkOption options[] = {
      .min = 1,
      .max = NETWORK_MAX_UNITS},
     {.name = "layers",
-     .help = "the units per direction of each layer, for up to 8 layers",
+     .help = "the units per direction of up to 8 layers; on word-level data the first reads each "
+             "word and the rest its sentence, and a single size serves for both",
      .type = LK_OPTION_INTS,
      .offset = offsetof(Bilstm, layers),
      .default_value = "128, 64, 32",
-     .min = 1,
-     .max = NETWORK_MAX_UNITS},
-    {.name = "word_units",
-     .help = "on word-level data, the units per direction of the layer that reads each word",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Bilstm, word_units),
-     .default_value = "64",
      .min = 1,
      .max = NETWORK_MAX_UNITS},
     {.name = "dropout",
@@ -49,27 +42,26 @@ static const LkOption options[] = {
      .offset = offsetof(Bilstm, precision),
      .default_value = "int8",
      .choices = LK_CHOICES("int8", "float")},
-    TRAINING_OPTIONS(Bilstm, "0.002"),
+    TRAINING_OPTIONS(Bilstm, "0.004"),
     {0},
 };
 
 static void build(const Bilstm *self, const LkShape *shape, Network *network)
 {
     gboolean tags_words = shape->unit == LK_UNIT_WORD;
-    Layer dropout = {.type = &dropout_layer, .rate = (float)self->dropout};
+    size_t count = MAX(self->layers.count, tags_words ? 2 : 1);
     network_start(network, shape->columns, self->embedding);
-    if (tags_words) {
-        network_add(
-            network,
-            (Layer){.type = &bilstm_layer, .outputs = 2 * self->word_units, .ends_only = TRUE});
-        network_add(network, dropout);
+    for (size_t i = 0; i < count; i++) {
+        Layer layer = {
+            .type = &bilstm_layer,
+            .outputs = 2 * (size_t)self->layers.numbers[MIN(i, self->layers.count - 1)],
+            .over_sentences = tags_words && i > 0,
+            .ends_only = i == (tags_words ? 0 : count - 1),
+        };
+        network_add(network, layer);
+        if (layer.ends_only || i == count - 1)
+            network_add(network, (Layer){.type = &dropout_layer, .rate = (float)self->dropout});
     }
-    for (size_t i = 0; i < self->layers.count; i++)
-        network_add(network, (Layer){.type = &bilstm_layer,
-                                     .outputs = 2 * (size_t)self->layers.numbers[i],
-                                     .over_sentences = tags_words,
-                                     .ends_only = !tags_words && i + 1 == self->layers.count});
-    network_add(network, dropout);
     network_add(network, (Layer){.type = &output_layer, .outputs = shape->labels->count});
 }
 

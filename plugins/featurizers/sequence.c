@@ -3,14 +3,17 @@
  * the model holds no text. */
 #include "../common/utf8.h"
 
-typedef enum { ANALYZER_AUTO, ANALYZER_WORD, ANALYZER_CHAR } Analyzer;
+/* The choices of `analyzer` and `lowercase`. */
+enum { AUTO, WORD, CHAR };
+enum { LOWER = 1, KEEP_CASE };
+typedef enum { WHOLE, PREFIX, SUFFIX } TokenKind;
 
 /* Of a long text, only this many bytes for each id are searched for words. */
 enum { BYTES_PER_WORD = 64 };
 
 typedef struct {
     uint64_t key;
-    double value; /* above 0, or the slot is free */
+    uint64_t value; /* above 0, or the slot is free */
 } Entry;
 
 /* From keys to counts or ids, by open addressing. */
@@ -22,18 +25,24 @@ typedef struct {
 } Table;
 
 typedef struct {
-    int analyzer;
-    gboolean lowercase;
-    int min_count, max_features, max_length;
+    int analyzer, lowercase;
+    int min_count, max_features, affixes, max_length;
 
-    gboolean reads_words;
+    LkUnit unit;
     Table ids;
 } Sequence;
 
+/* Reads one text after another. */
 typedef struct {
+    const Sequence *options;
+    gboolean reads_words, lowers;
+    const Table *vocabulary; /* a word is rare if its value here is under `least`; or NULL */
+    size_t least;
+
     GArray *words;
-    uint64_t *keys; /* room for max_length */
-} Scratch;
+    uint64_t *keys; /* of the text's tokens */
+    size_t count;
+} Tokenizer;
 
 static const LkOption options[] = {
     {.name = "analyzer",
@@ -43,26 +52,35 @@ static const LkOption options[] = {
      .default_value = "auto",
      .choices = LK_CHOICES("auto", "word", "char")},
     {.name = "lowercase",
-     .help = "lower-case the text first",
-     .type = LK_OPTION_BOOL,
+     .help = "lower-case the text first; auto does so for texts, but not for word-level data",
+     .type = LK_OPTION_CHOICE,
      .offset = offsetof(Sequence, lowercase),
-     .default_value = "true"},
+     .default_value = "auto",
+     .choices = LK_CHOICES("auto", "true", "false")},
     {.name = "min_count",
-     .help = "a word or character seen fewer times in training gets the unknown id",
+     .help = "a word or character seen fewer times in training gets no id of its own",
      .type = LK_OPTION_INT,
      .offset = offsetof(Sequence, min_count),
-     .default_value = "1",
+     .default_value = "2",
      .min = 1,
      .max = 1e9},
     {.name = "max_features",
-     .help = "how many of the commonest words or characters get an id, beside the unknown one",
+     .help = "the most ids, beside the unknown one; the commonest tokens get them",
      .type = LK_OPTION_INT,
      .offset = offsetof(Sequence, max_features),
      .default_value = "140000",
      .min = 1,
      .max = 1e8},
+    {.name = "affixes",
+     .help = "a word without an id is read as two tokens, its first and its last so many "
+             "characters; with 0 it gets the unknown id",
+     .type = LK_OPTION_INT,
+     .offset = offsetof(Sequence, affixes),
+     .default_value = "4",
+     .min = 0,
+     .max = 16},
     {.name = "max_length",
-     .help = "how many words or characters are read from the start of each item",
+     .help = "the most ids per item; the rest of a longer one is not read",
      .type = LK_OPTION_INT,
      .offset = offsetof(Sequence, max_length),
      .default_value = "256",
@@ -79,21 +97,16 @@ static Table table_new(size_t count)
                    .multiplier = (uint64_t)g_random_int() << 32 | g_random_int() | 1};
 }
 
-static size_t table_home(const Table *table, uint64_t key)
-{
-    return key * table->multiplier >> (64 - table->bits);
-}
-
 /* The key's entry, or the free one that it would take. */
 static Entry *table_find(const Table *table, uint64_t key)
 {
-    size_t slot = table_home(table, key);
+    size_t slot = key * table->multiplier >> (64 - table->bits);
     while (table->entries[slot].value > 0 && table->entries[slot].key != key)
         slot = (slot + 1) & (((size_t)1 << table->bits) - 1);
     return &table->entries[slot];
 }
 
-static void table_add(Table *table, uint64_t key, double value)
+static void table_add(Table *table, uint64_t key, uint64_t value)
 {
     if (2 * table->count >= (size_t)1 << table->bits) {
         Table larger = table_new(table->count);
@@ -109,20 +122,52 @@ static void table_add(Table *table, uint64_t key, double value)
     *entry = (Entry){.key = key, .value = entry->value + value};
 }
 
-/* A token's key is 0 extended by each of its characters. */
-static uint64_t extend_key(const Sequence *self, uint64_t key, const char **cursor)
+static uint64_t key_of(const Tokenizer *tokenizer, TokenKind kind, const char *at, const char *end)
 {
-    uint32_t character = utf8_next(cursor);
-    key = (key + 1 + (self->lowercase ? utf8_lower(character) : character)) * 0x9E3779B97F4A7C15U;
-    return key ^ key >> 32;
+    uint64_t key = (uint64_t)kind << 32;
+    while (at < end) {
+        uint32_t character = utf8_next(&at);
+        character = tokenizer->lowers ? utf8_lower(character) : character;
+        key = (key + 1 + character) * 0x9E3779B97F4A7C15U;
+        key ^= key >> 32;
+    }
+    return key;
 }
 
-static size_t add_characters(const Sequence *self, LkText text, uint64_t *keys, size_t count)
+static gboolean is_full(const Tokenizer *tokenizer)
 {
-    for (const char *at = text.data;
-         (size_t)(at - text.data) < text.length && count < (size_t)self->max_length;)
-        keys[count++] = extend_key(self, 0, &at);
-    return count;
+    return tokenizer->count == (size_t)tokenizer->options->max_length;
+}
+
+static void add_key(Tokenizer *tokenizer, uint64_t key)
+{
+    if (!is_full(tokenizer))
+        tokenizer->keys[tokenizer->count++] = key;
+}
+
+static void add_characters(Tokenizer *tokenizer, LkText text)
+{
+    for (const char *at = text.data; (size_t)(at - text.data) < text.length && !is_full(tokenizer);
+         at = g_utf8_next_char(at))
+        add_key(tokenizer, key_of(tokenizer, WHOLE, at, g_utf8_next_char(at)));
+}
+
+static void add_word(Tokenizer *tokenizer, LkText word)
+{
+    const char *start = word.data, *end = start + word.length;
+    uint64_t key = key_of(tokenizer, WHOLE, start, end);
+    if (!tokenizer->options->affixes || !tokenizer->vocabulary ||
+        table_find(tokenizer->vocabulary, key)->value >= tokenizer->least) {
+        add_key(tokenizer, key);
+        return;
+    }
+    const char *prefix_end = start, *suffix_start = end;
+    for (int i = 0; i < tokenizer->options->affixes && prefix_end < end; i++) {
+        prefix_end = g_utf8_next_char(prefix_end);
+        suffix_start = g_utf8_prev_char(suffix_start);
+    }
+    add_key(tokenizer, key_of(tokenizer, PREFIX, start, prefix_end));
+    add_key(tokenizer, key_of(tokenizer, SUFFIX, suffix_start, end));
 }
 
 /* In a script without spaces a "word" is a whole clause, which would never be seen twice. */
@@ -131,48 +176,47 @@ static gboolean is_unspaced(LkText word)
     if ((uint8_t)word.data[0] < 0xE0)
         return FALSE;
     GUnicodeBreakType type = g_unichar_break_type(g_utf8_get_char(word.data));
-    return type == G_UNICODE_BREAK_IDEOGRAPHIC || type == G_UNICODE_BREAK_COMPLEX_CONTEXT;
+    return type == G_UNICODE_BREAK_IDEOGRAPHIC || type == G_UNICODE_BREAK_COMPLEX_CONTEXT ||
+           type == G_UNICODE_BREAK_CONDITIONAL_JAPANESE_STARTER;
 }
 
-/* Puts the keys of a text's tokens in the scratch and returns their number. */
-static size_t tokenize(const Sequence *self, gboolean words, LkText text, Scratch *scratch)
+static Tokenizer new_tokenizer(const Sequence *self, LkUnit unit)
 {
-    if (!scratch->keys) {
-        scratch->keys = g_new(uint64_t, self->max_length);
-        scratch->words = g_array_new(FALSE, FALSE, sizeof(LkText));
+    gboolean texts = unit == LK_UNIT_TEXT;
+    return (Tokenizer){
+        .options = self,
+        .reads_words = self->analyzer == AUTO ? texts : self->analyzer == WORD,
+        .lowers = self->lowercase == AUTO ? texts : self->lowercase == LOWER,
+        .words = g_array_new(FALSE, FALSE, sizeof(LkText)),
+        .keys = g_new(uint64_t, self->max_length),
+    };
+}
+
+static void tokenize(Tokenizer *tokenizer, LkText text)
+{
+    size_t max_length = tokenizer->options->max_length;
+    tokenizer->count = 0;
+    if (!tokenizer->reads_words) {
+        add_characters(tokenizer, text);
+        return;
     }
-    if (!words)
-        return add_characters(self, text, scratch->keys, 0);
-
-    size_t most_bytes = (size_t)self->max_length * BYTES_PER_WORD, count = 0;
-    if (text.length > most_bytes)
-        text.length = g_utf8_prev_char(text.data + most_bytes + 1) - text.data;
-    lk_split_words(text, g_array_set_size(scratch->words, 0));
-    for (size_t i = 0; i < scratch->words->len && count < (size_t)self->max_length; i++) {
-        LkText word = g_array_index(scratch->words, LkText, i);
-        if (is_unspaced(word)) {
-            count = add_characters(self, word, scratch->keys, count);
-            continue;
-        }
-        uint64_t key = 0;
-        for (const char *at = word.data; at < word.data + word.length;)
-            key = extend_key(self, key, &at);
-        scratch->keys[count++] = key;
+    if (text.length > max_length * BYTES_PER_WORD)
+        text.length = g_utf8_prev_char(text.data + max_length * BYTES_PER_WORD + 1) - text.data;
+    lk_split_words(text, g_array_set_size(tokenizer->words, 0));
+    for (size_t i = 0; i < tokenizer->words->len && !is_full(tokenizer); i++) {
+        LkText word = g_array_index(tokenizer->words, LkText, i);
+        if (is_unspaced(word))
+            add_characters(tokenizer, word);
+        else
+            add_word(tokenizer, word);
     }
-    return count;
 }
 
-static void clear_scratch(void *memory)
+static void clear_tokenizer(void *scratch)
 {
-    Scratch *scratch = memory;
-    g_clear_pointer(&scratch->words, g_array_unref);
-    g_free(scratch->keys);
-}
-
-static gboolean reads_words(const Sequence *self, const LkShape *shape)
-{
-    return self->analyzer == ANALYZER_AUTO ? shape->unit == LK_UNIT_TEXT
-                                           : self->analyzer == ANALYZER_WORD;
+    Tokenizer *tokenizer = scratch;
+    g_clear_pointer(&tokenizer->words, g_array_unref);
+    g_free(tokenizer->keys);
 }
 
 static int commoner_first(const void *left, const void *right)
@@ -183,31 +227,36 @@ static int commoner_first(const void *left, const void *right)
     return (a->key > b->key) - (a->key < b->key);
 }
 
-static Table count_tokens(const Sequence *self, const LkFit *fit)
+static Table count_tokens(Tokenizer *tokenizer, const LkItems *items)
 {
-    const LkItems *items = &fit->train->items;
     Table counts = table_new(0);
-    Scratch scratch = {0};
     for (size_t item = 0; item < items->batch.count; item++) {
         if (items->weights[item] <= 0)
             continue;
-        size_t count =
-            tokenize(self, reads_words(self, fit->shape), items->batch.texts[item], &scratch);
-        for (size_t i = 0; i < count; i++)
-            table_add(&counts, scratch.keys[i], MAX(items->weights[item], 1));
+        tokenize(tokenizer, items->batch.texts[item]);
+        for (size_t i = 0; i < tokenizer->count; i++)
+            table_add(&counts, tokenizer->keys[i], 1);
     }
-    clear_scratch(&scratch);
     return counts;
 }
 
 static gboolean fit(const void *instance, LkFit *fit, G_GNUC_UNUSED GError **error)
 {
     const Sequence *self = instance;
-    Table counts = count_tokens(self, fit);
+    Tokenizer tokenizer = new_tokenizer(self, fit->shape->unit);
+    Table counts = count_tokens(&tokenizer, &fit->train->items), word_counts = counts;
+    if (self->affixes && tokenizer.reads_words) { /* again, with rare words as their affixes */
+        tokenizer.vocabulary = &word_counts;
+        tokenizer.least = self->min_count;
+        counts = count_tokens(&tokenizer, &fit->train->items);
+        g_free(word_counts.entries);
+    }
+    clear_tokenizer(&tokenizer);
+
     g_autofree Entry *entries = counts.entries;
     size_t kept = 0;
     for (size_t slot = 0; slot < (size_t)1 << counts.bits; slot++)
-        if (entries[slot].value >= self->min_count)
+        if (entries[slot].value >= (size_t)self->min_count)
             entries[kept++] = entries[slot];
     qsort(entries, kept, sizeof *entries, commoner_first);
 
@@ -225,10 +274,10 @@ static gboolean load(void *instance, LkLoad *load, GError **error)
     const uint64_t *keys = lk_load_list(load, "keys", LK_U64, &count, error);
     if (!keys)
         return FALSE;
-    self->reads_words = reads_words(self, load->shape);
+    self->unit = load->shape->unit;
     self->ids = table_new(count);
     for (size_t i = 0; i < count; i++)
-        table_add(&self->ids, keys[i], (double)i + 1);
+        table_add(&self->ids, keys[i], i + 1);
     load->columns = count + 1;
     return self->ids.count == count || lk_fail(error, LK_ERROR_MODEL, "a key is repeated");
 }
@@ -242,13 +291,15 @@ static gboolean featurize(const void *instance, const LkCall *call, LkRows *out,
                           G_GNUC_UNUSED GError **error)
 {
     const Sequence *self = instance;
-    Scratch *scratch = call->scratch;
+    Tokenizer *tokenizer = call->scratch;
+    if (!tokenizer->options)
+        *tokenizer = new_tokenizer(self, self->unit);
+    tokenizer->vocabulary = &self->ids;
+    tokenizer->least = 1;
     for (size_t item = 0; item < call->input.batch.count; item++) {
-        size_t count = tokenize(self, self->reads_words, call->input.batch.texts[item], scratch);
-        for (size_t i = 0; i < count; i++)
-            __builtin_prefetch(&self->ids.entries[table_home(&self->ids, scratch->keys[i])]);
-        for (size_t i = 0; i < count; i++)
-            lk_rows_add(out, (uint32_t)table_find(&self->ids, scratch->keys[i])->value, 1);
+        tokenize(tokenizer, call->input.batch.texts[item]);
+        for (size_t i = 0; i < tokenizer->count; i++)
+            lk_rows_add(out, (uint32_t)table_find(&self->ids, tokenizer->keys[i])->value, 1);
         lk_rows_end_row(out);
     }
     return TRUE;
@@ -263,6 +314,6 @@ static void describe(const void *instance, LkReport *out)
 LK_PLUGIN(.kind = LK_FEATURIZER, .name = "sequence",
           .summary = "word or character ids in reading order, for the neural classifiers",
           .takes = LK_FLOW_TEXT, .gives = LK_FLOW_SEQUENCES, .options = options,
-          .instance_size = sizeof(Sequence), .scratch_size = sizeof(Scratch), .fit = fit,
-          .load = load, .clear = clear, .clear_scratch = clear_scratch, .featurize = featurize,
+          .instance_size = sizeof(Sequence), .scratch_size = sizeof(Tokenizer), .fit = fit,
+          .load = load, .clear = clear, .clear_scratch = clear_tokenizer, .featurize = featurize,
           .describe = describe);

@@ -18,7 +18,7 @@ static size_t weight_per_pair(const Layer *layer)
 
 static void embedding_initialize(const Layer *layer, float *weights, uint64_t *random)
 {
-    fill_uniform(weights, weight_per_pair(layer), 0.05F, random);
+    fill_uniform(weights, weight_per_pair(layer), 0.3F, random);
 }
 
 static void embedding_forward(const Layer *layer, Pass *pass, Trace *trace)

@@ -43,16 +43,16 @@ static Matrix direction_weights(const Layer *layer, const float *weights, gboole
                        GATES * units);
 }
 
+/* Large input weights carry a signal through the stack from the first step, which on small data
+ * learns both sooner and better than Glorot's scale. The biases start at 0. */
 static void initialize(const Layer *layer, float *all_weights, uint64_t *random)
 {
     size_t inputs = layer->inputs, units = layer->outputs / 2;
     for (int reverse = 0; reverse < 2; reverse++) {
         Matrix weights = direction_weights(layer, all_weights, reverse);
-        fill_uniform(weights.values, inputs * weights.columns, sqrtf(3 / (float)inputs), random);
-        fill_uniform(matrix_row(weights, inputs), units * weights.columns, sqrtf(1 / (float)units),
+        fill_uniform(weights.values, inputs * weights.columns, 4 / sqrtf((float)inputs), random);
+        fill_uniform(matrix_row(weights, inputs), units * weights.columns, 1 / sqrtf((float)units),
                      random);
-        for (size_t j = 0; j < units; j++) /* start by remembering */
-            matrix_row(weights, inputs + units)[units + j] = 1;
     }
 }
 

@@ -69,8 +69,8 @@ static void run_shard(Job *job, size_t shard)
     pass->random = batch->seed * MAX_SHARDS + shard;
     pass->penalty_share = 1 / (float)job->shards->count;
     pass_begin(pass, batch->examples->input.rows, samples, count);
-    for (size_t i = 0; i < pass->items.starts[pass->items.count]; i++)
-        if (random_unit(&pass->random) < batch->unknown_rate)
+    for (size_t i = 0; batch->training && i < pass->items.starts[pass->items.count]; i++)
+        if (random_unit(&pass->random) < batch->unknown_rates[pass->ids[i]])
             pass->ids[i] = UNKNOWN_ID;
 
     Trace traces[NETWORK_MAX_LAYERS];

@@ -21,7 +21,7 @@ typedef struct {
     /* For training only. */
     gboolean training;
     float loss_scale;
-    float unknown_rate; /* the share of ids to replace by the unknown id */
+    const float *unknown_rates; /* per id: how often to replace it by the unknown id */
     uint64_t seed;
 } MiniBatch;
 

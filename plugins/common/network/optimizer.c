@@ -4,6 +4,8 @@
 
 #define ADAM_BETA2 0.999F
 #define ADAM_EPSILON 1e-7F
+/* Most rows of the embedding get only a few steps, so Adam makes theirs this much longer. */
+#define EMBEDDING_BOOST 10
 
 enum { CHUNK = 16384 }; /* weights per task */
 
@@ -166,6 +168,8 @@ gboolean optimizer_step(Optimizer *optimizer, LkFit *fit, const Gradient *parts,
         optimizer->rate *=
             sqrtf(1 - powf(ADAM_BETA2, steps)) / (1 - powf(optimizer->momentum, steps));
     lk_fit_parallel(fit, optimizer->chunk_count, update_chunk, optimizer);
+    if (optimizer->method == OPTIMIZER_ADAM)
+        optimizer->rate *= EMBEDDING_BOOST;
     for (size_t i = 0; i < used; i++)
         update(optimizer, g_array_index(optimizer->used_ids, uint32_t, i) * width,
                used_row(optimizer, i), width);

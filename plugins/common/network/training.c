@@ -26,6 +26,7 @@ typedef struct {
     GArray *train, *dev; /* of Sample */
     size_t batch_size;
     float loss_scale;
+    float *unknown_rates;
 
     float *weights, *average, *best;
     size_t snapshots;
@@ -40,6 +41,7 @@ static void trainer_clear(Trainer *trainer)
     g_rand_free(trainer->random);
     g_array_unref(trainer->train);
     g_array_unref(trainer->dev);
+    g_free(trainer->unknown_rates);
     g_aligned_free(trainer->weights);
     g_aligned_free(trainer->average);
     g_aligned_free(trainer->best);
@@ -128,6 +130,18 @@ static void initialize_weights(Trainer *trainer)
                                        (float)options->momentum, (float)options->clip);
 }
 
+/* Unseen tokens are most like the rare ones, so those stand in for them most often. */
+static float *unknown_rates(const Trainer *trainer)
+{
+    const LkRows *rows = trainer->fit->train->input.rows;
+    float *rates = g_new0(float, rows->columns);
+    for (size_t at = rows->starts[0]; at < rows->starts[rows->count]; at++)
+        rates[rows->indices[at]]++;
+    for (size_t id = 0; id < rows->columns; id++)
+        rates[id] = (float)trainer->options->unknown_rate / powf(MAX(rates[id], 1), 0.25F);
+    return rates;
+}
+
 static gboolean prepare(Trainer *trainer, GError **error)
 {
     if (trainer->train->len == 0)
@@ -148,6 +162,7 @@ static gboolean prepare(Trainer *trainer, GError **error)
                          "lower batch_size, max_length, max_features or the layers' sizes", error))
         return FALSE;
     initialize_weights(trainer);
+    trainer->unknown_rates = unknown_rates(trainer);
     return TRUE;
 }
 
@@ -201,7 +216,7 @@ static gboolean train_epoch(Trainer *trainer, int epoch, Tally *tally, GError **
             .count = MIN(trainer->batch_size, count - first),
             .training = TRUE,
             .loss_scale = trainer->loss_scale,
-            .unknown_rate = (float)trainer->options->unknown_rate,
+            .unknown_rates = trainer->unknown_rates,
             .seed = g_rand_int(trainer->random),
         };
         mini_batch_run(&batch, trainer->fit, &trainer->shards, tally);
@@ -260,9 +275,10 @@ static gboolean run_epochs(Trainer *trainer, GError **error)
     LkTable *table = lk_report_table(
         report, "Epochs", LK_TABLE_CURVES,
         LK_COLUMNS("epoch", "loss", "accuracy", "dev_loss", "dev_accuracy", "learning_rate"));
-    double best_loss = INFINITY;
-    int best_epoch = 0, epoch = 0;
-    while (epoch < options->epochs && epoch - best_epoch < options->patience) {
+    Tally best = {.loss = INFINITY, .correct = -1};
+    double lowest_loss = INFINITY;
+    int epoch = 0, best_epoch = 0, stalled = 0;
+    while (epoch < options->epochs && stalled < options->patience) {
         Tally train = {0}, dev = {0};
         if (!train_epoch(trainer, ++epoch, &train, error) || !evaluate(trainer, &dev, error))
             return FALSE;
@@ -272,22 +288,26 @@ static gboolean run_epochs(Trainer *trainer, GError **error)
         report_epoch(trainer, table, epoch, train, dev);
         g_snprintf(trainer->note, sizeof trainer->note, "epoch %d, loss %.4f", epoch + 1, loss);
 
-        if (loss < best_loss - LEAST_GAIN) {
-            best_loss = loss;
+        /* Either may go on improving after the other has turned. */
+        gboolean improved = loss < lowest_loss - LEAST_GAIN || dev.correct > best.correct;
+        stalled = improved ? 0 : stalled + 1;
+        lowest_loss = MIN(lowest_loss, loss);
+        if (stalled > 0 && stalled % options->plateau == 0)
+            trainer->learning_rate *= options->plateau_factor;
+        if (dev.correct > best.correct || (dev.correct == best.correct && dev.loss < best.loss)) {
+            best = dev;
             best_epoch = epoch;
             memcpy(trainer->best, trainer->average,
                    trainer->network->parameter_count * sizeof(float));
-        } else if ((epoch - best_epoch) % options->plateau == 0) {
-            trainer->learning_rate *= options->plateau_factor;
         }
     }
     lk_report_metric(report, "epochs", epoch);
     lk_report_metric(report, "best_epoch", best_epoch);
-    if (best_loss > guessing_loss(trainer))
+    if (lowest_loss > guessing_loss(trainer))
         lk_fit_warn(trainer->fit,
                     "the network does no better than guessing: its loss is %.3g. "
                     "Try another learning_rate, or more data",
-                    best_loss);
+                    lowest_loss);
     return TRUE;
 }
 

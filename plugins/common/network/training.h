@@ -43,20 +43,22 @@ typedef struct {
      .type = LK_OPTION_REAL, .offset = offsetof(Type, training.dev_share),                         \
      .default_value = "0.1", .min = 0, .max = 0.5},                                                \
     {.name = "patience",                                                                           \
-     .help = "stop after this many epochs without a lower dev loss; the best epoch is kept",       \
+     .help = "stop after this many epochs with no new best dev loss or accuracy; the most "        \
+             "accurate epoch is kept",                                                             \
      .type = LK_OPTION_INT, .offset = offsetof(Type, training.patience),                           \
-     .default_value = "3", .min = 1, .max = 10000},                                                \
+     .default_value = "5", .min = 1, .max = 10000},                                                \
     {.name = "plateau",                                                                            \
-     .help = "lower the learning rate after this many epochs without a lower dev loss",            \
+     .help = "lower the learning rate after this many such epochs",                                \
      .type = LK_OPTION_INT, .offset = offsetof(Type, training.plateau),                            \
-     .default_value = "2", .min = 1, .max = 10000},                                                \
+     .default_value = "3", .min = 1, .max = 10000},                                                \
     {.name = "plateau_factor", .help = "what a plateau multiplies the learning rate by",           \
      .type = LK_OPTION_REAL, .offset = offsetof(Type, training.plateau_factor),                    \
      .default_value = "0.2", .min = 0, .above_min = TRUE, .max = 1},                               \
     {.name = "unknown_rate",                                                                       \
-     .help = "the share of ids that training replaces by the unknown id, so that it is learnt",    \
+     .help = "how often training puts the unknown id in the place of an id seen once; for an id "  \
+             "seen n times, that over the fourth root of n",                                       \
      .type = LK_OPTION_REAL, .offset = offsetof(Type, training.unknown_rate),                      \
-     .default_value = "0.1", .min = 0, .max = 0.9},                                                \
+     .default_value = "0.6", .min = 0, .max = 0.9},                                                \
     {.name = "average", .help = "score and keep a running average of the weights, not the last",   \
      .type = LK_OPTION_BOOL, .offset = offsetof(Type, training.average), .default_value = "true"}
 /* clang-format on */
