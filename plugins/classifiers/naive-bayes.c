@@ -81,8 +81,8 @@ static void fit_label(void *data, size_t label, unsigned thread)
     const LkRows *rows = training->train->input.rows;
     Counter *counter = training->counters + thread;
     if (!counter->counts) {
-        counter->counts = g_new0(double, rows->columns);
-        counter->columns = g_new(uint32_t, rows->columns + 1);
+        counter->counts = g_new0(double, rows->columns + 1);
+        counter->columns = g_new0(uint32_t, rows->columns + 1);
     }
 
     size_t size = 0;

@@ -28,6 +28,14 @@ static inline uint32_t utf8_next(const char **cursor)
            (bytes[3] & 0x3F);
 }
 
+static inline void utf8_append(GString *out, uint32_t character)
+{
+    if (character < 0x80)
+        g_string_append_c(out, (char)character);
+    else
+        g_string_append_unichar(out, character);
+}
+
 /* One character for one: İ gives i, and Σ gives σ even at the end of a word. */
 static inline uint32_t utf8_lower(uint32_t character)
 {

@@ -104,7 +104,7 @@ static void map_unicode(LkText text, utf8proc_option_t mapping, GString *out)
     }
 }
 
-/* A word of lk_split_words() that holds a letter and one of these is an address. */
+/* Whether a word of lk_split_words() is a web or e-mail address. */
 static gboolean is_link(LkText word)
 {
     return g_ascii_isalnum(word.data[0]) &&
@@ -163,14 +163,6 @@ static gboolean is_accent(uint32_t character)
            (character >= 0x1DC0 && character <= 0x1DFF);
 }
 
-static void append_character(GString *out, uint32_t character)
-{
-    if (character < 0x80)
-        g_string_append_c(out, (char)character);
-    else
-        g_string_append_unichar(out, character);
-}
-
 /* Case, digits and accents. Folding beyond ASCII is left to the last pass. */
 static void map_characters(const Normalize *self, LkText text, GString *out)
 {
@@ -185,7 +177,7 @@ static void map_characters(const Normalize *self, LkText text, GString *out)
         }
         for (size_t i = 0; i < count; i++)
             if (self->accents == KEEP || !is_accent(characters[i]))
-                append_character(out, characters[i]);
+                utf8_append(out, characters[i]);
     }
 }
 

@@ -1,6 +1,7 @@
 """Character 1-5-grams with naive Bayes, beside scikit-learn and fastText."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import harness
@@ -72,7 +73,7 @@ def compare_with_fasttext(models: dict[str, Path]) -> None:
         *("-output", theirs, "-dim", 16, "-minn", 2, "-maxn", 4, "-thread", 2, "-verbose", 0),
     )
 
-    def without_loading(timer, *command: harness.Argument) -> Timing:
+    def without_loading(timer: Callable[..., Timing], *command: harness.Argument) -> Timing:
         timing = timer(*command, lines, stdout=os.devnull)
         timing.seconds -= timer(*command, harness.write("empty.txt", ""), repeats=3).seconds
         return timing

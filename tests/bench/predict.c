@@ -25,7 +25,7 @@ static gboolean time_model(const char *model_path, const char *data_path, unsign
 
     LkBatch batch = lk_data_items(data).batch;
     LkRequest request = {.threads = threads};
-    g_autofree LkAnswer *answers = g_new(LkAnswer, batch.count);
+    g_autofree LkAnswer *answers = g_new0(LkAnswer, batch.count);
     g_autoptr(GTimer) timer = g_timer_new();
     size_t passes = 0;
     for (; g_timer_elapsed(timer, NULL) < 1; passes++)

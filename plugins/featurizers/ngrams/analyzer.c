@@ -7,7 +7,6 @@ typedef struct {
     WindowReader reader;
     void *data;
     gboolean stopped;
-    GString *word;
     Window window;
 } Stream;
 
@@ -149,45 +148,43 @@ static gboolean is_word_character(TokenRule rule, uint32_t character)
            (rule == TOKENS_UNICODE && (is_joiner || g_unichar_ismark(character)));
 }
 
-static void end_word(Stream *stream)
+static void end_word(Stream *stream, GString *word)
 {
     const Analyzer *analyzer = stream->analyzer;
-    const char *word = stream->word->str;
-    if (*word && (analyzer->tokens == TOKENS_UNICODE || *g_utf8_next_char(word)))
-        put(stream, symbol_of_word(analyzer->words, word));
-    g_string_truncate(stream->word, 0);
+    if (word->len && (analyzer->tokens == TOKENS_UNICODE || *g_utf8_next_char(word->str)))
+        put(stream, symbol_of_word(analyzer->words, word->str));
+    g_string_truncate(word, 0);
 }
 
-static void read_words(Stream *stream, LkText text)
+static void read_words(Stream *stream, LkText text, GString *word)
 {
     for (const char *cursor = text.data; cursor < text.data + text.length;) {
         uint32_t characters[2];
         size_t count = read_character(stream->analyzer, text, &cursor, characters);
         for (size_t i = 0; i < count; i++) {
-            if (!is_word_character(stream->analyzer->tokens, characters[i]))
-                end_word(stream);
-            else if (characters[i] < 0x80)
-                g_string_append_c(stream->word, (char)characters[i]);
+            if (is_word_character(stream->analyzer->tokens, characters[i]))
+                utf8_append(word, characters[i]);
             else
-                g_string_append_unichar(stream->word, characters[i]);
+                end_word(stream, word);
         }
     }
-    end_word(stream);
+    end_word(stream, word);
 }
 
 gboolean analyzer_read(const Analyzer *analyzer, const LkText *texts, size_t count,
                        WindowReader reader, void *data)
 {
-    g_autoptr(GString) word = analyzer->kind == ANALYZER_WORD ? g_string_new(NULL) : NULL;
-    Stream stream = {.analyzer = analyzer, .reader = reader, .data = data, .word = word};
+    AnalyzerKind kind = analyzer->kind;
+    g_autoptr(GString) word = kind == ANALYZER_WORD ? g_string_new(NULL) : NULL;
+    Stream stream = {.analyzer = analyzer, .reader = reader, .data = data};
     Window *window = &stream.window;
     for (size_t i = 0; i < count && !stream.stopped; i++) {
-        if (analyzer->kind == ANALYZER_CHAR)
-            read_characters(&stream, texts[i]);
-        else if (analyzer->kind == ANALYZER_CHAR_WB)
+        if (kind == ANALYZER_WORD)
+            read_words(&stream, texts[i], word);
+        else if (kind == ANALYZER_CHAR_WB)
             read_padded_words(&stream, texts[i]);
         else
-            read_words(&stream, texts[i]);
+            read_characters(&stream, texts[i]);
         window->symbols[window->length++] = SYMBOL_BREAK;
         window->ends[window->end_count++] = window->length;
         if (window->length >= WINDOW_FILL || i + 1 == count)

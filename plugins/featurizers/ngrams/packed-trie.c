@@ -70,7 +70,8 @@ LK_VECTORIZED static void step(const TrieCell *cells, const uint32_t *symbols, s
     for (size_t i = 0; i < count; i++) {
         uint32_t bit = bit_of(symbols[i]), bits = frontier->child_bits[i];
         uint32_t place = frontier->first_children[i] + count_bits(bits & (bit - 1));
-        places[i] = ((bits & bit) != 0) & (symbols[i] != SYMBOL_BREAK) ? place : TRIE_ABSENT;
+        gboolean has_child = ((bits & bit) != 0) & (symbols[i] != SYMBOL_BREAK);
+        places[i] = has_child ? place : TRIE_ABSENT;
     }
     for (size_t i = 0; i < count; i++)
         memcpy(children + i, cells + places[i], sizeof *children);

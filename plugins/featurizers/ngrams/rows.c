@@ -90,6 +90,7 @@ static inline void count_columns(const Writer *writer, LkText text, uint32_t *co
     const float *idf = writer->self->idf;
     uint32_t mask = table_mask(writer->self, text);
     for (size_t i = 0; i < count; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): list_columns() wrote `count`
         uint32_t column = columns[i], slot = column & mask;
         if (idf)
             __builtin_prefetch(idf + column);
