@@ -1,4 +1,5 @@
-/* libFuzzer target for every reader. The first byte picks the format, the second the options. */
+/* libFuzzer target for every reader. The first byte picks the format, unless LIDKIT_FUZZ_FORMAT names
+ * one, and the second picks the options. */
 #include <lidkit/lidkit.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -51,9 +52,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     static const char *const encodings[] = {NULL, NULL, "UTF-16", "SHIFT_JIS"};
     if (length < 2)
         return 0;
+    const char *only_format = g_getenv("LIDKIT_FUZZ_FORMAT");
     guint choices = g_strv_length((char **)lk_data_formats()) + 1;
     LkReadOptions options = {
-        .format = lk_data_formats()[bytes[0] % choices],
+        .format = only_format ? only_format : lk_data_formats()[bytes[0] % choices],
         .unit = bytes[0] & 0x80 ? "word" : NULL,
         .text_column = columns[bytes[1] & 3],
         .label_column = columns[bytes[1] >> 2 & 3],
