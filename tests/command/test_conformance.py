@@ -11,7 +11,7 @@ from toolchain import build_module
 BUNDLED = sorted((BUILD / "plugins" / ".libs").glob("*.so"))
 
 # Smaller than the defaults, to save time.
-SETTINGS = {"bilstm": ["layers=12,8", "word_units=8", "epochs=2"], "feedforward": ["epochs=2"]}
+SETTINGS = {"bilstm": ["layers=12,8", "epochs=2"], "feedforward": ["epochs=2"]}
 
 
 def check(lidkit, module, *settings, status=0):
