@@ -40,6 +40,7 @@ include plugins/evaluators.am
 include models/models.am
 include python/python.am
 include tests/tests.am
+include tests/packages/packages.am
 include tests/bench/bench.am
 
 # Gives the build tree the installed layout, so that ./lidkit runs from it.

@@ -97,6 +97,18 @@ static gboolean check_shortcuts(Exam *exam, GError **error)
                                      "with `best_only` or `may_repeat_columns`", error);
 }
 
+static gboolean check_context(Exam *exam, GError **error)
+{
+    if (!(exam->plugin->flags & LK_IGNORES_CONTEXT))
+        return TRUE;
+    LkBatch alone = {.unit = exam->unit, .count = exam->batch.count, .texts = exam->batch.texts};
+    g_autoptr(GArray) record =
+        lk_observe(exam->model, &alone, &(LkViewing){.sentences_per_call = 1}, error);
+    return record &&
+           lk_records_agree(exam->record, record, BATCH_TOLERANCE, &alone,
+                            "without its hint and neighbours, despite LK_IGNORES_CONTEXT", error);
+}
+
 /* Another fit comes in between, to overwrite whatever the first left outside its arrays. */
 static gboolean check_round_trip(Exam *exam, GError **error)
 {
@@ -256,6 +268,7 @@ static const Check checks[] = {
     {"well-formed output", STEPS, check_output, TRUE},
     {"any batch size", STEPS, check_batch_sizes, FALSE},
     {"shortcuts", SCORERS | 1 << LK_FEATURIZER, check_shortcuts, FALSE},
+    {"context", STEPS, check_context, FALSE},
     {"label weights", SCORERS, check_label_weights, FALSE},
     {"empty and odd text", STEPS, check_odd_text, FALSE},
     {"save and load", STEPS, check_round_trip, FALSE},

@@ -75,6 +75,8 @@ static gboolean featurize(const void *self, const LkCall *call, LkRows *out,
 {
     for (size_t item = 0; item < call->input.batch.count; item++) {
         float length = (float)call->input.batch.texts[item].length;
+        if (has(self, "peeks") && call->input.batch.hints)
+            length += (float)call->input.batch.hints[item].length;
         lk_rows_add(out, has(self, "wide") ? 2 : 1, has(self, "divides") ? 1 / length : length);
         if (has(self, "repeats") || (has(self, "doubles") && call->may_repeat_columns))
             lk_rows_add(out, 1, 1);
@@ -124,6 +126,7 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
 }
 
 LK_PLUGIN(.kind = KIND, .name = "faulty", .summary = "breaks a promise", .takes = TAKES,
-          .gives = LK_FLOW_ROWS, .options = options, .instance_size = sizeof(Faulty),
-          .fit = KIND == LK_EVALUATOR ? NULL : fit, .load = load, .preprocess = preprocess,
-          .featurize = featurize, .predict = predict, .evaluate = evaluate);
+          .gives = LK_FLOW_ROWS, .flags = LK_IGNORES_CONTEXT, .options = options,
+          .instance_size = sizeof(Faulty), .fit = KIND == LK_EVALUATOR ? NULL : fit, .load = load,
+          .preprocess = preprocess, .featurize = featurize, .predict = predict,
+          .evaluate = evaluate);
