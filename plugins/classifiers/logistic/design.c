@@ -45,6 +45,18 @@ static size_t group_columns(const LkRows *columns, Design *design, uint32_t *lea
     return count;
 }
 
+/* Most columns are short, and in this order a pass meets them about as they lie in memory. */
+static void sort_by_first_row(const LkRows *rows, const Design *design, uint32_t *leaders)
+{
+    g_autofree uint8_t *listed = g_new0(uint8_t, rows->columns);
+    for (size_t entry = 0; entry < rows->size; entry++) {
+        uint32_t leader = design->merged[rows->indices[entry]];
+        if (!listed[leader])
+            *leaders++ = leader;
+        listed[leader] = TRUE;
+    }
+}
+
 static void add_column(LkRows *to, const LkRows *from, size_t column, float scale)
 {
     for (size_t entry = from->starts[column]; entry < from->starts[column + 1]; entry++)
@@ -59,6 +71,7 @@ Design design_new(const LkRows *rows)
                      .shares = g_new0(float, columns.count)};
     g_autofree uint32_t *leaders = g_new(uint32_t, columns.count);
     size_t count = group_columns(&columns, &design, leaders);
+    sort_by_first_row(rows, &design, leaders);
     sparse_sort_by_length(&columns, leaders, count);
 
     g_autofree double *squares = g_new0(double, columns.count);

@@ -37,12 +37,12 @@ static const LkOption options[] = {
      .min = 1,
      .max = 1e9},
     {.name = "tolerance",
-     .help = "training stops once a step changes the log-odds by less than this; for ovr, a tenth "
-             "of it is liblinear's tolerance",
+     .help = "training goes on until a step changes the log-odds by less than this; for ovr, "
+             "liblinear gets a fiftieth of it",
      .type = LK_OPTION_REAL,
      .offset = offsetof(Logistic, settings.tolerance),
-     .default_value = "0.001",
-     .min = 1e-5,
+     .default_value = "0.005",
+     .min = 1e-4,
      .max = 0.5},
     CLASS_WEIGHTS_OPTION(Logistic),
     {0},

@@ -16,6 +16,7 @@
 /* Far from the optimum, a row that is confidently wrong has a steep slope and no curvature, and a
  * true Newton step overshoots. The Hessian's probabilities therefore trail the real ones. */
 #define MAX_LAG 0.3
+#define SETTLED_CHANGE 0.1 /* after smaller steps the last preconditioner still serves */
 
 typedef struct {
     LkFit *fit;
@@ -29,6 +30,7 @@ static void solver_clear(Solver *solver)
 {
     design_clear(&solver->softmax.design);
     g_free(solver->softmax.row_weights);
+    g_free(solver->softmax.inverse_scaling_sums);
     g_free(solver->labels);
     g_array_unref(solver->row_chunks);
     g_array_unref(solver->column_chunks);
@@ -128,6 +130,7 @@ static gboolean allocate_tables(Solver *solver, GError **error)
         next += row_table + column_table;
     }
     s->is_class = next;
+    s->inverse_scaling_sums = g_new(float, s->design.by_column.count);
     s->row_weights = g_new0(float, s->design.by_row.count);
     return TRUE;
 }
@@ -208,9 +211,13 @@ static double search_line(const Solver *solver, double decrement)
 static gboolean minimize(const Solver *solver, const LogisticSettings *settings, GError **error)
 {
     double change = INFINITY, lag = 0, tolerance = settings->tolerance;
+    if (solver->row_chunks->len == 2)
+        tolerance /= 10; /* one chunk costs next to nothing to solve closely */
     int iterations = 0;
     while (change > tolerance && iterations < settings->max_iterations) {
         double curvature = on_rows(solver, rows_linearize, lag), decrement;
+        if (change > SETTLED_CHANGE)
+            on_columns(solver, columns_scale, 0);
         if (!find_step(solver, tolerance * tolerance * curvature, &decrement, error))
             return FALSE;
         if (decrement == 0)

@@ -61,7 +61,7 @@ static void fit_label(void *data, size_t label, G_GNUC_UNUSED unsigned thread)
 
     size_t columns = job->nodes->columns;
     g_autofree double *solution = g_new(double, columns + 1);
-    if (!liblinear_fit_logistic(&problem, columns, job->settings->tolerance / 10, solution))
+    if (!liblinear_fit_logistic(&problem, columns, job->settings->tolerance / 50, solution))
         g_atomic_int_inc(&job->unconverged);
     job->outputs[label] = two_class_output(solution, columns);
     lk_fit_progress(

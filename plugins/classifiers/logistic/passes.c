@@ -4,45 +4,66 @@
 
 /* How much of the Hessian's diagonal the preconditioner takes. All of it would scatter the many
  * eigenvalues that the penalty alone sets, which conjugate gradients otherwise solve at once. */
-#define DIAGONAL_SHARE 0.1F
+#define DIAGONAL_SHARE 0.05F
 
-#define INLINE G_ALWAYS_INLINE static inline
+#define MAX_WIDTH 4 /* blocks that one walk along a sparse row sums */
 
-INLINE float sum_lanes(const Lanes *lanes)
+#define INLINE __attribute__((always_inline)) static inline
+
+/* Puts the sum of the lanes in each of them. */
+INLINE void spread_sum(Lanes *lanes)
 {
     Lanes v = *lanes;
-    v += __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
-    v += __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5);
-    return v[0] + v[1];
+    v += (Lanes){v[4], v[5], v[6], v[7], v[0], v[1], v[2], v[3]};
+    v += (Lanes){v[2], v[3], v[0], v[1], v[6], v[7], v[4], v[5]};
+    *lanes = v + (Lanes){v[1], v[0], v[3], v[2], v[5], v[4], v[7], v[6]};
 }
 
-INLINE float dot(const Lanes *left, const Lanes *right, size_t blocks)
+/* Sets each lane of `out` to the dot product of two lines. */
+INLINE void dot(const Lanes *left, const Lanes *right, size_t blocks, Lanes *out)
 {
-    Lanes sum = {0};
-    for (size_t b = 0; b < blocks; b++)
-        sum += left[b] * right[b];
-    return sum_lanes(&sum);
+    *out = left[0] * right[0];
+    for (size_t b = 1; b < blocks; b++)
+        *out += left[b] * right[b];
+    spread_sum(out);
+}
+
+/* Adds one entry of a sparse row times `width` blocks of a table to `sums`. */
+INLINE void add_entry(const LkRows *matrix, size_t entry, gboolean squared, const Lanes *table,
+                      size_t blocks, size_t width, Lanes *sums)
+{
+    float value = matrix->values[entry] * (squared ? matrix->values[entry] : 1);
+    for (size_t b = 0; b < width; b++)
+        sums[b] += value * table[matrix->indices[entry] * blocks + b];
+}
+
+/* Two sums, so that one addition need not wait for the last. */
+INLINE void multiply_blocks(const LkRows *matrix, size_t row, gboolean squared, const Lanes *table,
+                            size_t blocks, size_t width, Lanes *out)
+{
+    Lanes even[MAX_WIDTH] = {0}, odd[MAX_WIDTH] = {0};
+    size_t entry = matrix->starts[row], end = matrix->starts[row + 1];
+    for (; entry + 1 < end; entry += 2) {
+        add_entry(matrix, entry, squared, table, blocks, width, even);
+        add_entry(matrix, entry + 1, squared, table, blocks, width, odd);
+    }
+    if (entry < end)
+        add_entry(matrix, entry, squared, table, blocks, width, even);
+    for (size_t b = 0; b < width; b++)
+        out[b] = even[b] + odd[b];
 }
 
 /* out = one sparse row times a table; with `squared`, the squares of the row's values. */
 INLINE void multiply(const LkRows *matrix, size_t row, gboolean squared, const Lanes *table,
                      size_t blocks, Lanes *out)
 {
-    size_t first = matrix->starts[row], end = matrix->starts[row + 1];
-    for (size_t b = 0; b < blocks; b += 2) {
-        gboolean both = b + 1 < blocks;
-        Lanes low = {0}, high = {0};
-        for (size_t entry = first; entry < end; entry++) {
-            const Lanes *line = table + matrix->indices[entry] * blocks + b;
-            float value = matrix->values[entry] * (squared ? matrix->values[entry] : 1);
-            low += value * line[0];
-            if (both)
-                high += value * line[1];
-        }
-        out[b] = low;
-        if (both)
-            out[b + 1] = high;
-    }
+    size_t b = 0;
+    for (; b + MAX_WIDTH <= blocks; b += MAX_WIDTH)
+        multiply_blocks(matrix, row, squared, table + b, blocks, MAX_WIDTH, out + b);
+    for (; b + 2 <= blocks; b += 2)
+        multiply_blocks(matrix, row, squared, table + b, blocks, 2, out + b);
+    if (b < blocks)
+        multiply_blocks(matrix, row, squared, table + b, blocks, 1, out + b);
 }
 
 /* The probabilities of a row whose scores have moved by `length` times their changes. */
@@ -57,9 +78,10 @@ INLINE void find_probabilities(const Softmax *softmax, size_t row, float length,
 #pragma omp simd simdlen(LANES)
     for (size_t i = 0; i < blocks * LANES; i++)
         values[i] = lk_exp(values[i] - highest);
-    float scale = 1 / dot(out, softmax->is_class, blocks);
+    Lanes total;
+    dot(out, softmax->is_class, blocks, &total);
     for (size_t b = 0; b < blocks; b++)
-        out[b] *= scale * softmax->is_class[b];
+        out[b] *= softmax->is_class[b] / total;
 }
 
 INLINE float column_penalty(const Softmax *softmax, size_t column)
@@ -67,41 +89,51 @@ INLINE float column_penalty(const Softmax *softmax, size_t column)
     return column + 1 < softmax->design.by_column.count ? softmax->penalty : 0;
 }
 
-/* Adding one number to all classes' weights changes no probability. Preconditioning projects that
- * direction out, as its curvature is far below what the diagonal suggests. */
-INLINE void precondition(const Softmax *softmax, size_t column, size_t blocks, Lanes *out)
+/* Adding one number to all classes' weights changes no probability, so the curvature that way is
+ * far below what the diagonal suggests. Shifting the residual keeps z, scaling * residual, from
+ * going that way. Stores a column's residual and adds residual . z to `sum`. */
+INLINE void set_residual(const Softmax *softmax, size_t column, const Lanes *residual,
+                         size_t blocks, Lanes *sum)
 {
     const Lanes *scaling = softmax->scaling + column * blocks;
-    const Lanes *residual = softmax->residual + column * blocks;
-    float mean = dot(scaling, residual, blocks) / dot(scaling, softmax->is_class, blocks);
-    for (size_t b = 0; b < blocks; b++)
-        out[b] = scaling[b] * (residual[b] - mean);
+    Lanes shift;
+    dot(scaling, residual, blocks, &shift);
+    shift *= softmax->inverse_scaling_sums[column];
+    for (size_t b = 0; b < blocks; b++) {
+        Lanes shifted = softmax->residual[column * blocks + b] = residual[b] - shift;
+        *sum += scaling[b] * shifted * shifted;
+    }
 }
 
 /* Defines a pass from the body that follows, which handles row or column `i` with the spare line
- * `line`. Up to 16 classes get copies of the body whose loops over blocks unroll away. */
+ * `line` and adds to `sum`. Up to 16 classes get copies whose loops over blocks unroll away. */
 #define DEFINE_PASS(name, factor)                                                                  \
-    INLINE float name##_one(const Softmax *s, size_t i, float factor, size_t blocks, Lanes *line); \
-    INLINE double name##_all(const Softmax *s, size_t first, size_t end, float by, size_t blocks)  \
+    INLINE void name##_one(const Softmax *s, size_t i, float factor, size_t blocks, Lanes *line,   \
+                           Lanes *sum);                                                            \
+    INLINE double name##_all(const Softmax *s, size_t first, size_t end, float by, size_t blocks,  \
+                             Lanes *line)                                                          \
     {                                                                                              \
-        Lanes line[blocks];                                                                        \
-        double sum = 0;                                                                            \
+        Lanes sum = {0};                                                                           \
         for (size_t i = first; i < end; i++)                                                       \
-            sum += name##_one(s, i, by, blocks, line);                                             \
-        return sum;                                                                                \
+            name##_one(s, i, by, blocks, line, &sum);                                              \
+        spread_sum(&sum);                                                                          \
+        return sum[0];                                                                             \
     }                                                                                              \
-    LK_VECTORIZED static double name##_vectorized(Softmax s, size_t first, size_t end, float by)   \
+    LK_VECTORIZED static double name##_vectorized(const Softmax *softmax, size_t first,            \
+                                                  size_t end, float by)                            \
     {                                                                                              \
-        return s.blocks == 1   ? name##_all(&s, first, end, by, 1)                                 \
-               : s.blocks == 2 ? name##_all(&s, first, end, by, 2)                                 \
-                               : name##_all(&s, first, end, by, s.blocks);                         \
+        const Softmax s = *softmax; /* a copy that no store can change */                          \
+        Lanes short_line[2], long_line[s.blocks];                                                  \
+        return s.blocks == 1   ? name##_all(&s, first, end, by, 1, short_line)                     \
+               : s.blocks == 2 ? name##_all(&s, first, end, by, 2, short_line)                     \
+                               : name##_all(&s, first, end, by, s.blocks, long_line);              \
     }                                                                                              \
     double name(const Softmax *softmax, size_t first, size_t end, float by)                        \
     {                                                                                              \
-        return name##_vectorized(*softmax, first, end, by);                                        \
+        return name##_vectorized(softmax, first, end, by);                                         \
     }                                                                                              \
-    INLINE float name##_one(const Softmax *s, size_t i, G_GNUC_UNUSED float factor, size_t blocks, \
-                            G_GNUC_UNUSED Lanes *line)
+    INLINE void name##_one(const Softmax *s, size_t i, G_GNUC_UNUSED float factor, size_t blocks,  \
+                           G_GNUC_UNUSED Lanes *line, G_GNUC_UNUSED Lanes *sum)
 
 DEFINE_PASS(rows_linearize, lag)
 {
@@ -110,89 +142,88 @@ DEFINE_PASS(rows_linearize, lag)
         s->products[at] = s->row_weights[i] * line[b] - s->targets[at];
         s->curved_at[at] = line[b] + lag * (s->curved_at[at] - line[b]);
         s->changes[at] = s->row_weights[i] * s->curved_at[at] * (1 - s->curved_at[at]);
+        *sum += s->changes[at];
     }
-    return dot(s->changes + i * blocks, s->is_class, blocks);
+}
+
+DEFINE_PASS(columns_scale, unused)
+{
+    Lanes *scaling = s->scaling + i * blocks, total;
+    multiply(&s->design.by_column, i, TRUE, s->changes, blocks, line);
+    for (size_t b = 0; b < blocks; b++)
+        scaling[b] = s->is_class[b] / (s->penalty + DIAGONAL_SHARE * line[b]);
+    dot(scaling, s->is_class, blocks, &total);
+    s->inverse_scaling_sums[i] = 1 / total[0];
 }
 
 DEFINE_PASS(columns_restart, unused)
 {
-    Lanes *residual = s->residual + i * blocks, *scaling = s->scaling + i * blocks;
-    multiply(&s->design.by_column, i, FALSE, s->products, blocks, residual);
-    multiply(&s->design.by_column, i, TRUE, s->changes, blocks, scaling);
+    multiply(&s->design.by_column, i, FALSE, s->products, blocks, line);
     for (size_t b = 0, at = i * blocks; b < blocks; b++, at++) {
-        residual[b] = -residual[b] - column_penalty(s, i) * s->weights[at];
-        scaling[b] = s->is_class[b] / (s->penalty + DIAGONAL_SHARE * scaling[b]);
+        line[b] = -line[b] - column_penalty(s, i) * s->weights[at];
         s->step[at] = (Lanes){0};
     }
-    precondition(s, i, blocks, line);
-    return dot(residual, line, blocks);
+    set_residual(s, i, line, blocks, sum);
 }
 
 DEFINE_PASS(columns_turn, keep)
 {
-    Lanes *direction = s->direction + i * blocks;
-    precondition(s, i, blocks, line);
-    for (size_t b = 0; b < blocks; b++)
-        direction[b] = line[b] + keep * direction[b];
-    return column_penalty(s, i) * dot(direction, direction, blocks);
+    for (size_t at = i * blocks; at < (i + 1) * blocks; at++) {
+        s->direction[at] = s->scaling[at] * s->residual[at] + keep * s->direction[at];
+        *sum += column_penalty(s, i) * s->direction[at] * s->direction[at];
+    }
 }
 
 /* A row's Hessian is weight * (diag(p) - p p'). */
 DEFINE_PASS(rows_curve, unused)
 {
     const Lanes *probabilities = s->curved_at + i * blocks;
-    Lanes *products = s->products + i * blocks;
+    Lanes mean;
     multiply(&s->design.by_row, i, FALSE, s->direction, blocks, line);
-    float mean = dot(probabilities, line, blocks);
+    dot(probabilities, line, blocks, &mean);
     for (size_t b = 0; b < blocks; b++) {
-        line[b] -= mean;
-        products[b] = s->row_weights[i] * probabilities[b] * line[b];
+        Lanes centred = line[b] - mean, product = s->row_weights[i] * probabilities[b] * centred;
+        s->products[i * blocks + b] = product;
+        *sum += product * centred;
     }
-    return dot(products, line, blocks);
 }
 
 DEFINE_PASS(columns_advance, length)
 {
     multiply(&s->design.by_column, i, FALSE, s->products, blocks, line);
     for (size_t b = 0, at = i * blocks; b < blocks; b++, at++) {
+        line[b] = s->residual[at] - length * (line[b] + column_penalty(s, i) * s->direction[at]);
         s->step[at] += length * s->direction[at];
-        s->residual[at] -= length * (line[b] + column_penalty(s, i) * s->direction[at]);
     }
-    precondition(s, i, blocks, line);
-    return dot(s->residual + i * blocks, line, blocks);
+    set_residual(s, i, line, blocks, sum);
 }
 
 DEFINE_PASS(rows_follow_step, unused)
 {
     multiply(&s->design.by_row, i, FALSE, s->step, blocks, s->changes + i * blocks);
-    return 0;
 }
 
 DEFINE_PASS(rows_slope, length)
 {
     find_probabilities(s, i, length, blocks, line);
-    for (size_t b = 0; b < blocks; b++)
-        line[b] = s->row_weights[i] * line[b] - s->targets[i * blocks + b];
-    return dot(line, s->changes + i * blocks, blocks);
+    for (size_t b = 0, at = i * blocks; b < blocks; b++, at++)
+        *sum += (s->row_weights[i] * line[b] - s->targets[at]) * s->changes[at];
 }
 
 DEFINE_PASS(columns_slope, length)
 {
-    for (size_t b = 0, at = i * blocks; b < blocks; b++, at++)
-        line[b] = s->weights[at] + length * s->step[at];
-    return column_penalty(s, i) * dot(line, s->step + i * blocks, blocks);
+    for (size_t at = i * blocks; at < (i + 1) * blocks; at++)
+        *sum += column_penalty(s, i) * (s->weights[at] + length * s->step[at]) * s->step[at];
 }
 
 DEFINE_PASS(rows_move, length)
 {
     for (size_t at = i * blocks; at < (i + 1) * blocks; at++)
         s->scores[at] += length * s->changes[at];
-    return 0;
 }
 
 DEFINE_PASS(columns_move, length)
 {
     for (size_t at = i * blocks; at < (i + 1) * blocks; at++)
         s->weights[at] += length * s->step[at];
-    return 0;
 }

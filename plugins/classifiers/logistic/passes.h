@@ -21,11 +21,12 @@ typedef struct {
     Lanes *products;  /*          what the next pass over columns multiplies by */
     Lanes *changes;   /*          the row times `step`; before that, the Hessian's diagonal */
 
-    Lanes *weights;   /* per column */
-    Lanes *step;      /*   the Newton step so far, */
-    Lanes *residual;  /*   what it leaves unsolved, */
-    Lanes *direction; /*   where conjugate gradients look next, */
-    Lanes *scaling;   /*   and their preconditioner */
+    Lanes *weights;              /* per column */
+    Lanes *step;                 /*   the Newton step so far, */
+    Lanes *residual;             /*   what it leaves unsolved, */
+    Lanes *direction;            /*   where conjugate gradients look next, */
+    Lanes *scaling;              /*   and their preconditioner */
+    float *inverse_scaling_sums; /* 1 / the sum of its line */
 } Softmax;
 
 /* Works on the rows or columns from `first` up to `end` and returns their part of a sum. */
@@ -36,6 +37,8 @@ typedef double (*Pass)(const Softmax *softmax, size_t first, size_t end, float f
 /* Rows: prepares the gradient and H, whose probabilities keep the share `lag` of their last values.
  * Sums the rows' curvature. */
 double rows_linearize(const Softmax *softmax, size_t first, size_t end, float lag);
+/* Columns: makes the preconditioner from the diagonal of H. */
+double columns_scale(const Softmax *softmax, size_t first, size_t end, float unused);
 /* Columns: zeroes the step, and sets the residual to minus the gradient. Sums residual . z. */
 double columns_restart(const Softmax *softmax, size_t first, size_t end, float unused);
 /* Columns: direction = z + `keep` * direction. Sums the penalty's part of direction . H direction.

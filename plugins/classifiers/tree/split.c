@@ -85,8 +85,9 @@ typedef struct {
     uint32_t feature;
 } Passed;
 
-G_ALWAYS_INLINE static inline Split search(const Samples *samples, const Population *node,
-                                           size_t min_leaf, uint32_t seed, int criterion)
+__attribute__((always_inline)) static inline Split search(const Samples *samples,
+                                                          const Population *node, size_t min_leaf,
+                                                          uint32_t seed, int criterion)
 {
     g_autofree Passed *passed = g_new0(Passed, samples->label_count);
     double weight = 0, terms = 0;
