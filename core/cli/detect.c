@@ -160,22 +160,11 @@ static void put_other_row(const Detector *detector, Job *job, const LkRow *row)
         put_byte(job->output, '\n');
 }
 
-/* Texts are trimmed in training too. The block keeps its lines as they were, for --keep. */
-static LkBatch trim_lines(Job *job)
-{
-    LkBatch batch = job->block->batch;
-    LkText *trimmed = (LkText *)g_array_set_size(job->words, batch.count)->data;
-    for (size_t item = 0; item < batch.count; item++)
-        trimmed[item] = lk_text_trim(batch.texts[item]);
-    batch.texts = trimmed;
-    return batch;
-}
-
 static gboolean detect_block(const void *settings, Job *job, GError **error)
 {
     const Detector *detector = settings;
     const LkBlock *block = job->block;
-    if (!label_batch(&detector->labeller, job, block->rows ? block->batch : trim_lines(job), error))
+    if (!label_batch(&detector->labeller, job, block->batch, error))
         return FALSE;
     if (block->rows) {
         size_t item = 0;

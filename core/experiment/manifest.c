@@ -65,14 +65,15 @@ static void record_setting(Manifest *manifest, const LkSetting *setting)
     g_autofree char *text = lk_setting_text(setting, FALSE);
     add_to_fingerprint(manifest, text);
     add_to_fingerprint(manifest, record_corpus(manifest, setting->corpus));
-    g_autofree char *ready_model = lk_ready_model_path();
     for (guint i = 0; i < setting->graph->nodes->len; i++) {
         const LkNode *node = setting->graph->nodes->pdata[i];
         const GPtrArray *paths = node->values->paths;
         for (guint j = 0; j < paths->len; j++)
             add_to_fingerprint(manifest, record_file(manifest, paths->pdata[j]));
-        if (node->plugin == &lk_saved_model && paths->len == 0)
-            add_to_fingerprint(manifest, record_file(manifest, ready_model));
+        if (node->plugin == &lk_saved_model) {
+            g_autofree char *model = lk_saved_model_path(node);
+            add_to_fingerprint(manifest, record_file(manifest, model));
+        }
     }
 }
 

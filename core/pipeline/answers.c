@@ -7,14 +7,6 @@ enum { REPEAT_BLOCK = 1 << 18, FEWEST_FOR_REPEATS = 64 };
 
 static const LkAnswer undetermined = {.label = LK_UNDETERMINED, .index = LK_NO_LABEL};
 
-static gboolean is_blank(LkText text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (!g_ascii_isspace(text.data[i]))
-            return FALSE;
-    return TRUE;
-}
-
 static int by_confidence(const void *left, const void *right)
 {
     const LkAnswer *first = left;
@@ -51,7 +43,7 @@ void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkReque
         for (size_t rank = 1; rank < top; rank++)
             answers[rank] = (LkAnswer){.index = LK_NO_LABEL};
         if (label == LK_NO_LABEL || !(confidence >= request->min_confidence) ||
-            is_blank(texts[item])) {
+            lk_text_trim(texts[item]).length == 0) {
             answers[0] = undetermined;
             continue;
         }
@@ -95,8 +87,7 @@ static gboolean label_distinct(LkModel *model, const LkBatch *batch, const LkReq
         .unit = batch->unit, .count = lk_find_repeats(batch, texts, places), .texts = texts};
     if (!label_each(model, &distinct, request, answers, error))
         return FALSE;
-    /* No item's place comes after it, so going backwards overwrites nothing that is still needed.
-     */
+    /* No item's place comes after it, so going backwards overwrites nothing still needed. */
     for (size_t item = batch->count; item-- > 0;)
         for (size_t rank = 0; rank < top; rank++)
             answers[item * top + rank] = answers[places[item] * top + rank];

@@ -201,14 +201,15 @@ LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error)
     return load_named(bytes, "the model", host, error);
 }
 
-char *lk_ready_model_path(void)
+char *lk_installed_model_path(const char *name)
 {
-    return lk_installed_path("ready.lidkit");
+    g_autofree char *file = g_strconcat(name, ".lidkit", NULL);
+    return lk_installed_path(file);
 }
 
 LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
 {
-    g_autofree char *file = path ? g_strdup(path) : lk_ready_model_path();
+    g_autofree char *file = path ? g_strdup(path) : lk_installed_model_path(LK_READY_MODEL);
     g_autoptr(GBytes) bytes = lk_map_file(file, error);
     return bytes ? load_named(bytes, file, host, error) : NULL;
 }

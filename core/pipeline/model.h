@@ -21,7 +21,8 @@ struct LkModel {
     _Atomic(struct LkPredictor *) spare_predictors[LK_SPARE_PREDICTORS];
 };
 
-char *lk_ready_model_path(void);
+#define LK_READY_MODEL "ready"
+char *lk_installed_model_path(const char *name);
 
 /* The message of an error reads on from the file's name. */
 LkModel *lk_model_load(GBytes *bytes, LkSession *session, GError **error);

@@ -62,6 +62,7 @@ void lk_predictor_free(LkPredictor *predictor)
     }
     g_free(predictor->stages);
     g_free(predictor->label_mask);
+    lk_output_clear(&predictor->trimmed);
     lk_output_clear(&predictor->clean);
     lk_output_clear(&predictor->means);
     g_array_unref(predictor->familiarities);
@@ -174,16 +175,22 @@ static const LkScores *run_on_words(LkPredictor *predictor, const LkBatch *batch
 const LkScores *lk_predictor_run(LkPredictor *predictor, const LkBatch *batch, const LkQuery *query,
                                  GError **error)
 {
+    /* Training data is trimmed too. */
+    lk_output_reset_texts(&predictor->trimmed, batch->count);
+    LkText *texts = predictor->trimmed.texts.spans;
     for (size_t i = 0; i < batch->count; i++) {
-        if (batch->texts[i].length > LK_MAX_TEXT_BYTES) {
-            lk_fail(error, LK_ERROR_LIMIT, "a text has %zu bytes; the limit is %u",
-                    batch->texts[i].length, LK_MAX_TEXT_BYTES);
+        texts[i] = lk_text_trim(batch->texts[i]);
+        if (texts[i].length > LK_MAX_TEXT_BYTES) {
+            lk_fail(error, LK_ERROR_LIMIT, "a text has %zu bytes; the limit is %u", texts[i].length,
+                    LK_MAX_TEXT_BYTES);
             return NULL;
         }
     }
+    LkBatch trimmed = *batch;
+    trimmed.texts = texts;
     if (predictor->model->unit == LK_UNIT_WORD && batch->unit == LK_UNIT_TEXT)
-        return run_on_words(predictor, batch, query, error);
-    return run_stages(predictor, *batch, query, error);
+        return run_on_words(predictor, &trimmed, query, error);
+    return run_stages(predictor, trimmed, query, error);
 }
 
 /* ---- Any batch ---- */

@@ -28,7 +28,7 @@ typedef struct LkPredictor {
     size_t stage_count;
     LkStage *stages; /* as the model's steps */
     gboolean cleans_text;
-    LkOutput clean;
+    LkOutput trimmed, clean;
     float *label_mask;
     GArray *familiarities;
 

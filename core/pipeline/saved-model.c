@@ -1,6 +1,7 @@
 #include "saved-model.h"
 
 #include "../base/files.h"
+#include "../base/names.h"
 #include "model.h"
 #include "predictor.h"
 
@@ -11,6 +12,7 @@ enum { UNIT_AS_GIVEN, UNIT_TEXT };
 
 typedef struct {
     LkList path;
+    const char *installed;
     const char *languages;
     int unit;
 
@@ -20,8 +22,13 @@ typedef struct {
 } SavedModel;
 
 static const LkOption options[] = {
+    {.name = "installed",
+     .help = "a model that comes with lidkit, if there is no path",
+     .type = LK_OPTION_STRING,
+     .offset = offsetof(SavedModel, installed),
+     .default_value = LK_READY_MODEL},
     {.name = "path",
-     .help = "the model file; without it, the ready model",
+     .help = "the model file",
      .type = LK_OPTION_PATHS,
      .offset = offsetof(SavedModel, path)},
     {.name = "languages",
@@ -40,14 +47,22 @@ static const LkOption options[] = {
 static gboolean check(const void *instance, G_GNUC_UNUSED size_t input_count, GError **error)
 {
     const SavedModel *self = instance;
+    if (!lk_is_name(self->installed))
+        return lk_fail(error, LK_ERROR_CONFIG, "installed: takes a name; give a file as `path`");
     return self->path.count <= 1 || lk_fail(error, LK_ERROR_CONFIG, "path: takes one file");
+}
+
+char *lk_saved_model_path(const LkNode *node)
+{
+    const SavedModel *self = node->instance;
+    return self->path.count ? g_strdup(self->path.names[0])
+                            : lk_installed_model_path(self->installed);
 }
 
 gboolean lk_saved_model_read(LkStep *step, GError **error)
 {
-    const SavedModel *self = step->instance;
-    g_autofree char *ready = lk_ready_model_path();
-    GBytes *bytes = lk_map_file(self->path.count ? self->path.names[0] : ready, error);
+    g_autofree char *path = lk_saved_model_path(step->node);
+    GBytes *bytes = lk_map_file(path, error);
     if (!bytes)
         return lk_step_blame(step, error);
     lk_step_add_array(step, "model", LK_U8, bytes);

@@ -18,5 +18,6 @@ static inline gboolean lk_keeps_own_labels(const LkNode *node)
     return node->plugin == &lk_saved_model && node->is_a_feature;
 }
 
+char *lk_saved_model_path(const LkNode *node);
 /* Gives a step of this kind its one array: the model's file, whole. */
 gboolean lk_saved_model_read(LkStep *step, GError **error);

@@ -9,7 +9,7 @@
 static void free_corpus(LkCorpus *corpus)
 {
     if (corpus->full_train != corpus->train)
-        lk_set_free(corpus->full_train);
+        g_clear_pointer(&corpus->full_train, lk_set_free);
     g_clear_pointer(&corpus->train, lk_set_free);
     g_clear_pointer(&corpus->dev, lk_set_free);
     g_clear_pointer(&corpus->test, lk_set_free);

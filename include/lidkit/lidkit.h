@@ -70,8 +70,9 @@ LK_API float *lk_model_weigh_labels(const LkModel *model, const char *list, GErr
 /* Labels one string, which may hold any bytes. */
 LK_API gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answer, GError **error);
 
-/* Labels a batch, whose texts may hold any bytes. `answers` takes `top` entries per item, best
- * first; where fewer labels are possible, the spare entries have a NULL label. */
+/* Labels a batch, whose texts may hold any bytes; white space around them does not count. `answers`
+ * takes `top` entries per item, best first; where fewer labels are possible, the spare entries have
+ * a NULL label. */
 LK_API gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
                                LkAnswer *answers, GError **error);
 
