@@ -68,7 +68,7 @@ static gboolean load(void *instance, LkLoad *load, GError **error)
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "feedforward",
           .summary = "a feed-forward network over the average of a text's embeddings",
-          .takes = LK_FLOW_SEQUENCES, .options = options, .instance_size = sizeof(Feedforward),
-          .scratch_size = sizeof(Pass), .check = check, .fit = fit, .load = load,
-          .clear_scratch = network_clear_scratch, .predict = network_predict,
-          .describe = network_describe);
+          .takes = LK_FLOW_SEQUENCES, .flags = LK_IGNORES_CONTEXT, .options = options,
+          .instance_size = sizeof(Feedforward), .scratch_size = sizeof(Pass), .check = check,
+          .fit = fit, .load = load, .clear_scratch = network_clear_scratch,
+          .predict = network_predict, .describe = network_describe);

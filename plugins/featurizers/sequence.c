@@ -313,7 +313,7 @@ static void describe(const void *instance, LkReport *out)
 
 LK_PLUGIN(.kind = LK_FEATURIZER, .name = "sequence",
           .summary = "word or character ids in reading order, for the neural classifiers",
-          .takes = LK_FLOW_TEXT, .gives = LK_FLOW_SEQUENCES, .options = options,
-          .instance_size = sizeof(Sequence), .scratch_size = sizeof(Tokenizer), .fit = fit,
-          .load = load, .clear = clear, .clear_scratch = clear_tokenizer, .featurize = featurize,
-          .describe = describe);
+          .takes = LK_FLOW_TEXT, .flags = LK_IGNORES_CONTEXT, .gives = LK_FLOW_SEQUENCES,
+          .options = options, .instance_size = sizeof(Sequence), .scratch_size = sizeof(Tokenizer),
+          .fit = fit, .load = load, .clear = clear, .clear_scratch = clear_tokenizer,
+          .featurize = featurize, .describe = describe);
