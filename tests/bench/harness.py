@@ -107,7 +107,10 @@ def lidkit(*arguments: Argument, **options: Any) -> Timing:
 
 
 def predict(model: Path, data: Path, threads: int = 1) -> Timing:
-    """The time of one pass over a labelled file with the model loaded; values: items, accuracy."""
+    """The time of one pass over a labelled file with the model loaded; values: items, accuracy.
+
+    With 0 threads, each sentence is a call of its own.
+    """
     timing = run(BUILD / "tests" / "bench" / "predict", model, data, threads)
     timing.values = json.loads(timing.output)
     timing.seconds = timing.values["seconds"]
