@@ -15,11 +15,6 @@ typedef struct {
     GArray **models; /* per variety, or NULL */
 } Job;
 
-static int8_t to_gram_steps(float nats)
-{
-    return to_steps(nats * GRAM_STEPS_PER_NAT / STEPS_PER_NAT);
-}
-
 static void fit_variety(void *data, size_t index, unsigned thread G_GNUC_UNUSED)
 {
     const Job *job = data;
@@ -142,7 +137,10 @@ GArray *compile_grams(Compiler *compiler)
         else
             for (size_t i = first; i < end; i++)
                 draft.cells[draft.cell_count++] = (Cell){all[i].lane, to_gram_steps(all[i].weight)};
+        /* Where a bucket overflows, a lost row or short n-gram would hurt most. */
+        draft.worth = draft.cells[0].lane == ROW_MARKER ? 0 : -(float)gram_length(gram);
         g_array_append_val(drafts, draft);
     }
+    sort_drafts(drafts);
     return drafts;
 }

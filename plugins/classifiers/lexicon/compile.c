@@ -1,7 +1,7 @@
-#include "compile.h"
+#include "word-list.h"
 
-/* A script with less of a language's words is quotation or dirt. */
-#define LEAST_SCRIPT_SHARE 0.1
+/* A script with less of a language's letters is quotation or dirt. */
+#define LEAST_SCRIPT_SHARE 0.18
 /* The most that rows for words may take of the table. */
 #define WORD_ROW_SHARE TUNE(WORD_ROW_SHARE, 0.08)
 
@@ -18,6 +18,17 @@ void draft_point_to_row(Draft *draft, uint32_t row)
     uint32_t head = GUINT32_TO_LE(row / LANE_BLOCK << 8 | ROW_MARKER);
     memcpy(draft->cells, &head, sizeof head);
     draft->cell_count = ROW_CELLS;
+}
+
+static int compare_drafts(const void *left, const void *right)
+{
+    const Draft *a = left, *b = right;
+    return (a->worth < b->worth) - (a->worth > b->worth);
+}
+
+void sort_drafts(GArray *drafts)
+{
+    g_array_sort(drafts, compare_drafts);
 }
 
 void bucket_add(Bucket *bucket, const Draft *draft)
@@ -47,16 +58,33 @@ static float unseen_share(const Vocabulary *vocabulary, unsigned script)
                TUNE(UNSEEN, 0.08F) * powf((float)count / 1e5F, -TUNE(UNSEEN_EXPONENT, 0.5F)));
 }
 
+/* Sets a flag for each script that the language is written in, and returns their number. */
+static unsigned find_scripts(const Vocabulary *vocabulary, uint8_t *uses_script)
+{
+    double letters[SCRIPT_COUNT] = {0}, total = 0;
+    for (const Term *term = vocabulary->terms; term < vocabulary->terms + vocabulary->count; term++) {
+        letters[term->script] += term->frequency * (double)term->length;
+        total += term->frequency * (double)term->length;
+    }
+    unsigned count = 0;
+    for (size_t script = 0; script < SCRIPT_COUNT; script++)
+        count += uses_script[script] = letters[script] > LEAST_SCRIPT_SHARE * total;
+    return count;
+}
+
 static gboolean find_varieties(Compiler *compiler, GError **error)
 {
     const Vocabulary *vocabularies = compiler->vocabularies.labels;
+    size_t label_count = compiler->vocabularies.count;
+    g_autofree uint8_t *uses_script = g_new(uint8_t, label_count * SCRIPT_COUNT);
+    g_autofree unsigned *script_counts = g_new(unsigned, label_count);
+    for (size_t label = 0; label < label_count; label++)
+        script_counts[label] = find_scripts(&vocabularies[label], uses_script + label * SCRIPT_COUNT);
     for (unsigned script = 0; script < SCRIPT_COUNT; script++) {
         size_t before = compiler->varieties->len;
-        for (size_t label = 0; label < compiler->vocabularies.count; label++) {
-            Variety variety = {label, script, (float)vocabularies[label].script_shares[script]};
-            if (variety.share >= LEAST_SCRIPT_SHARE)
-                g_array_append_val(compiler->varieties, variety);
-        }
+        for (size_t label = 0; label < label_count; label++)
+            if (uses_script[label * SCRIPT_COUNT + script])
+                g_array_append_val(compiler->varieties, ((Variety){label, script, 1.0F / (float)script_counts[label]}));
         if (compiler->varieties->len - before > MOST_VARIETIES)
             return lk_fail(error, LK_ERROR_LIMIT,
                            "%zu labels share one script, and a lexicon takes at most %d",
@@ -83,7 +111,7 @@ static gboolean compile_table(Compiler *compiler, GError **error)
     size_t last_row = add_row(compiler, MOST_LANES);
 
     /* With one bucket for two entries, nearly all fit. */
-    size_t wanted = (grams->len + word_list_count(words)) / 2 + PART_COUNT;
+    size_t wanted = (grams->len + words->word_count) / 2 + PART_COUNT;
     double room = (budget - compiler->rows->len) / sizeof(Bucket);
     if (room < PART_COUNT + (double)grams->len / BUCKET_SLOTS)
         return lk_fail(error, LK_ERROR_TRAINING,
@@ -97,10 +125,14 @@ static gboolean compile_table(Compiler *compiler, GError **error)
     for (const Draft *gram = (Draft *)grams->data; gram < (Draft *)grams->data + grams->len; gram++)
         bucket_add(&buckets[bucket_index(gram->hash, bucket_count)], gram);
 
-    lk_fit_progress(fit, 0.6, "choosing words");
+    Table gram_table = {buckets, bucket_count, (int8_t *)compiler->rows->data, last_row};
+    lk_fit_progress(fit, 0.5, "refining character models");
+    if (!refine_grams(words, &gram_table, buckets, error))
+        return FALSE;
+    lk_fit_progress(fit, 0.7, "choosing words");
     g_autofree Bucket *gram_buckets = g_memdup2(buckets, bytes);
-    Table gram_table = {gram_buckets, bucket_count, (int8_t *)compiler->rows->data, last_row};
-    word_list_pack(words, &gram_table, buckets);
+    gram_table.buckets = gram_buckets;
+    pack_words(words, &gram_table, buckets);
     lk_fit_store(fit, "rows", LK_U8, compiler->rows->data, compiler->rows->len);
     return TRUE;
 }

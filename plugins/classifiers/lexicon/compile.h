@@ -34,6 +34,11 @@ static inline int8_t to_steps(float nats)
     return (int8_t)lrintf(CLAMP(nats * STEPS_PER_NAT, -INT8_MAX, INT8_MAX));
 }
 
+static inline int8_t to_gram_steps(float nats)
+{
+    return to_steps(nats * GRAM_STEPS_PER_NAT / STEPS_PER_NAT);
+}
+
 static inline const Variety *compiler_variety(const Compiler *compiler, size_t index)
 {
     return &g_array_index(compiler->varieties, Variety, index);
@@ -47,22 +52,12 @@ static inline unsigned lane_of(const Compiler *compiler, const Variety *variety)
 /* Appends a row of zeros and returns its offset. */
 uint32_t add_row(Compiler *compiler, size_t width);
 void draft_point_to_row(Draft *draft, uint32_t row);
+/* The worthiest first. */
+void sort_drafts(GArray *drafts);
 /* Adds as much of the draft as there is room for. */
 void bucket_add(Bucket *bucket, const Draft *draft);
 
 /* Drafts for every n-gram of the character models, whose rows it adds. */
 GArray *compile_grams(Compiler *compiler);
-
-typedef struct WordList WordList;
-
-/* Gathers the words of all varieties, and reserves up to `row_bytes` of rows for those that many
- * languages use. */
-WordList *word_list_new(Compiler *compiler, size_t row_bytes);
-size_t word_list_count(const WordList *list);
-/* Fills the free room in `buckets`, a copy of those of `grams`, with the words that are worth most.
- */
-void word_list_pack(WordList *list, const Table *grams, Bucket *buckets);
-void word_list_free(WordList *list);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordList, word_list_free)
 
 #endif

@@ -81,12 +81,17 @@ typedef struct {
     const float *biases;
 } Stretch;
 
-/* The words of a text are not independent, so more of them count for less than their sum. */
-KERNEL float nats_per_step(const Lexicon *lexicon, unsigned script, size_t words)
+KERNEL float nats_per_step(const Lexicon *lexicon)
+{
+    return 1 / (STEPS_PER_NAT * (float)lexicon->temperature);
+}
+
+/* The words of a text are not independent, so the log odds that many give are scaled down. That
+ * changes the confidence, and not the answer. */
+KERNEL float caution(unsigned script, size_t words)
 {
     float growth = script == SCRIPT_HAN ? TUNE(HAN_GROWTH, 1.0F) : TUNE(GROWTH, 0.3F);
-    return 1 /
-           (STEPS_PER_NAT * (float)lexicon->temperature * sqrtf(1 + growth * (float)(words - 1)));
+    return 1 / sqrtf(1 + growth * (float)(words - 1));
 }
 
 KERNEL unsigned weigh_sums(const int16_t *sums, const Stretch *stretch, float scale,
@@ -155,11 +160,11 @@ KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
         unknown += !is_informative(space, space->entries[i], stretch);
     }
     addends_sum(&addends, &lexicon->table, stretch->lanes->width, sums);
-    float scale = nats_per_step(lexicon, words[stretch->first].script, count);
+    float scale = nats_per_step(lexicon);
     if (unknown < count) {
         unsigned best = weigh_sums(sums, stretch, scale, logits);
         float margin =
-            TUNE(MARGIN, 4) + TUNE(MARGIN_WORD, 3) * STEPS_PER_NAT * scale * (float)unknown;
+            TUNE(MARGIN, 6) + TUNE(MARGIN_WORD, 3) * (float)unknown;
         if (unknown == 0 || !has_rival(logits, stretch->lanes->width, logits[best] - margin))
             return best;
     }
@@ -196,7 +201,7 @@ typedef struct {
 
 /* Gives the script's languages `share` of the probability. Noise takes none of it, and either wins
  * or is left out. */
-KERNEL void share_out(const Script *lanes, float *logits, unsigned best, float share,
+KERNEL void share_out(const Script *lanes, float *logits, unsigned best, float caution, float share,
                       Answer *answer)
 {
     enum { ONE = 1 << 22 }; /* an integer sum is the same in any order, so it can be vector code */
@@ -204,7 +209,7 @@ KERNEL void share_out(const Script *lanes, float *logits, unsigned best, float s
     int32_t sum = 0;
     logits[lanes->count] = EXCLUDED;
     for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++) {
-        logits[lane] = lk_exp(MIN(logits[lane] - top, 0));
+        logits[lane] = lk_exp(MIN(logits[lane] - top, 0) * caution);
         sum += (int32_t)(logits[lane] * ONE + 0.5F);
     }
     float confidence = share * ONE / (float)MAX(sum, ONE);
@@ -230,7 +235,7 @@ KERNEL void answer_stretch(const Lexicon *lexicon, const Workspace *space, const
     if (lanes->count > 1) {
         unsigned best = score_stretch(lexicon, space, stretch, sums, logits);
         if (names_language(lanes, stretch->biases, best))
-            share_out(lanes, logits, best, 1, answer);
+            share_out(lanes, logits, best, caution(lanes->varieties->script, stretch->end - stretch->first), 1, answer);
     } else if (names_language(lanes, stretch->biases, 0)) {
         answer->label = (int32_t)lanes->varieties[0].label;
         answer->confidence = 1;
@@ -248,8 +253,8 @@ static inline float bulk_of(const Word *word, Entry entry)
     float bulk = (float)(word->length + 5) / 10;
     if (word->script == SCRIPT_LATIN)
         return entry.band >= TUNE(COMMON_BAND, 11) && word->length > 1
-                   ? TUNE(COMMON_BULK, 1.0F)
-                   : bulk * TUNE(LATIN_BULK, 0.2F);
+                   ? TUNE(COMMON_BULK, 0.6F)
+                   : bulk * TUNE(LATIN_BULK, 0.12F);
     return word->script == SCRIPT_HAN ? TUNE(HAN_BULK, 0.3F) : bulk;
 }
 
@@ -283,7 +288,7 @@ KERNEL unsigned weigh_totals(const Lexicon *lexicon, Workspace *space, unsigned 
 {
     const Script *lanes = &lexicon->scripts[script];
     double *totals = space->totals + lanes->offset;
-    double scale = nats_per_step(lexicon, script, space->tallies[script].words);
+    double scale = nats_per_step(lexicon);
     for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++) {
         logits[lane] = (float)(totals[lane] * scale) + space->biases[lanes->offset + lane];
         totals[lane] = 0;
@@ -297,7 +302,7 @@ LK_VECTORIZED static void answer_tallies(const Lexicon *lexicon, Workspace *spac
     struct {
         const Script *lanes; /* NULL if its words are in no allowed language */
         unsigned best;
-        float odds;
+        float odds, caution;
         float logits[MOST_LANES];
     } places[MOST_SCRIPTS + 1], *ranked[MOST_SCRIPTS + 1];
 
@@ -313,6 +318,7 @@ LK_VECTORIZED static void answer_tallies(const Lexicon *lexicon, Workspace *spac
         next->lanes = names_language(lanes, biases, next->best) ? lanes : NULL;
         next->odds = (float)space->tallies[script].bulk * TUNE(BULK_NATS, 6) +
                      (next->lanes ? biases[next->best] * TUNE(SCRIPT_PRIOR, 0.5F) : -5);
+        next->caution = caution(script, space->tallies[script].words);
         space->tallies[script] = (Tally){0};
         size_t place = count;
         for (; place > 0 && ranked[place - 1]->odds < next->odds; place--)
@@ -329,7 +335,7 @@ LK_VECTORIZED static void answer_tallies(const Lexicon *lexicon, Workspace *spac
         sum += shares[i] = ranked[i]->lanes ? lk_exp(ranked[i]->odds - ranked[0]->odds) : 0;
     for (size_t i = 0; i < count; i++)
         if (ranked[i]->lanes)
-            share_out(ranked[i]->lanes, ranked[i]->logits, ranked[i]->best, shares[i] / sum,
+            share_out(ranked[i]->lanes, ranked[i]->logits, ranked[i]->best, ranked[i]->caution, shares[i] / sum,
                       answer);
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
     uint32_t label;
     uint32_t script;
-    float share; /* of the language's words that are in this script */
+    float share; /* of the language's prior: its scripts get equal parts */
 } Variety;
 
 /* The lanes of a script: its varieties, and then one for noise. A script with one variety decides
@@ -47,7 +47,7 @@ typedef struct {
 
 /* No word counts for more than this many nats against a language, so that a name cannot veto. */
 #define WORD_CAP TUNE(WORD_CAP, 12)
-#define SPELLING_CAP TUNE(SPELLING_CAP, 12)
+#define SPELLING_CAP TUNE(SPELLING_CAP, 9)
 /* A character model is surer of itself than it should be. */
 #define SPELLING_TRUST TUNE(SPELLING_TRUST, 0.8)
 

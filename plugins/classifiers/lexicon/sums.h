@@ -92,6 +92,23 @@ KERNEL void sum_spelling(const Table *table, const uint8_t *letters, size_t leng
     addends_sum(&addends, table, width, sums);
 }
 
+KERNEL float dot(const float *left, const float *right, size_t width)
+{
+    float sums[LANE_BLOCK] = {0}, sum = 0;
+    for (size_t block = 0; block < width; block += LANE_BLOCK)
+        for (size_t lane = 0; lane < LANE_BLOCK; lane++)
+            sums[lane] += left[block + lane] * right[block + lane];
+    for (size_t lane = 0; lane < LANE_BLOCK; lane++)
+        sum += sums[lane];
+    return sum;
+}
+
+KERNEL float sum_lanes(const float *values, size_t width)
+{
+    static const float ones[MOST_LANES] = {[0 ... MOST_LANES - 1] = 1};
+    return dot(values, ones, width);
+}
+
 /* The index of the largest value. Values that agree in their first 16 bits count as equal, which
  * leaves room to carry the lane through a single integer maximum. */
 KERNEL unsigned best_lane(const float *values, size_t width)

@@ -53,8 +53,6 @@ static uint8_t letter_of(Numbering *numbering, uint32_t character, unsigned scri
     }
     if (script == SCRIPT_LATIN && character < 0x80)
         return character;
-    if (character == 0x131) /* ı, whose capital is I */
-        return 'i';
     if (!numbering->letters[character]) {
         unsigned number = 'z' - LAST_MARK + numbering->used[script]++;
         numbering->letters[character] = LAST_MARK + 1 + number % (LETTER_COUNT - LAST_MARK - 1);
@@ -79,6 +77,8 @@ static Glyph glyph_of(Numbering *numbering, uint32_t character)
         return 0;
     if (character == 0x130) /* İ */
         character = 'i';
+    if (character == 0x131) /* ı is an i with an accent, which capitals lose */
+        return SCRIPT_LATIN << 24 | DOTLESS << 8 | 'i';
 
     utf8proc_int32_t parts[LONGEST_DECOMPOSITION];
     utf8proc_ssize_t count =

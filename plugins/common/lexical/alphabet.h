@@ -16,7 +16,7 @@ enum {
 };
 
 /* Letter 0 is the edge of a word, 1 to LAST_MARK are accents, and a to z keep their ASCII codes. */
-enum { LETTER_COUNT = 256, LAST_MARK = 64, DOT_ABOVE = 8 };
+enum { LETTER_COUNT = 256, LAST_MARK = 64, DOT_ABOVE = 8, DOTLESS = 64 };
 
 enum { PAGE_SIZE = 64, PAGE_COUNT = 4096 };
 

@@ -80,10 +80,8 @@ static void end_source(Counter *counter, double weight)
     double least = INFINITY;
     for (size_t i = 0; i < counter->counts->len; i++)
         least = counts[i] > 0 ? MIN(least, counts[i]) : least;
-    if (least == 1 && distinct) {
-        for (size_t i = 0; i < counter->counts->len; i++)
-            counts[i] -= counts[i] > 0 ? TUNE(DISCOUNT, 0) : 0;
-    }
+    for (size_t i = 0; i < counter->counts->len; i++)
+        counts[i] -= counts[i] > 0 ? TUNE(DISCOUNT, 0.7) * least : 0;
     double scale = distinct ? weight * pow((double)distinct, SIZE_EXPONENT) / total : 0;
     for (size_t i = 0; i < counter->counts->len; i++) {
         g_array_index(counter->terms, Term, i).frequency += (float)(counts[i] * scale);
@@ -91,20 +89,42 @@ static void end_source(Counter *counter, double weight)
     }
 }
 
+static double total_frequency(const Counter *counter)
+{
+    double total = 0;
+    for (size_t i = 0; i < counter->terms->len; i++)
+        total += g_array_index(counter->terms, Term, i).frequency;
+    return total;
+}
+
+/* Adds a Latin word without its accents, or without its accented letters. */
+static void add_variant(Counter *counter, Term term, gboolean keeps_letters, float share)
+{
+    uint8_t variant[LONGEST_WORD + WORDS_PADDING] = {0};
+    size_t length = 0;
+    for (size_t place = 0; place < term.length; place++) {
+        const uint8_t *letter = counter->letters->data + term.start + place;
+        gboolean accented = *letter > 'z' || (place + 1 < term.length && letter[1] <= LAST_MARK);
+        variant[length] = *letter;
+        length += *letter > LAST_MARK && (keeps_letters || !accented);
+    }
+    if (length < term.length && length >= (keeps_letters ? 1 : 4)) {
+        uint32_t number = find_term(counter, variant, length, term.script);
+        g_array_index(counter->terms, Term, number).frequency += share * term.frequency;
+    }
+}
+
+/* People type words without their accents, and text in a legacy encoding loses its accented letters
+ * to the scanner. The second is rarer, and worth allowing for in common words only. */
 static void add_bare_spellings(Counter *counter, float share)
 {
+    double total = total_frequency(counter);
     for (size_t i = 0, count = counter->terms->len; i < count; i++) {
         Term term = g_array_index(counter->terms, Term, i);
-        uint8_t bare[LONGEST_WORD + WORDS_PADDING] = {0};
-        size_t length = 0;
-        for (size_t place = 0; place < term.length && term.script == SCRIPT_LATIN; place++) {
-            bare[length] = counter->letters->data[term.start + place];
-            length += bare[length] > LAST_MARK;
-        }
-        if (length > 0 && length < term.length) {
-            uint32_t number = find_term(counter, bare, length, term.script);
-            g_array_index(counter->terms, Term, number).frequency += share * term.frequency;
-        }
+        if (term.script == SCRIPT_LATIN && term.frequency > TUNE(BARE_LEAST, 3e-7) * total)
+            add_variant(counter, term, TRUE, share);
+        if (term.script == SCRIPT_LATIN && term.frequency > TUNE(LOST_LEAST, 3e-6) * total)
+            add_variant(counter, term, FALSE, share / 5);
     }
 }
 
@@ -112,10 +132,8 @@ static Vocabulary finish(Counter *counter)
 {
     Vocabulary vocabulary = {0};
     size_t count = counter->terms->len;
+    double total = total_frequency(counter);
     Term *terms = vocabulary.terms = (Term *)g_array_free(counter->terms, FALSE);
-    double total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += terms[i].frequency;
     for (size_t i = 0; i < count && total > 0; i++) {
         terms[i].frequency /= (float)total;
         vocabulary.script_shares[terms[i].script] += terms[i].frequency;

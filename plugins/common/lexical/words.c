@@ -2,7 +2,7 @@
 
 #include "bytes.h"
 
-/* A piece of text being read. Spaces follow it, so no step needs to check for its end. */
+/* A piece of text being read. Spaces surround it, so no step needs to check for its ends. */
 typedef struct {
     Alphabet alphabet;
     const uint8_t *text, *at;
@@ -40,6 +40,11 @@ static inline gboolean is_ascii_letter(uint8_t byte)
     return (uint8_t)((byte | 0x20) - 'a') < 26;
 }
 
+static inline gboolean is_digit(uint8_t byte)
+{
+    return (uint8_t)(byte - '0') < 10;
+}
+
 static inline void add_word(Scanner *scanner, const uint8_t *letters, size_t length,
                             unsigned script, const uint8_t *source)
 {
@@ -67,15 +72,15 @@ static gboolean names_domain(const uint8_t *dot)
 }
 
 /* Whether the punctuation at `at`, which no space follows, is inside a link, address or handle. */
-static gboolean marks_link(const uint8_t *text, const uint8_t *at)
+static gboolean marks_link(const uint8_t *at)
 {
     if (*at == '@')
         return g_ascii_isalnum(at[1]) || at[1] == '_';
     if (*at == ':')
         return at[1] == '/' && at[2] == '/';
-    if (*at != '.' || at == text || !g_ascii_isalnum(at[-1]))
+    if (*at != '.' || !g_ascii_isalnum(at[-1]))
         return FALSE;
-    return (at - text >= 3 && g_ascii_strncasecmp((const char *)at - 3, "www", 3) == 0) ||
+    return g_ascii_strncasecmp((const char *)at - 3, "www", 3) == 0 ||
            names_domain(at);
 }
 
@@ -83,8 +88,7 @@ static gboolean marks_link(const uint8_t *text, const uint8_t *at)
 static inline void skip_link(Scanner *scanner)
 {
     const uint8_t *start = scanner->at;
-    while (start > scanner->text && (g_ascii_isalnum(start[-1]) || start[-1] == '.' ||
-                                     start[-1] == '-' || start[-1] == '_' || start[-1] == '+'))
+    while (g_ascii_isalnum(start[-1]) || (start[-1] && strchr(".-_+", start[-1])))
         start--;
     while (scanner->next > scanner->first && scanner->text + scanner->next[-1].source >= start)
         scanner->next--;
@@ -156,6 +160,9 @@ static inline void read_latin_word(Scanner *scanner)
     do
         copy_ascii_letters(scanner);
     while (extend(scanner, word, SCRIPT_LATIN));
+    /* A few letters beside a digit are a unit or part of a code. */
+    if (G_UNLIKELY(is_digit(*scanner->at) | is_digit(source[-1])) && scanner->out - word <= 3)
+        return;
     end_word(scanner, word, SCRIPT_LATIN, source);
 }
 
@@ -209,7 +216,8 @@ void words_add(Words *words, const Alphabet *alphabet, LkText piece)
 {
     if (piece.length == 0)
         return;
-    uint8_t text[PIECE_BYTES + WORDS_PADDING];
+    uint8_t padded[WORDS_PADDING + PIECE_BYTES + WORDS_PADDING], *text = padded + WORDS_PADDING;
+    memset(padded, ' ', WORDS_PADDING);
     memcpy(text, piece.data, piece.length);
     memset(text + piece.length, ' ', WORDS_PADDING);
     Scanner scanner = {.alphabet = *alphabet,
@@ -226,7 +234,7 @@ void words_add(Words *words, const Alphabet *alphabet, LkText piece)
             read_other(&scanner);
         else if (scanner.at[1] == ' ')
             scanner.at += 2;
-        else if (G_UNLIKELY(marks_link(text, scanner.at)))
+        else if (G_UNLIKELY(marks_link(scanner.at)))
             skip_link(&scanner);
         else
             scanner.at++;

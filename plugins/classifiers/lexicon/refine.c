@@ -1,0 +1,190 @@
+/* The character models are fitted one by one, and then pruned. One pass of stochastic gradient
+ * descent on the softmax loss makes up for that: it moves the scores that they left in the table
+ * towards telling the languages' rare words apart. */
+#include "word-list.h"
+
+/* About this many words of each variety are used, the more frequent by preference. */
+#define SAMPLE_SIZE TUNE(SAMPLE_SIZE, 150000.0F)
+#define SAMPLE_EXPONENT TUNE(SAMPLE_EXPONENT, 0.3F)
+/* In nats; it falls to 0 over the pass. */
+#define LEARNING_RATE TUNE(LEARNING_RATE, 0.15F)
+
+typedef struct {
+    float rates[MOST_LANES];   /* a word's chance to be used, over frequency^SAMPLE_EXPONENT */
+    float offsets[MOST_LANES]; /* allow for how many of each variety's words are used */
+} Sampling;
+
+typedef struct {
+    const WordList *list;
+    const Table *table;
+    float *row_changes;  /* in nats, per byte of the rows */
+    float *cell_changes; /* per Cell-sized place in the buckets */
+    Sampling sampling[SCRIPT_COUNT];
+} Refiner;
+
+/* The entries that one word's spelling adds up. */
+typedef struct {
+    size_t count;
+    Entry entries[MOST_ADDENDS];
+} Path;
+
+static float sample_chance(const Refiner *refiner, const Use *use)
+{
+    float rate = refiner->sampling[use->script].rates[use->lane];
+    return rate * powf(use->frequency, SAMPLE_EXPONENT);
+}
+
+static void plan_sampling(Refiner *refiner)
+{
+    const Compiler *compiler = refiner->list->compiler;
+    const Use *uses = refiner->list->uses, *end = uses + refiner->list->part_starts[PART_COUNT];
+    g_autofree double(*sums)[MOST_LANES] = g_malloc0(SCRIPT_COUNT * sizeof *sums);
+    for (const Use *use = uses; use < end; use++)
+        sums[use->script][use->lane] += powf(use->frequency, SAMPLE_EXPONENT);
+    for (size_t script = 0; script < SCRIPT_COUNT; script++)
+        for (size_t lane = 0; lane < MOST_LANES; lane++) {
+            double sum = sums[script][lane];
+            refiner->sampling[script].rates[lane] = sum > 0 ? (float)(SAMPLE_SIZE / sum) : 0;
+            refiner->sampling[script].offsets[lane] = -1000;
+            sums[script][lane] = 0;
+        }
+    for (const Use *use = uses; use < end; use++)
+        sums[use->script][use->lane] += fminf(sample_chance(refiner, use), 1);
+    for (size_t i = 0; i < compiler->varieties->len; i++) {
+        const Variety *variety = compiler_variety(compiler, i);
+        unsigned lane = lane_of(compiler, variety);
+        refiner->sampling[variety->script].offsets[lane] =
+            logf((float)sums[variety->script][lane] + 1) -
+            SPELLING_TRUST * logf(compiler->unseen_shares[i]);
+    }
+}
+
+KERNEL void trace(const Refiner *refiner, const Use *word, Path *path)
+{
+    const uint8_t *letters = letters_of(refiner->list, word);
+    unsigned order = refiner->list->compiler->options->order;
+    uint64_t history = 0;
+    path->count = 0;
+    for (size_t place = 0; place <= word->length; place++) {
+        history = gram_advance(history, letters, word->length, place);
+        Entry entry = {0};
+        for (unsigned reach = gram_reach(place, order); reach > 0 && !entry.row; reach--) {
+            entry = table_find(refiner->table, gram_hash(gram_of(history, reach, word->script)));
+            path->entries[path->count] = entry;
+            path->count += entry.row || entry.cell_count;
+            __builtin_prefetch(refiner->cell_changes + (entry.cells - refiner->table->buckets->cells));
+        }
+    }
+}
+
+KERNEL float *cell_changes(const Refiner *refiner, const Entry *entry)
+{
+    return refiner->cell_changes + (entry->cells - refiner->table->buckets->cells);
+}
+
+KERNEL void score_path(const Refiner *refiner, const Path *path, size_t width, float *restrict nats)
+{
+    memset(nats, 0, width * sizeof *nats);
+    for (const Entry *entry = path->entries; entry < path->entries + path->count; entry++) {
+        const int8_t *row = refiner->table->rows + entry->row;
+        const float *changes = refiner->row_changes + entry->row;
+        if (entry->row)
+            for (size_t lane = 0; lane < whole_blocks(width); lane++)
+                nats[lane] += (float)row[lane] / GRAM_STEPS_PER_NAT + changes[lane];
+    }
+    for (const Entry *entry = path->entries; entry < path->entries + path->count; entry++)
+        for (size_t i = 0; i < entry->cell_count; i++)
+            nats[entry->cells[i].lane] +=
+                (float)entry->cells[i].score / GRAM_STEPS_PER_NAT + cell_changes(refiner, entry)[i];
+}
+
+KERNEL void move_path(const Refiner *refiner, const Path *path, size_t width,
+                      const float *restrict steps)
+{
+    float boost = TUNE(CELL_RATE, 3);
+    for (const Entry *entry = path->entries; entry < path->entries + path->count; entry++) {
+        float *changes = refiner->row_changes + entry->row;
+        if (entry->row)
+            for (size_t lane = 0; lane < whole_blocks(width); lane++)
+                changes[lane] += steps[lane];
+        for (size_t i = 0; i < entry->cell_count; i++)
+            cell_changes(refiner, entry)[i] += boost * steps[entry->cells[i].lane];
+    }
+}
+
+/* `lanes` are those of the varieties that gave the word to the sample. */
+LK_VECTORIZED static void learn(const Refiner *refiner, const Use *word, const uint8_t *lanes,
+                                size_t lane_count, float rate)
+{
+    size_t width = whole_blocks(refiner->list->compiler->scripts[word->script].width);
+    const float *offsets = refiner->sampling[word->script].offsets;
+    Path path;
+    float values[MOST_LANES] = {0}, trust = SPELLING_TRUST;
+    trace(refiner, word, &path);
+    score_path(refiner, &path, width, values);
+    for (size_t lane = 0; lane < width; lane++)
+        values[lane] = trust * values[lane] + offsets[lane];
+    float top = values[best_lane(values, width)];
+    for (size_t lane = 0; lane < width; lane++)
+        values[lane] = lk_exp(values[lane] - top);
+    float scale = -rate / sum_lanes(values, width);
+    for (size_t lane = 0; lane < width; lane++)
+        values[lane] *= scale;
+    for (size_t i = 0; i < lane_count; i++)
+        values[lanes[i]] += rate / (float)lane_count;
+    move_path(refiner, &path, width, values);
+}
+
+/* The hashes shuffle the words, and their low bits draw the sample. */
+static void learn_part(const Refiner *refiner, size_t part)
+{
+    const WordList *list = refiner->list;
+    const Use *end = list->uses + list->part_starts[part + 1];
+    float rate = LEARNING_RATE * (float)(PART_COUNT - part) / PART_COUNT;
+    for (const Use *word = list->uses + list->part_starts[part], *next; word < end; word = next) {
+        next = word_end(word, end);
+        uint8_t lanes[MOST_LANES];
+        size_t count = 0;
+        for (const Use *use = word; use < next && count < MOST_LANES; use++)
+            if (sample_chance(refiner, use) * UINT16_MAX > (uint16_t)word->hash)
+                lanes[count++] = use->lane;
+        if (end - next > 8)
+            __builtin_prefetch(letters_of(list, next + 8));
+        if (count > 0) {
+            prefetch_spelling(refiner->table, letters_of(list, word), word->length, word->script,
+                              list->compiler->options->order);
+            learn(refiner, word, lanes, count, rate);
+        }
+    }
+}
+
+static void apply(int8_t *score, float change)
+{
+    if (change != 0)
+        *score = to_gram_steps((float)*score / GRAM_STEPS_PER_NAT + change);
+}
+
+gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets, GError **error)
+{
+    GByteArray *rows = list->compiler->rows;
+    size_t places = grams->bucket_count * sizeof(Bucket) / sizeof(Cell);
+    g_autofree float *row_changes = g_new0(float, rows->len);
+    g_autofree float *cell_changes = g_new0(float, places);
+    g_autofree Refiner *refiner = g_new(Refiner, 1);
+    refiner->list = list;
+    refiner->table = grams;
+    refiner->row_changes = row_changes;
+    refiner->cell_changes = cell_changes;
+    plan_sampling(refiner);
+    for (size_t part = 0; part < PART_COUNT && LEARNING_RATE > 0; part++) {
+        if (!lk_fit_continues(list->compiler->fit, error))
+            return FALSE;
+        learn_part(refiner, part);
+    }
+
+    for (size_t i = 0; i < rows->len; i++)
+        apply((int8_t *)&rows->data[i], row_changes[i]);
+    for (size_t i = 0; i < places; i++)
+        apply(&((Cell *)buckets)[i].score, cell_changes[i]);
+    return TRUE;
+}

@@ -1,0 +1,69 @@
+/* The words of all varieties, in order of their hashes, while the table is built. */
+#ifndef LIDKIT_LEXICON_WORD_LIST_H
+#define LIDKIT_LEXICON_WORD_LIST_H
+
+#include "compile.h"
+#include "sums.h"
+
+/* A word in one variety. Those of one word lie together. */
+typedef struct {
+    uint64_t hash;
+    float frequency; /* times 1 - u */
+    uint32_t start;  /* of its letters in the label's vocabulary */
+    uint32_t row;    /* in a word's first use: its row, or 0 */
+    uint8_t length, script, lane;
+} Use;
+
+/* Per lane of a script, each summing to 1. */
+typedef struct {
+    float lending[MOST_LANES];
+    float attention[MOST_LANES];
+    float depths[MOST_LANES];
+    float *overlaps;
+} Priors;
+
+typedef struct {
+    Compiler *compiler;
+    Use *uses;
+    size_t part_starts[PART_COUNT + 1];
+    size_t word_count;
+    Priors priors[SCRIPT_COUNT];
+} WordList;
+
+/* Also reserves up to `row_bytes` of rows for the words that many languages use. */
+WordList *word_list_new(Compiler *compiler, size_t row_bytes);
+void word_list_free(WordList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordList, word_list_free)
+
+/* Adjusts the n-grams' scores in `grams`, whose buckets are `buckets`, to tell the words apart. */
+gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets, GError **error);
+/* Fills the free room in `buckets`, a copy of those of `grams`, with the worthiest words. */
+void pack_words(const WordList *list, const Table *grams, Bucket *buckets);
+
+/* One past the last use of the word whose first is `word`. */
+static inline const Use *word_end(const Use *word, const Use *end)
+{
+    const Use *next = word;
+    while (next < end && next->hash == word->hash && next->script == word->script)
+        next++;
+    return next;
+}
+
+static inline const uint8_t *letters_of(const WordList *list, const Use *word)
+{
+    const Compiler *compiler = list->compiler;
+    uint32_t label = compiler->scripts[word->script].varieties[word->lane].label;
+    return compiler->vocabularies.labels[label].letters + word->start;
+}
+
+/* Prefetches for the words after the current one; `next` is the first of them. */
+KERNEL void prefetch_words(const WordList *list, const Table *grams, const Use *next, const Use *end)
+{
+    if (next < end)
+        prefetch_spelling(grams, letters_of(list, next), next->length, next->script,
+                          list->compiler->options->order);
+    if (end - next > 8)
+        __builtin_prefetch(letters_of(list, next + 8));
+}
+
+#endif
