@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+import toolchain
 from solver_words import explain, train, write_config
 
 SOLVERS = [
@@ -50,6 +51,23 @@ def test_a_label_without_training_rows_is_never_given(lidkit, plugin, options):
     counts = {line[0]: line[1:] for line in row["evaluators"][0]["tables"][0]["rows"]}
     assert counts["aa"][0] == 0
     assert row["accuracy"] > 0.5
+
+
+@pytest.fixture(scope="module")
+def signed_featurizer(tmp_path_factory):
+    module = tmp_path_factory.mktemp("plugins") / "signed.so"
+    return toolchain.build_module(toolchain.SOURCE / "tests/command/modules/signed.c", module)
+
+
+@each_solver
+def test_values_may_be_negative_or_zero(lidkit, signed_featurizer, plugin, options):
+    path = ["--plugin-path", signed_featurizer.parent]
+    words = {"low": "-9 -8 -7 " * 9, "middle": "-1 0 1 " * 9, "high": "7 8 9 " * 9}
+    config = write_config(lidkit, plugin, options, words)
+    lidkit.write(config.name, config.read_text().replace("count\nngrams = 1-2", "signed"))
+    lidkit("train", config, "-o", "model.lid", *path)
+    lines = lidkit("detect", "-m", "model.lid", *path, stdin="-8\n-0.5\n0\n0.5\n8\n").splitlines()
+    assert [line.split()[0] for line in lines] == ["low", "middle", "middle", "middle", "high"]
 
 
 @pytest.mark.parametrize(("plugin", "options"), SOLVERS[:4])

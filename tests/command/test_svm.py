@@ -82,9 +82,9 @@ def test_the_size_of_the_cache_changes_no_answer(lidkit, options):
 
 
 def test_probabilities_follow_the_margins(lidkit):
-    """In proportion to 1 / (1 + the odds against), where odds are exp(2 * value) from LINEAR."""
+    """In proportion to 1 / (1 + the odds against), where odds are exp(4 * value) from LINEAR."""
     train(lidkit, "svm", "solver = libsvm")
-    assert probabilities(lidkit, "nahin") == pytest.approx([0.1764, 0.5641, 0.2595], abs=2e-3)
+    assert probabilities(lidkit, "nahin") == pytest.approx([0.0637, 0.7547, 0.1816], abs=2e-3)
 
 
 def test_an_excluded_label_does_not_vote(lidkit):

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define SLOPE 2.0F
+#define SLOPE 4.0F /* about where words and sentences, counted or TF-IDF, come out calibrated */
 #define MAX_LOG_ODDS 40.0F
 #define EXCLUDED (-1e30F)
 #define BLOCK_DECISIONS 4096

@@ -29,6 +29,7 @@ typedef struct {
     const TreeRules *rules;
     GRand *random;
     Cell *cells, *spare_cells;
+    uint32_t *frequencies; /* per feature */
     uint32_t *members, *spare_members;
     uint8_t *passes; /* per sample, while its node is being split */
     GArray *nodes, *shares;
@@ -41,6 +42,7 @@ static void grower_clear(Grower *grower)
     g_rand_free(grower->random);
     g_free(grower->cells);
     g_free(grower->spare_cells);
+    g_free(grower->frequencies);
     g_free(grower->members);
     g_free(grower->spare_members);
     g_free(grower->passes);
@@ -91,7 +93,8 @@ static void add_node(Grower *grower, Run cells, Run members, int depth)
     g_autofree double *label_weights = g_new0(double, grower->samples->label_count);
     Population population = {.cells = grower->cells + cells.first,
                              .cell_count = cells.count,
-                             .label_weights = label_weights};
+                             .label_weights = label_weights,
+                             .frequencies = grower->frequencies};
     double weight = 0;
     for (size_t i = 0; i < members.count; i++) {
         const Sample *sample = &grower->samples->all[grower->members[members.first + i]];
@@ -237,12 +240,15 @@ gboolean tree_grow(LkFit *fit, const Samples *samples, const TreeRules *rules, G
                              .random = g_rand_new_with_seed(fit->seed),
                              .cells = cells,
                              .spare_cells = g_new(Cell, cell_count + 1),
+                             .frequencies = g_new0(uint32_t, 2 * samples->rows.columns),
                              .members = g_new(uint32_t, samples->count),
                              .spare_members = g_new(uint32_t, samples->count),
                              .passes = g_new0(uint8_t, samples->count),
                              .nodes = g_array_new(FALSE, FALSE, sizeof(Node)),
                              .shares = g_array_new(FALSE, FALSE, sizeof(Share)),
                              .splittable = g_sequence_new(NULL)};
+    for (size_t cell = 0; cell < cell_count; cell++)
+        grower.frequencies[cells[cell].feature]++;
     for (uint32_t sample = 0; sample < samples->count; sample++)
         grower.members[sample] = sample;
 

@@ -72,10 +72,11 @@ static float midpoint(float high, float low)
     return middle < high ? middle : low;
 }
 
-static uint32_t draw_lot(uint32_t feature, uint32_t seed)
+/* Of equally good tests, the one on the rarest feature diverts the fewest unseen rows. */
+static uint64_t rank_feature(const Population *node, uint32_t feature, uint32_t seed)
 {
     uint32_t lot = (feature ^ seed) * 0x9e3779b1U;
-    return (lot ^ lot >> 15) * 0x85ebca6bU;
+    return (uint64_t)node->frequencies[feature] << 32 | (uint32_t)((lot ^ lot >> 15) * 0x85ebca6bU);
 }
 
 /* A label's weight on the passing side. It counts only for the feature that last touched it, which
@@ -127,7 +128,8 @@ __attribute__((always_inline)) static inline Split search(const Samples *samples
                 node->items - pass_items < min_leaf)
                 continue;
             if (split_purity > best_purity ||
-                draw_lot(feature, seed) > draw_lot(cells[best.first].feature, seed)) {
+                rank_feature(node, feature, seed) <
+                    rank_feature(node, cells[best.first].feature, seed)) {
                 best = (Split){.first = first, .end = end, .threshold = midpoint(magnitude, next)};
                 best_purity = split_purity;
             }

@@ -21,6 +21,7 @@ typedef struct {
     size_t cell_count;
     const double *label_weights;
     size_t items;
+    const uint32_t *frequencies; /* each feature's cells in the whole tree */
 } Population;
 
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
     double gain;       /* the fall in impurity times weight */
 } Split;
 
-/* `seed` chooses among equally good splits. */
+/* `seed` chooses among equally good splits on equally rare features. */
 Split split_find(const Samples *samples, const Population *node, const TreeRules *rules,
                  uint32_t seed);
 

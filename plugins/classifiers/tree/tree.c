@@ -162,6 +162,7 @@ static size_t next_node(const Tree *tree, size_t node, const float *values)
 static inline size_t find_leaf(const Tree *tree, const float *values)
 {
     for (const Test *test = tree->tests;; test = &tree->tests[test->branch]) {
+#pragma GCC unroll 4
         while (fails(test, values))
             test++;
         if (!test->branch)
@@ -193,17 +194,20 @@ static gboolean predict(const void *self, const LkCall *call, LkScores *out,
     if (needs_shares)
         memset(out->probabilities, 0, out->count * out->labels->count * sizeof(float));
 
+    g_autofree size_t *nodes = g_new(size_t, out->count);
     for (size_t item = 0; item < out->count; item++) {
         spread_row(call->input.rows, item, values);
-        size_t node = label_weights ? find_allowed_node(tree, values, label_weights)
+        nodes[item] = label_weights ? find_allowed_node(tree, values, label_weights)
                                     : find_leaf(tree, values);
         erase_row(call->input.rows, item, values);
-
-        out->decisions[item] = (int32_t)tree->labels[tree->starts[node]];
-        out->confidences[item] = tree->shares[tree->starts[node]];
-        if (needs_shares)
-            for (size_t i = tree->starts[node]; i < tree->starts[node + 1]; i++)
-                lk_scores_row(out, item)[tree->labels[i]] = tree->shares[i];
+    }
+    /* In a loop of their own, these cache misses overlap. */
+    for (size_t item = 0; item < out->count; item++) {
+        const uint32_t *start = tree->starts + nodes[item];
+        out->decisions[item] = (int32_t)tree->labels[*start];
+        out->confidences[item] = tree->shares[*start];
+        for (size_t i = start[0]; needs_shares && i < start[1]; i++)
+            lk_scores_row(out, item)[tree->labels[i]] = tree->shares[i];
     }
     if (label_weights)
         lk_scores_normalize(out, label_weights);
