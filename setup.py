@@ -48,7 +48,12 @@ class BuildWithLibrary(build_ext):
             ignored = shutil.ignore_patterns("*.la")
             shutil.copytree(staged / "lidkit-1", target / "lidkit-1", ignore=ignored)
             shutil.copy(staged / LIBRARY, target)
-        extension.extra_compile_args = ["-fvisibility=hidden", *glib_flags("--cflags")]
+        extension.extra_compile_args = [
+            "-O3",
+            "-fopenmp-simd",
+            "-fvisibility=hidden",
+            *glib_flags("--cflags"),
+        ]
         extension.extra_link_args = [str(target / LIBRARY), *glib_flags("--libs")]
         super().build_extension(extension)
 

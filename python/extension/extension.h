@@ -33,10 +33,6 @@ PyObject *call_python(const char *module_name, const char *function, const char 
 PyObject *raise_error(const GError *error);
 /* Takes over the JSON that the library returned, or raises its error. */
 PyObject *take_json(char *json, const GError *error);
-/* Adds `object` to the list `*kept`, which it makes if need be. */
-gboolean keep(PyObject *object, PyObject **kept);
-/* The bytes of a str or bytes. They last as long as `object` and `*kept`. */
-gboolean read_text(PyObject *object, LkText *text, PyObject **kept);
 /* For "O&": a sequence of str, bytes or paths as a GStrv. */
 int convert_paths(PyObject *sequence, void *paths);
 
@@ -58,13 +54,31 @@ PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path);
 /* Sets the request's label weights, which last as long as `*kept`. `languages` may be NULL. */
 gboolean weigh_labels(Model *self, PyObject *languages, LkRequest *request, PyObject **kept);
 
+/* ---- utf8.c ---- */
+
+static inline gboolean is_text(PyObject *object)
+{
+    return PyUnicode_Check(object) || PyBytes_Check(object);
+}
+
+gboolean check_text(PyObject *object);
+
+/* The next two take texts that passed check_text(), and do not need the GIL. */
+static inline size_t text_length(PyObject *text)
+{
+    return PyBytes_Check(text) ? PyBytes_GET_SIZE(text) : PyUnicode_GET_LENGTH(text);
+}
+
+/* The `texts` point into the strings or into the result, which is for g_free(). */
+char *encode_texts(PyObject *const *strings, size_t count, LkText *texts);
+
 /* ---- items.c ---- */
 
 /* A batch made of Python's strings. It starts zeroed. */
 typedef struct {
     LkBatch batch;
-    PyObject *strings; /* a tuple of the items' texts */
-    PyObject *kept;
+    PyObject *strings, *hints; /* tuples */
+    char *storage;
     size_t group_count; /* of texts cut into words, or of sentences, */
     size_t *group_ends; /* and where the items of each end */
 } Items;
@@ -72,23 +86,39 @@ typedef struct {
 /* `hint` is NULL, None, a string for all, or a sequence with one for each text or sentence. */
 gboolean items_from_texts(Items *items, PyObject *texts, PyObject *hint);
 gboolean items_from_sentences(Items *items, PyObject *sentences, PyObject *hint);
+/* The same as items_from_texts(), but leaves `batch.texts` NULL. */
+gboolean items_hold_texts(Items *items, PyObject *texts, PyObject *hint);
 /* Makes a batch of words from one of texts. The words borrow from `texts`. */
 void items_from_splitting(Items *items, const LkBatch *texts);
 void items_clear(Items *items);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Items, items_clear)
 
-static inline gboolean is_text(PyObject *object)
+static inline PyObject *const *items_strings(const Items *items)
 {
-    return PyUnicode_Check(object) || PyBytes_Check(object);
+    return ((PyTupleObject *)items->strings)->ob_item;
 }
 
-/* ---- labelling.c: methods of Model ---- */
+/* ---- labelling.c ---- */
+
+PyObject *new_answer(const Model *model, const LkAnswer *answer);
+
+/* Fills a gap in a new list, and takes over `item`. FALSE when that is NULL. */
+static inline gboolean set_item(PyObject *list, size_t index, PyObject *item)
+{
+    PyList_SET_ITEM(list, index, item);
+    return item != NULL;
+}
 
 PyObject *model_detect(PyObject *self, PyObject *arguments, PyObject *keywords);
 PyObject *model_rank(PyObject *self, PyObject *arguments, PyObject *keywords);
 PyObject *model_tag(PyObject *self, PyObject *arguments, PyObject *keywords);
 PyObject *model_tag_words(PyObject *self, PyObject *arguments, PyObject *keywords);
 PyObject *model_explain(PyObject *self, PyObject *arguments, PyObject *keywords);
+
+/* ---- batch.c ---- */
+
+/* A list with the best Answer for each of the texts that `items` holds. */
+PyObject *detect_batch(const Model *model, const Items *items, const LkRequest *request);
 
 /* ---- experiments.c ---- */
 

@@ -2,26 +2,23 @@
  * the caller's list while the GIL is released. */
 #include "extension.h"
 
-static gboolean read_strings(Items *items, PyObject *strings)
+static gboolean hold_strings(Items *items, PyObject *strings)
 {
-    if (!(items->strings = PySequence_Tuple(strings)))
+    if (!(items->strings = is_text(strings) ? PyTuple_Pack(1, strings) : PySequence_Tuple(strings)))
         return FALSE;
     items->batch.count = PyTuple_GET_SIZE(items->strings);
-    LkText *texts = g_new(LkText, items->batch.count);
-    items->batch.texts = texts;
     for (size_t i = 0; i < items->batch.count; i++)
-        if (!read_text(PyTuple_GET_ITEM(items->strings, i), &texts[i], &items->kept))
+        if (!check_text(items_strings(items)[i]))
             return FALSE;
     return TRUE;
 }
 
-static PyObject *list_hints(Items *items, PyObject *hint, size_t count)
+static gboolean encode_strings(Items *items)
 {
-    g_autoptr(PyObject) hints = is_text(hint) ? PyTuple_Pack(1, hint) : PySequence_Tuple(hint);
-    if (hints && !is_text(hint) && (size_t)PyTuple_GET_SIZE(hints) != count)
-        return PyErr_Format(PyExc_ValueError, "there are %zd hints for %zu texts",
-                            PyTuple_GET_SIZE(hints), count);
-    return hints && keep(hints, &items->kept) ? hints : NULL;
+    LkText *texts = g_new(LkText, items->batch.count);
+    items->batch.texts = texts;
+    items->storage = encode_texts(items_strings(items), items->batch.count, texts);
+    return TRUE;
 }
 
 static gboolean read_hints(Items *items, PyObject *hint)
@@ -29,26 +26,32 @@ static gboolean read_hints(Items *items, PyObject *hint)
     if (!hint || hint == Py_None)
         return TRUE;
     size_t count = items->group_ends ? items->group_count : items->batch.count;
-    PyObject *hints = list_hints(items, hint, count);
-    if (!hints)
+    if (!(items->hints = is_text(hint) ? PyTuple_Pack(1, hint) : PySequence_Tuple(hint)))
         return FALSE;
-    LkText *texts = g_new(LkText, items->batch.count);
-    items->batch.hints = texts;
+    if (!is_text(hint) && (size_t)PyTuple_GET_SIZE(items->hints) != count)
+        return !!PyErr_Format(PyExc_ValueError, "there are %zd hints for %zu texts",
+                              PyTuple_GET_SIZE(items->hints), count);
+
+    LkText *hints = g_new(LkText, items->batch.count);
+    items->batch.hints = hints;
     for (size_t group = 0, item = 0; group < count; group++) {
-        PyObject *own = PyTuple_GET_ITEM(hints, is_text(hint) ? 0 : group);
-        LkText text = {"", 0};
-        if (own != Py_None && !read_text(own, &text, &items->kept))
+        const char *own;
+        if (!PyArg_Parse(PyTuple_GET_ITEM(items->hints, is_text(hint) ? 0 : group), "z:hint", &own))
             return FALSE;
         while (item < (items->group_ends ? items->group_ends[group] : group + 1))
-            texts[item++] = text;
+            hints[item++] = own ? (LkText){own, strlen(own)} : (LkText){"", 0};
     }
     return TRUE;
 }
 
+gboolean items_hold_texts(Items *items, PyObject *texts, PyObject *hint)
+{
+    return hold_strings(items, texts) && read_hints(items, hint);
+}
+
 gboolean items_from_texts(Items *items, PyObject *texts, PyObject *hint)
 {
-    g_autoptr(PyObject) strings = is_text(texts) ? PyTuple_Pack(1, texts) : Py_NewRef(texts);
-    return strings && read_strings(items, strings) && read_hints(items, hint);
+    return items_hold_texts(items, texts, hint) && encode_strings(items);
 }
 
 static void mark_sentences(Items *items)
@@ -81,7 +84,7 @@ gboolean items_from_sentences(Items *items, PyObject *sentences, PyObject *hint)
             return FALSE;
         items->group_ends[i] = PyList_GET_SIZE(words);
     }
-    if (!read_strings(items, words))
+    if (!hold_strings(items, words) || !encode_strings(items))
         return FALSE;
     mark_sentences(items);
     return read_hints(items, hint);
@@ -112,5 +115,6 @@ void items_clear(Items *items)
     g_free((void *)items->batch.starts_sentence);
     g_free(items->group_ends);
     Py_XDECREF(items->strings);
-    Py_XDECREF(items->kept);
+    Py_XDECREF(items->hints);
+    g_free(items->storage);
 }

@@ -97,17 +97,10 @@ static PyObject *label_of(const Model *model, const LkAnswer *answer)
     return Py_NewRef(PyTuple_GET_ITEM(model->names, answer->index + 1));
 }
 
-static PyObject *new_answer(const Model *model, const LkAnswer *answer)
+PyObject *new_answer(const Model *model, const LkAnswer *answer)
 {
     PyObject *fields[] = {label_of(model, answer), PyFloat_FromDouble(answer->confidence)};
     return new_record(answer_type, fields, G_N_ELEMENTS(fields));
-}
-
-/* Takes over `item`. FALSE when that is NULL. */
-static gboolean set_item(PyObject *list, size_t index, PyObject *item)
-{
-    PyList_SET_ITEM(list, index, item);
-    return item != NULL;
 }
 
 static PyObject *list_answers(const Question *question, size_t first, size_t end)
@@ -129,13 +122,15 @@ static PyObject *one_or_all(const Question *question, PyObject *list)
 
 static PyObject *detect_one(const Question *question)
 {
-    g_autoptr(PyObject) kept = NULL;
+    g_auto(Items) hinted = {0};
+    if (question->hint ? !items_hold_texts(&hinted, question->input, question->hint)
+                       : !check_text(question->input))
+        return NULL;
     LkText text;
+    g_autofree char *storage = encode_texts(&question->input, 1, &text);
+    LkBatch batch = {.count = 1, .texts = &text, .hints = hinted.batch.hints};
     LkAnswer answer;
-    return read_text(question->input, &text, &kept) &&
-                   ask(question, &(LkBatch){.count = 1, .texts = &text}, &answer)
-               ? new_answer(question->model, &answer)
-               : NULL;
+    return ask(question, &batch, &answer) ? new_answer(question->model, &answer) : NULL;
 }
 
 PyObject *model_detect(PyObject *self, PyObject *arguments, PyObject *keywords)
@@ -145,14 +140,12 @@ PyObject *model_detect(PyObject *self, PyObject *arguments, PyObject *keywords)
         question.input = PyTuple_GET_ITEM(arguments, 0);
     else if (!read_question(&question, "text", arguments, keywords))
         return NULL;
-    if (is_text(question.input) && !question.hint)
+    if (is_text(question.input))
         return detect_one(&question);
-
     g_auto(Items) texts = {0};
-    if (!items_from_texts(&texts, question.input, question.hint) || !answer_all(&question, &texts))
-        return NULL;
-    g_autoptr(PyObject) list = list_answers(&question, 0, texts.batch.count);
-    return one_or_all(&question, list);
+    return items_hold_texts(&texts, question.input, question.hint)
+               ? detect_batch(question.model, &texts, &question.request)
+               : NULL;
 }
 
 PyObject *model_rank(PyObject *self, PyObject *arguments, PyObject *keywords)

@@ -34,33 +34,6 @@ PyObject *take_json(char *json, const GError *error)
     return text ? call_python("json", "loads", "(s)", text) : raise_error(error);
 }
 
-gboolean keep(PyObject *object, PyObject **kept)
-{
-    return (*kept || (*kept = PyList_New(0))) && PyList_Append(*kept, object) == 0;
-}
-
-gboolean read_text(PyObject *object, LkText *text, PyObject **kept)
-{
-    if (PyBytes_Check(object)) {
-        *text = (LkText){PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object)};
-        return TRUE;
-    }
-    if (!PyUnicode_Check(object)) {
-        PyErr_Format(PyExc_TypeError, "a text must be str or bytes, not %s",
-                     Py_TYPE(object)->tp_name);
-        return FALSE;
-    }
-    Py_ssize_t length = 0;
-    text->data = PyUnicode_AsUTF8AndSize(object, &length);
-    text->length = length;
-    if (text->data)
-        return TRUE;
-    /* A lone surrogate becomes "?", which keeps the positions of the other characters. */
-    PyErr_Clear();
-    g_autoptr(PyObject) bytes = PyUnicode_AsEncodedString(object, "utf-8", "replace");
-    return bytes && keep(bytes, kept) && read_text(bytes, text, kept);
-}
-
 int convert_paths(PyObject *sequence, void *paths)
 {
     g_autoptr(PyObject) items = PySequence_Tuple(sequence);

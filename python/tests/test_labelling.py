@@ -1,6 +1,8 @@
 import json
 import multiprocessing
 import pickle
+import random
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -68,6 +70,37 @@ def test_any_iterable_and_any_text(model, texts):
     for odd in ("\0Der Zug kommt", "\udcffDer Zug kommt", b"\xffDer Zug kommt"):
         assert model.detect(odd).label == model.detect([odd, odd])[1].label == "de"
     assert model.tag("\ud800 é Zug")[-1][::3] == ("Zug", 4)
+
+
+def test_strings_are_encoded_as_python_encodes_them(model):
+    """`explain` shows the text that the library got."""
+    generator = random.Random(1)
+    edges = "\x7f\x80\xff\u0100\u07ff\u0800\ud7ff\ud800\udfff\ue000\uffff\U00010000\U0010ffff"
+    strings = [
+        "".join(generator.choices("a" * 12 + edges[:widest], k=length))
+        for widest in range(len(edges) + 1)
+        for length in range(1, 50)
+    ]
+    received = [item["text"] for item in model.explain(strings)["items"]]
+    assert received == [string.encode(errors="replace").decode() for string in strings]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_large_batch_keeps_its_order(model, texts, threads):
+    batch = random.Random(1).choices([*texts, " ".join(texts)], k=5000)
+    expected = {text: near(model.detect(text)._asdict()) for text in set(batch)}
+    assert model.detect(batch, threads=threads) == [expected[text] for text in batch]
+
+
+def test_a_signal_interrupts_a_batch(model, texts):
+    def stop(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, stop)
+    hours_of_work = [" ".join(texts) * 100] * 10**6
+    with pytest.raises(TimeoutError):
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        model.detect(hours_of_work, threads=2)
 
 
 @pytest.mark.parametrize(

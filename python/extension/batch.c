@@ -1,0 +1,152 @@
+/* Labels a list of texts in parts. Every thread encodes and labels parts without the GIL, and the
+ * calling thread takes it now and then to turn the finished ones into Answers. So no stage keeps
+ * the other cores waiting, and Ctrl-C is noticed. */
+#include "extension.h"
+
+#include <stdatomic.h>
+
+#define PART_CHARACTERS (64u << 10)
+#define PART_TEXTS 4096u
+/* A busy Python thread holds on to the GIL for 5 ms, so it is not worth asking much more often. */
+#define DELIVERY_MICROSECONDS 25000
+
+typedef struct {
+    size_t first, end;
+    LkAnswer *answers;
+    GError *error;
+    atomic_bool is_done;
+} Part;
+
+typedef struct {
+    const Model *model;
+    const Items *items;
+    LkRequest request;
+    Part *parts;
+    size_t count;
+    atomic_size_t taken;
+    size_t delivered;
+    PyObject *list;
+} Work;
+
+static void cut_into_parts(Work *work)
+{
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(Part));
+    size_t count = work->items->batch.count;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (size_t size = 0; end < MIN(count, first + PART_TEXTS) && size < PART_CHARACTERS; end++)
+            size += text_length(items_strings(work->items)[end]);
+        g_array_append_vals(parts, &(Part){.first = first, .end = end}, 1);
+    }
+    work->count = parts->len;
+    work->parts = (Part *)g_array_free(parts, FALSE);
+}
+
+/* FALSE when no part is left. */
+static gboolean label_next_part(Work *work)
+{
+    size_t index = work->taken++;
+    if (index >= work->count)
+        return FALSE;
+    Part *part = &work->parts[index];
+    size_t count = part->end - part->first;
+    const LkText *hints = work->items->batch.hints;
+    g_autofree LkText *texts = g_new(LkText, count);
+    g_autofree char *storage = encode_texts(items_strings(work->items) + part->first, count, texts);
+    LkBatch batch = {.count = count, .texts = texts, .hints = hints ? hints + part->first : NULL};
+    part->answers = g_new(LkAnswer, count);
+    lk_model_label(work->model->model, &batch, &work->request, part->answers, &part->error);
+    part->is_done = TRUE;
+    return TRUE;
+}
+
+static void *help(void *work)
+{
+    while (label_next_part(work))
+        continue;
+    return NULL;
+}
+
+/* Says whether any part is left. */
+static gboolean label_for_a_while(Work *work)
+{
+    gint64 deadline = g_get_monotonic_time() + DELIVERY_MICROSECONDS;
+    while (label_next_part(work))
+        if (g_get_monotonic_time() > deadline)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean answer_finished_parts(Work *work)
+{
+    for (; work->delivered < work->count; work->delivered++) {
+        Part *part = &work->parts[work->delivered];
+        if (!part->is_done)
+            break;
+        if (part->error)
+            return !!raise_error(part->error);
+        for (size_t i = part->first; i < part->end; i++)
+            if (!set_item(work->list, i, new_answer(work->model, &part->answers[i - part->first])))
+                return FALSE;
+        g_clear_pointer(&part->answers, g_free);
+    }
+    return TRUE;
+}
+
+/* The collector would start every few hundred Answers, and find nothing. */
+static gboolean deliver(Work *work)
+{
+    gboolean was_collecting = PyGC_Disable();
+    gboolean is_well = answer_finished_parts(work);
+    if (was_collecting)
+        PyGC_Enable();
+    return is_well && PyErr_CheckSignals() == 0;
+}
+
+static void join_all(const GPtrArray *threads)
+{
+    for (guint i = 0; i < threads->len; i++)
+        g_thread_join(threads->pdata[i]);
+}
+
+static gboolean share_out(Work *work, size_t threads)
+{
+    g_autoptr(GPtrArray) helpers = g_ptr_array_new();
+    for (GThread *thread; helpers->len + 1 < MIN(threads, work->count) &&
+                          (thread = g_thread_try_new("lidkit", help, work, NULL));)
+        g_ptr_array_add(helpers, thread);
+
+    gboolean has_more;
+    gboolean is_well;
+    do {
+        WITHOUT_GIL(has_more = label_for_a_while(work));
+        is_well = deliver(work);
+    } while (has_more && is_well);
+    work->taken = work->count;
+    if (helpers->len > 0)
+        WITHOUT_GIL(join_all(helpers));
+    return is_well && deliver(work);
+}
+
+PyObject *detect_batch(const Model *model, const Items *items, const LkRequest *request)
+{
+    g_autoptr(PyObject) list = PyList_New((Py_ssize_t)items->batch.count);
+    if (!list)
+        return NULL;
+    Work work = {.model = model, .items = items, .request = *request, .list = list};
+    cut_into_parts(&work);
+    /* A lone part is left to the library's own threads. */
+    size_t threads = work.count <= 1 ? 1 : request->threads ? request->threads : lk_core_count();
+    if (work.count > 1)
+        work.request.threads = 1;
+
+    /* While the list has gaps, no other thread must find it through the collector. */
+    PyObject_GC_UnTrack(list);
+    gboolean is_whole = share_out(&work, threads);
+    PyObject_GC_Track(list);
+    for (size_t i = work.delivered; i < work.count; i++) {
+        g_free(work.parts[i].answers);
+        g_clear_error(&work.parts[i].error);
+    }
+    g_free(work.parts);
+    return is_whole ? g_steal_pointer(&list) : NULL;
+}
