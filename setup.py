@@ -50,7 +50,6 @@ class BuildWithLibrary(build_ext):
             shutil.copy(staged / LIBRARY, target)
         extension.extra_compile_args = [
             "-O3",
-            "-fopenmp-simd",
             "-fvisibility=hidden",
             *glib_flags("--cflags"),
         ]

@@ -48,28 +48,37 @@ SPECIALISED char *put_run(char *out, int kind, const void *data, Py_ssize_t firs
     return out;
 }
 
-SPECIALISED gboolean narrow_run(char *restrict out, int kind, const void *restrict data)
+SPECIALISED gboolean is_ascii_run(int kind, const char *data)
 {
-    uint32_t bits = 0;
-#pragma omp simd reduction(| : bits)
-    for (int i = 0; i < RUN; i++) {
-        bits |= PyUnicode_READ(kind, data, i);
-        out[i] = (char)PyUnicode_READ(kind, data, i);
+    uint64_t high_bits = kind == 1   ? 0x8080808080808080
+                         : kind == 2 ? 0xFF80FF80FF80FF80
+                                     : 0xFFFFFF80FFFFFF80;
+    uint64_t bits = 0;
+    for (int at = 0; at < RUN * kind; at += sizeof bits) {
+        uint64_t word;
+        memcpy(&word, data + at, sizeof word);
+        bits |= word;
     }
-    return bits < 0x80;
+    return (bits & high_bits) == 0;
+}
+
+SPECIALISED char *put_ascii_run(char *restrict out, int kind, const void *restrict data)
+{
+    for (int i = 0; i < RUN; i++)
+        out[i] = (char)PyUnicode_READ(kind, data, i);
+    return out + RUN;
 }
 
 SPECIALISED char *put_string(char *out, int kind, const char *data, Py_ssize_t length)
 {
     if (length < RUN)
         return put_run(out, kind, data, 0, length);
-    Py_ssize_t at = 0;
-    for (; at + RUN <= length; at += RUN)
-        out = narrow_run(out, kind, data + at * kind)
-                  ? out + RUN
-                  : put_run(out, kind, data + at * kind, 0, RUN);
+    const char *last = data + (length - RUN) * kind;
+    for (; data < last; data += RUN * kind)
+        out = is_ascii_run(kind, data) ? put_ascii_run(out, kind, data)
+                                       : put_run(out, kind, data, 0, RUN);
     /* The last run overlaps the one before it. */
-    return put_run(out, kind, data + (length - RUN) * kind, RUN - (length - at), RUN);
+    return put_run(out, kind, last, (data - last) / kind, RUN);
 }
 
 static size_t most_bytes(PyObject *text)
