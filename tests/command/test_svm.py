@@ -103,3 +103,8 @@ def test_the_evidence_adds_up_to_the_margin(lidkit):
 def test_liblinear_refuses_other_kernels(lidkit):
     config = write_config(lidkit, "svm", "kernel = rbf; solver = liblinear", WORDS)
     assert "only the linear kernel" in lidkit.error("check", config)
+
+
+def test_a_kernel_that_would_overflow_is_refused(lidkit):
+    config = write_config(lidkit, "svm", "kernel = polynomial; degree = 10; gamma = 1000")
+    assert "lower gamma or degree" in lidkit.error("train", config, "-o", "model.lid")

@@ -12,6 +12,7 @@
 #define LINE_WORK 8           /* what a pass spends on a line, apart from its entries */
 #define MAX_INNER_ITERATIONS 500
 #define FINAL_INNER_ITERATIONS 12
+#define SMALL_TOLERANCE 5e-5 /* a problem of one chunk costs next to nothing to solve closely */
 #define MAX_LINE_TRIALS 30
 /* Far from the optimum, a row that is confidently wrong has a steep slope and no curvature, and a
  * true Newton step overshoots. The Hessian's probabilities therefore trail the real ones. */
@@ -212,7 +213,7 @@ static gboolean minimize(const Solver *solver, const LogisticSettings *settings,
 {
     double change = INFINITY, lag = 0, tolerance = settings->tolerance;
     if (solver->row_chunks->len == 2)
-        tolerance /= 10; /* one chunk costs next to nothing to solve closely */
+        tolerance = MIN(tolerance, SMALL_TOLERANCE);
     int iterations = 0;
     while (change > tolerance && iterations < settings->max_iterations) {
         double curvature = on_rows(solver, rows_linearize, lag), decrement;
@@ -233,7 +234,7 @@ static gboolean minimize(const Solver *solver, const LogisticSettings *settings,
         iterations++;
         lk_fit_progress(solver->fit, CLAMP(log(change) / log(tolerance), 0, 1), NULL);
     }
-    if (change > tolerance)
+    if (change > settings->tolerance)
         lk_fit_warn(
             solver->fit, "has not converged after %d iterations; %s, or lower c", iterations,
             iterations < settings->max_iterations ? "raise tolerance" : "raise max_iterations");

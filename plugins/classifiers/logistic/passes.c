@@ -108,7 +108,7 @@ INLINE void set_residual(const Softmax *softmax, size_t column, const Lanes *res
 /* Defines a pass from the body that follows, which handles row or column `i` with the spare line
  * `line` and adds to `sum`. Up to 16 classes get copies whose loops over blocks unroll away. */
 #define DEFINE_PASS(name, factor)                                                                  \
-    INLINE void name##_one(const Softmax *s, size_t i, float factor, size_t blocks, Lanes *line,   \
+    INLINE void name##_one(const Softmax *s, size_t i, float(factor), size_t blocks, Lanes *line,  \
                            Lanes *sum);                                                            \
     INLINE double name##_all(const Softmax *s, size_t first, size_t end, float by, size_t blocks,  \
                              Lanes *line)                                                          \
@@ -132,7 +132,7 @@ INLINE void set_residual(const Softmax *softmax, size_t column, const Lanes *res
     {                                                                                              \
         return name##_vectorized(softmax, first, end, by);                                         \
     }                                                                                              \
-    INLINE void name##_one(const Softmax *s, size_t i, G_GNUC_UNUSED float factor, size_t blocks,  \
+    INLINE void name##_one(const Softmax *s, size_t i, G_GNUC_UNUSED float(factor), size_t blocks, \
                            G_GNUC_UNUSED Lanes *line, G_GNUC_UNUSED Lanes *sum)
 
 DEFINE_PASS(rows_linearize, lag)

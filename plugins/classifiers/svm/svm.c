@@ -4,6 +4,10 @@
 
 #include "../../common/sparse.h"
 
+#include <math.h>
+
+#define MAX_KERNEL_VALUE 1e30
+
 typedef struct {
     SvmSettings settings;
     LkList class_weights;
@@ -118,6 +122,19 @@ static SvmSettings fill_defaults(const Svm *svm, const Samples *samples)
     return settings;
 }
 
+/* libsvm keeps kernel values in single precision, where they must not overflow. */
+static gboolean check_kernel(const Kernel *kernel, const LkRows *rows, GError **error)
+{
+    for (size_t row = 0; kernel->type == KERNEL_POLYNOMIAL && row < rows->count; row++) {
+        double base = kernel->gamma * sparse_squared_norm(rows, row) + fabs(kernel->coef0);
+        if (pow(base, kernel->degree) > MAX_KERNEL_VALUE)
+            return lk_fail(error, LK_ERROR_TRAINING,
+                           "the kernel reaches %.3g, which is too large; lower gamma or degree",
+                           pow(base, kernel->degree));
+    }
+    return TRUE;
+}
+
 static gboolean fit(const void *self, LkFit *fitting, GError **error)
 {
     const Svm *svm = self;
@@ -129,6 +146,8 @@ static gboolean fit(const void *self, LkFit *fitting, GError **error)
         trained[label] = samples_have_label(samples, label);
 
     SvmSettings settings = fill_defaults(svm, samples);
+    if (!check_kernel(&settings.kernel, &samples->rows, error))
+        return FALSE;
     LinearOutput *machines = pairs_train(fitting, samples, &settings, error);
     if (!machines)
         return FALSE;

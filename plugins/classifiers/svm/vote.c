@@ -83,8 +83,8 @@ void vote(const void *self, Decide decide, const uint8_t *trained, const LkCall 
     Count count = {labels, offsets, allowed, odds, odds + pairs, votes};
 
     size_t block = 1 + BLOCK_DECISIONS / (pairs + 1);
-    g_autofree float *decisions = g_new(float, block *pairs + 1);
-    g_autofree int32_t *winners = g_new(int32_t, out->count);
+    g_autofree float *decisions = g_new(float, (block * pairs) + 1);
+    g_autofree int32_t *winners = g_new0(int32_t, out->count);
     for (size_t item = 0; item < out->count; item++) {
         if (item % block == 0)
             decide(self, call, item, MIN(block, out->count - item), decisions);
