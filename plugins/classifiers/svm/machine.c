@@ -14,7 +14,7 @@
 #define FIRST_REACH 48
 #define GROWTH 8
 /* libsvm starts without the rows that liblinear's quick solution puts beyond this margin. */
-#define SAFE_MARGIN 1.2
+#define SAFE_MARGIN 1.1
 
 /* One sample in one pair's problem. */
 typedef struct {
