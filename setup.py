@@ -48,13 +48,15 @@ class BuildWithLibrary(build_ext):
             ignored = shutil.ignore_patterns("*.la")
             shutil.copytree(staged / "lidkit-1", target / "lidkit-1", ignore=ignored)
             shutil.copy(staged / LIBRARY, target)
-        extension.extra_compile_args = [
-            "-O3",
-            "-fvisibility=hidden",
-            *glib_flags("--cflags"),
-        ]
+        extension.extra_compile_args = ["-O3", "-fvisibility=hidden", *glib_flags("--cflags")]
         extension.extra_link_args = [str(target / LIBRARY), *glib_flags("--libs")]
         super().build_extension(extension)
+
+    def copy_extensions_to_source(self) -> None:
+        """For `pip install --editable`."""
+        super().copy_extensions_to_source()
+        built = Path(self.build_lib, "lidkit/lib")
+        shutil.copytree(built, SOURCE / "python/lidkit/lib", dirs_exist_ok=True)
 
 
 setup(

@@ -257,26 +257,26 @@ enum {
 
 typedef struct {
     const char *name;
-    unsigned kinds;
     gboolean (*run)(Exam *exam, GError **error);
+    unsigned kinds;
     gboolean is_needed_later;
 } Check;
 
 static const Check checks[] = {
-    {"options", STEPS | EVALUATORS, check_options, TRUE},
-    {"training", STEPS, check_training, TRUE},
-    {"well-formed output", STEPS, check_output, TRUE},
-    {"any batch size", STEPS, check_batch_sizes, FALSE},
-    {"shortcuts", SCORERS | 1 << LK_FEATURIZER, check_shortcuts, FALSE},
-    {"context", STEPS, check_context, FALSE},
-    {"label weights", SCORERS, check_label_weights, FALSE},
-    {"empty and odd text", STEPS, check_odd_text, FALSE},
-    {"save and load", STEPS, check_round_trip, FALSE},
-    {"threads", STEPS, check_threads, FALSE},
-    {"odd training data", STEPS, check_odd_training, FALSE},
-    {"well-formed output", EVALUATORS, check_report, TRUE},
-    {"empty and odd text", EVALUATORS, check_odd_report, FALSE},
-    {"threads", EVALUATORS, check_report_threads, FALSE},
+    {"options", check_options, STEPS | EVALUATORS, TRUE},
+    {"training", check_training, STEPS, TRUE},
+    {"well-formed output", check_output, STEPS, TRUE},
+    {"any batch size", check_batch_sizes, STEPS, FALSE},
+    {"shortcuts", check_shortcuts, SCORERS | 1 << LK_FEATURIZER, FALSE},
+    {"context", check_context, STEPS, FALSE},
+    {"label weights", check_label_weights, SCORERS, FALSE},
+    {"empty and odd text", check_odd_text, STEPS, FALSE},
+    {"save and load", check_round_trip, STEPS, FALSE},
+    {"threads", check_threads, STEPS, FALSE},
+    {"odd training data", check_odd_training, STEPS, FALSE},
+    {"well-formed output", check_report, EVALUATORS, TRUE},
+    {"empty and odd text", check_odd_report, EVALUATORS, FALSE},
+    {"threads", check_report_threads, EVALUATORS, FALSE},
 };
 
 static void free_exam(void *data)
