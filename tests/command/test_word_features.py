@@ -107,3 +107,42 @@ def test_scores_keep_the_labels_of_a_saved_model_that_tell_most(lidkit):
     assert set(rows(lidkit, "a")[0]) == {"m: P(left)", "m: P(right)"}
     step = next(step for step in lidkit.json("inspect", "model")["steps"] if step["name"] == "f")
     assert sorted(step["tables"][0]["rows"]) == [["m", "left"], ["m", "right"]]
+
+
+STEMS = "like\ten\nliked\ten\nkomen\tid\nkomen\tid\nkomen\ten\n\ndikomen\tid\nlikenya\tmix\n"
+
+
+def test_stems_are_the_longest_training_words_inside(lidkit):
+    train(lidkit, "[featurizer f]\nplugin = stems", STEMS + "dilikes\tmix\nkomennya\tid\n")
+    like, known, new = rows(lidkit, "like dikomen DiLikedNya")
+    assert like == {}, "a word must not see its own label"
+    assert set(known) == {
+        "di + stem labelled id",
+        "stem labelled id ends an unknown word",
+        "stem labelled id, length 5, frequency 0+",
+    }
+    assert set(new) == {
+        "di + stem labelled en",
+        "stem labelled en + nya",
+        "stem labelled en inside an unknown word",
+    }
+
+
+def test_stems_asks_a_saved_model(lidkit):
+    lidkit.write("lists/de.tsv", "prüfung\t500\nurlaub\t500\nund\t9000\n")
+    lidkit.write("lists/tr.tsv", "yarın\t500\nvar\t9000\n")
+    lidkit.write("lists/fi.tsv", "kissa\t500\nkoira\t9000\n")
+    recipe = "[data]\ntrain = lists\nformat = counts\n[classifier words]\nplugin = lexicon\n"
+    lidkit("train", lidkit.write("saved.ini", recipe), "-o", "saved")
+
+    sections = "[model m]\npath = saved\n[featurizer f]\nplugin = stems\nof = m\nkeep = 2"
+    train(lidkit, sections, "und\tDE\nund\tDE\nyarın\tTR\nvar\tTR\nUrlaubum\tMIXED\n")
+    assert {"unknown word", "stem in de + um"} <= set(rows(lidkit, "Prüfungum")[0])
+    assert any(name.startswith("word in tr, ") for name in rows(lidkit, "var")[0])
+    step = next(step for step in lidkit.json("inspect", "model")["steps"] if step["name"] == "f")
+    assert sorted(step["tables"][0]["rows"]) == [["de"], ["tr"]]
+
+
+def test_stems_skips_what_is_too_long_to_be_a_word(lidkit):
+    train(lidkit, "[featurizer f]\nplugin = stems", STEMS + "ü" * 5000 + "\tid\n")
+    assert rows(lidkit, "like" * 11) == [{}]
