@@ -156,3 +156,9 @@ def test_explains_the_word_and_its_neighbours(lidkit):
     assert before[3] == pytest.approx(weights["es", "es"] - weights["es", "en"], abs=0.001)
     assert after[:3] == ["after", "me", "es"]
     assert after[3] == pytest.approx(weights["es", "es"] - weights["en", "es"], abs=0.001)
+
+
+def test_learns_from_one_endless_sentence(lidkit):
+    """One step per epoch would leave the rare label unlearned."""
+    train(lidkit, "a/x b/y c/x d/y " * 440 + "e/x " * 10 + "a/x f/z b/y " * 60, "crf.epochs=2")
+    assert marginals(lidkit, "a f b")[1]["z"] > 0.9

@@ -16,6 +16,8 @@
 #define MIN_MARGINAL 1e-9F
 /* A column that more items have is never rare. */
 #define MAX_RARE_COUNT 100
+/* A longer sentence is learned in pieces, or data with no sentence marks would get few steps. */
+#define MAX_STEP_WORDS 100
 
 /* One cache line. */
 typedef struct {
@@ -28,7 +30,7 @@ typedef struct {
     const int32_t *labels;
     const float *weights;
     LkRows rows;
-    float *pair_weights;
+    float pair_weights[MAX_STEP_WORDS];
     Lattice lattice;
 } Sentence;
 
@@ -57,6 +59,13 @@ double crf_training_bytes(const LkShape *shape)
 }
 
 /* ---- One sentence ---- */
+
+static size_t piece_end(const Trainer *trainer, size_t first)
+{
+    LkBatch batch = trainer->items->batch;
+    batch.count = MIN(batch.count, first + MAX_STEP_WORDS);
+    return lk_sentence_end(&batch, first);
+}
 
 /* A linear congruential generator: GRand would take longer than the step that it serves. */
 static inline uint32_t next_noise(uint32_t *noise)
@@ -161,7 +170,7 @@ VECTOR_INLINE void step_transitions(Trainer *trainer)
 LK_VECTORIZED static void learn_sentence(Trainer *trainer, size_t first)
 {
     Sentence *sentence = &trainer->sentence;
-    size_t length = lk_sentence_end(&trainer->items->batch, first) - first;
+    size_t length = piece_end(trainer, first) - first;
     sentence->labels = trainer->items->labels + first;
     sentence->weights = trainer->items->weights + first;
     for (size_t word = 1; word < length; word++)
@@ -209,18 +218,16 @@ static void learn_epoch(Trainer *trainer, GRand *random)
 static void find_sentences(Trainer *trainer)
 {
     const LkRows *rows = trainer->rows;
-    size_t words = 0, entries = 0;
+    size_t entries = 0;
     trainer->firsts = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t first = 0, end; first < rows->count; first = end) {
-        end = lk_sentence_end(&trainer->items->batch, first);
+        end = piece_end(trainer, first);
         g_array_append_val(trainer->firsts, first);
-        words = MAX(words, end - first);
         entries = MAX(entries, rows->starts[end] - rows->starts[first]);
     }
-    trainer->sentence.rows.starts = g_new0(size_t, words + 1);
-    trainer->sentence.rows.indices = g_new(uint32_t, entries + words);
-    trainer->sentence.rows.values = g_new(float, entries + words);
-    trainer->sentence.pair_weights = g_new(float, words);
+    trainer->sentence.rows.starts = g_new0(size_t, MAX_STEP_WORDS + 1);
+    trainer->sentence.rows.indices = g_new(uint32_t, entries + MAX_STEP_WORDS);
+    trainer->sentence.rows.values = g_new(float, entries + MAX_STEP_WORDS);
 }
 
 /* Fills `column_counts`, and returns the root mean square length of the rows with their bias. */
@@ -265,7 +272,6 @@ static void trainer_clear(Trainer *trainer)
     g_free(trainer->sentence.rows.starts);
     g_free(trainer->sentence.rows.indices);
     g_free(trainer->sentence.rows.values);
-    g_free(trainer->sentence.pair_weights);
     lattice_clear(&trainer->sentence.lattice);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trainer, trainer_clear)
