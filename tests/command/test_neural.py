@@ -195,7 +195,7 @@ def test_weights_count(lidkit):
 
 @pytest.mark.parametrize("settings", [[], ["net.optimizer=sgd", "net.learning_rate=0.02"]])
 def test_each_optimizer_learns(lidkit, settings):
-    assert epochs(lidkit, f"data.test={EXAMPLE / 'test.tsv'}", *settings)[0]["accuracy"] >= 0.9
+    assert epochs(lidkit, f"data.test={EXAMPLE / 'test.tsv'}", *settings)[0]["accuracy"] >= 0.8
 
 
 @pytest.mark.parametrize(

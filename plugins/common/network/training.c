@@ -144,8 +144,6 @@ static float *unknown_rates(const Trainer *trainer)
 
 static gboolean prepare(Trainer *trainer, GError **error)
 {
-    if (trainer->train->len == 0)
-        return lk_fail(error, LK_ERROR_TRAINING, "every training text is empty");
     if (trainer->dev->len == 0)
         hold_out(trainer);
     size_t count = trainer->train->len;
@@ -324,6 +322,8 @@ gboolean network_train(Network *network, const Training *training, LkFit *fit, G
         .learning_rate = training->learning_rate,
         .note = "epoch 1",
     };
+    if (trainer.train->len == 0)
+        return lk_fail(error, LK_ERROR_TRAINING, "every training text is empty");
     if (!prepare(&trainer, error) || !run_epochs(&trainer, error))
         return FALSE;
     network_use_weights(network, trainer.best);
