@@ -135,6 +135,18 @@ static void fill_samples(Samples *samples, const LkItems *items, const uint32_t 
         }
 }
 
+/* Leaves room for the copy here and for three more, which solvers make before they know their size.
+ */
+static gboolean check_room(const LkRows *rows, const uint32_t *firsts, size_t distinct,
+                           GError **error)
+{
+    double entries = 0;
+    for (size_t row = 0; row < distinct; row++)
+        entries += (double)sparse_row_length(rows, firsts[row]);
+    return lk_check_memory(4 * entries * (sizeof(uint32_t) + sizeof(float)),
+                           "set max_per_label, or use fewer or shorter n-grams", error);
+}
+
 Samples *samples_merge(const LkFit *fit, const LkList *class_weights, GError **error)
 {
     const LkRows *rows = fit->train->input.rows;
@@ -150,6 +162,8 @@ Samples *samples_merge(const LkFit *fit, const LkList *class_weights, GError **e
     g_autofree uint32_t *firsts = g_new(uint32_t, rows->count);
     g_autofree uint32_t *next = g_new(uint32_t, rows->count);
     size_t distinct = chain_equal_rows(fit->train, firsts, next);
+    if (!check_room(rows, firsts, distinct, error))
+        return NULL;
     sparse_sort_by_length(rows, firsts, distinct);
 
     Samples *samples = g_new0(Samples, 1);

@@ -60,8 +60,31 @@ static double rounding_error(const Samples *samples, const uint8_t *labels, doub
     return error / total;
 }
 
+/* The greatest common divisor of the flagged labels' weights, or 0 unless all are whole. */
+static double common_divisor(const Samples *samples, const uint8_t *labels)
+{
+    double divisor = 0;
+    for (size_t label = 0; label < samples->label_count; label++)
+        for (size_t i = samples->label_starts[label];
+             labels[label] && i < samples->label_starts[label + 1]; i++) {
+            double rest = samples->all[i].weight;
+            if (rest != floor(rest) || isinf(rest))
+                return 0;
+            while (divisor != 1 && rest > 0) {
+                double remainder = fmod(divisor, rest);
+                divisor = rest;
+                rest = remainder;
+            }
+        }
+    return divisor;
+}
+
 double two_class_copy_weight(const Samples *samples, const uint8_t *labels)
 {
+    double whole = common_divisor(samples, labels);
+    if (whole > 0)
+        return whole;
+
     double least = INFINITY;
     for (size_t label = 0; label < samples->label_count; label++)
         if (labels[label] && samples_have_label(samples, label))
@@ -77,7 +100,7 @@ gboolean two_class_check_size(const Samples *samples, double copies, unsigned at
                               double other_bytes, GError **error)
 {
     G_STATIC_ASSERT(LK_MAX_COLUMNS < INT_MAX);
-    if (copies > INT_MAX)
+    if (copies >= INT_MAX)
         return lk_fail(error, LK_ERROR_LIMIT,
                        "the weights amount to %.0f rows, and liblinear and libsvm can count only "
                        "%d; use smaller weights or counts, or multinomial logistic regression",
@@ -177,9 +200,13 @@ gboolean liblinear_fit_logistic(const TwoClass *problem, size_t columns, double 
     return solve(problem, columns, L2R_LR, tolerance, weights);
 }
 
-gboolean liblinear_fit_hinge(const TwoClass *problem, size_t columns, double tolerance,
-                             uint32_t seed, double *weights)
+gboolean liblinear_fit_hinge(TwoClass *problem, size_t columns, double tolerance, uint32_t seed,
+                             double *weights)
 {
+    /* liblinear 2.30 stops when the rows' projected gradients are close to each other, even if far
+     * from 0. An empty row changes no solution, and its projected gradient is 0. */
+    static Node empty_row = {.index = -1};
+    two_class_add(problem, &empty_row, -1, 1);
     lk_rand_lock(seed);
     gboolean converged = solve(problem, columns, L2R_L1LOSS_SVC_DUAL, tolerance, weights);
     lk_rand_unlock();

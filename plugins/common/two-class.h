@@ -55,8 +55,8 @@ gboolean liblinear_prepare(GError **error);
 /* These set `weights`, one per column and then the intercept, and tell whether they converged. */
 gboolean liblinear_fit_logistic(const TwoClass *problem, size_t columns, double tolerance,
                                 double *weights);
-gboolean liblinear_fit_hinge(const TwoClass *problem, size_t columns, double tolerance,
-                             uint32_t seed, double *weights);
+gboolean liblinear_fit_hinge(TwoClass *problem, size_t columns, double tolerance, uint32_t seed,
+                             double *weights);
 
 /* Lists those of `count` values that are not 0; the next value is the bias. */
 LinearOutput two_class_output(const double *values, size_t count);

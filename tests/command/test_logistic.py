@@ -76,3 +76,18 @@ def test_the_evidence_adds_up_to_the_log_odds(lidkit):
     )
     bias = item["steps"][0]["metrics"]["bias"]
     assert bias + evidence == pytest.approx(math.log(0.694 / 0.29), abs=2e-3)
+
+
+def test_one_vs_rest_takes_whole_weights_exactly(lidkit):
+    counts = {"en": {"the": 97, "to": 101}, "hi": {"hai": 89, "to": 103}}
+    words = {
+        label: "".join(f"{word} " * n for word, n in counts[label].items()) for label in counts
+    }
+    train(lidkit, "logistic", "multiclass = ovr", words=words)
+    repeated = probabilities(lidkit, PROBES)
+    for label in counts:
+        lidkit.write(
+            f"counts/{label}.txt", "".join(f"{w}\t{n}\n" for w, n in counts[label].items())
+        )
+    train(lidkit, "logistic", "multiclass = ovr", "--set", "data.train=counts")
+    assert probabilities(lidkit, PROBES) == pytest.approx(repeated, abs=1e-5)

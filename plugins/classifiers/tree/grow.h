@@ -15,8 +15,8 @@ typedef struct {
 /* Stores these arrays, with the root first:
  *   columns, thresholds  each node's test. It passes on a value further from 0 than the threshold,
  *                        on the threshold's side, so a row without the column always fails it.
- *   branches             the node for rows that pass, or 0 in a leaf; the others go to the next
- * node starts               where each node's part of the last two arrays starts, and their length
+ *   branches             the node for rows that pass, or 0 in a leaf; others go to the next node
+ *   starts               where each node's part of the last two arrays starts, and their length
  *   labels, shares       the labels of a node's training rows, heaviest first, and their shares */
 gboolean tree_grow(LkFit *fit, const Samples *samples, const TreeRules *rules, GError **error);
 
