@@ -109,20 +109,27 @@ static LkLabels wanted_labels(LkDataKey key)
     return (LkLabels){list->count, list->names};
 }
 
-/* A name in `labels` that the training data lacks is most likely mistyped. */
-static gboolean check_wanted_labels(LkDataKey key, const LkLabels *present, GError **error)
+/* A name that the data lacks is most likely mistyped. One list of `pool_labels` may serve files
+ * with different labels, so there it takes only a warning. */
+static gboolean check_wanted_labels(LkSession *session, LkDataKey key, const LkLabels *present,
+                                    GError **error)
 {
-    LkLabels wanted = wanted_labels(key);
-    for (size_t i = 0; i < wanted.count; i++) {
-        if (lk_labels_find(present, wanted.names[i]) != LK_NO_LABEL)
+    const LkDataSection *section = key.section;
+    gboolean is_pool = key.paths == &section->pool;
+    const LkList *wanted = is_pool ? &section->pool_labels : &section->labels;
+    g_autofree const char **names = g_new0(const char *, present->count + 1);
+    for (size_t i = 0; i < present->count; i++)
+        names[i] = present->names[i];
+
+    for (size_t i = 0; i < wanted->count; i++) {
+        if (lk_labels_find(present, wanted->names[i]) != LK_NO_LABEL)
             continue;
-        g_autofree const char **names = g_new0(const char *, present->count + 1);
-        memcpy(names, present->names, present->count * sizeof *names);
-        g_autofree char *suggestion = lk_suggest(wanted.names[i], names);
+        g_autofree char *suggestion = lk_suggest(wanted->names[i], names);
         g_autofree char *message = g_strdup_printf("no item in `%s` has the label '%s'%s", key.key,
-                                                   wanted.names[i], suggestion);
-        key.key = wanted.names == key.section->labels.names ? "labels" : "pool_labels";
-        return fail_on_key(error, key, message);
+                                                   wanted->names[i], suggestion);
+        if (!is_pool)
+            return fail_on_key(error, (LkDataKey){.section = section, .key = "labels"}, message);
+        lk_session_warn(session, "[data] pool_labels: %s", message);
     }
     return TRUE;
 }
@@ -138,8 +145,7 @@ static gboolean add_training_labels(LkLibrary *library, LkCorpus *corpus, LkData
     LkLabels present = lk_data_labels(data);
     LkLabels wanted = wanted_labels(key);
     g_free(lk_label_table_map(corpus->labels, &present, &wanted));
-    gboolean may_lack = key.paths == &key.section->pool && key.section->pool_labels.count == 0;
-    return may_lack || check_wanted_labels(key, &present, error);
+    return check_wanted_labels(library->session, key, &present, error);
 }
 
 static gboolean make_set(LkLibrary *library, LkCorpus *corpus, LkDataKey key, LkSet **set,

@@ -133,7 +133,11 @@ size_t lk_items_label_count(const LkItems *items)
 LkBatch lk_batch_by_sentence(const LkBatch *batch)
 {
     LkBatch sentences = *batch;
-    if (lk_sentence_end(batch, 0) >= batch->count)
+    /* The readers cut an endless sentence into pieces, which are no sentences either. */
+    size_t first = 0;
+    while (lk_sentence_end(batch, first) == first + LK_MAX_SENTENCE_WORDS)
+        first += LK_MAX_SENTENCE_WORDS;
+    if (lk_sentence_end(batch, first) >= batch->count)
         sentences.starts_sentence = NULL;
     return sentences;
 }

@@ -217,3 +217,17 @@ def test_a_step_can_have_training_data_of_its_own(lidkit):
         lidkit, PIPELINE + own + "[data lists]\ntrain = own.tsv\n", train="main.tsv", test="own.tsv"
     )
     assert [row["accuracy"] for row in lidkit.json("run", "a.ini")["results"]] == [0, 1]
+
+
+@pytest.mark.parametrize("count", [300, 2000, 4500])
+def test_a_word_list_of_any_length_can_be_folded(lidkit, count):
+    words = random_words(random.Random(7), count)
+    lidkit.write("train.csv", "Word,Tag\n" + "".join(f"{w},{'xy'['a' in w]}\n" for w in words))
+    configure(lidkit, train="train.csv", folds=5)
+    assert len(lidkit.json("run", "a.ini")["results"][0]["folds"]) == 5
+
+
+def test_empty_training_data_is_refused(lidkit):
+    lidkit.write("train.tsv", "label\ttext\n")
+    configure(lidkit, train="train.tsv")
+    assert "train" in lidkit.error("train", "a.ini", "-o", "a.lidkit")
