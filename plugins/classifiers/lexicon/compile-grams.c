@@ -1,8 +1,6 @@
 /* Merges the character models of all varieties into one entry per n-gram. */
 #include "compile.h"
 
-/* An n-gram that more varieties know gets a row. */
-#define MOST_GRAM_CELLS TUNE(MOST_GRAM_CELLS, 12)
 
 typedef struct {
     Gram gram;
@@ -132,7 +130,7 @@ GArray *compile_grams(Compiler *compiler)
             continue;
         Draft draft = {.hash = gram_hash(gram)};
         size_t width = compiler->scripts[gram_script(gram)].width;
-        if (gram_length(gram) == 1 || end - first > MIN(MOST_GRAM_CELLS, width / sizeof(Cell)))
+        if (gram_length(gram) == 1 || end - first > MIN(MOST_CELLS, width / sizeof(Cell)))
             draft_point_to_row(&draft, add_gram_row(compiler, weights, gram));
         else
             for (size_t i = first; i < end; i++)

@@ -2,8 +2,14 @@
 
 /* A script with less of a language's letters is quotation or dirt. */
 #define LEAST_SCRIPT_SHARE 0.18
+/* The rarest words of a file are rarer than they seem. */
+#define DISCOUNT 0.7
 /* The most that rows for words may take of the table. */
-#define WORD_ROW_SHARE TUNE(WORD_ROW_SHARE, 0.08)
+#define WORD_ROW_SHARE TUNE(WORD_ROW_SHARE, 0.06)
+/* How full the n-grams' buckets are. The few n-grams that overflow are left out. */
+#define GRAM_LOAD TUNE(GRAM_LOAD, 0.7)
+/* So that a small model loses none. */
+enum { SPARE_GRAM_BUCKETS = 1024 };
 
 uint32_t add_row(Compiler *compiler, size_t width)
 {
@@ -34,28 +40,27 @@ void sort_drafts(GArray *drafts)
 void bucket_add(Bucket *bucket, const Draft *draft)
 {
     size_t slot = 0, used = 0;
-    for (; slot < BUCKET_SLOTS && bucket->sizes[slot]; slot++) {
+    for (; slot < BUCKET_SLOTS && bucket->ends[slot]; slot++) {
         if (bucket->fingerprints[slot] == (uint16_t)draft->hash)
             return;
-        used += bucket->sizes[slot] & 0x0F;
+        used = cells_end(bucket->ends[slot]);
     }
     size_t count = MIN(draft->cell_count, BUCKET_CELLS - used);
     size_t least = draft->cells[0].lane == ROW_MARKER ? ROW_CELLS : (draft->cell_count + 1U) / 2;
-    if (slot == BUCKET_SLOTS || count == 0 || count < least)
+    if (slot == BUCKET_SLOTS || count < least)
         return;
     bucket->fingerprints[slot] = (uint16_t)draft->hash;
-    bucket->sizes[slot] = draft->band << 4 | count;
+    bucket->ends[slot] = draft->band << END_BITS | (used + count);
     memcpy(bucket->cells + used, draft->cells, count * sizeof(Cell));
 }
 
-/* By Heaps' law, a list of n words misses a share of running text that falls as a power of n. */
+/* By Heaps' law, a list of n words misses a share of running text that falls as the root of n. */
 static float unseen_share(const Vocabulary *vocabulary, unsigned script)
 {
     size_t count = 0;
     for (size_t i = 0; i < vocabulary->count; i++)
         count += vocabulary->terms[i].script == script;
-    return MIN(TUNE(UNSEEN_MAX, 0.6F),
-               TUNE(UNSEEN, 0.08F) * powf((float)count / 1e5F, -TUNE(UNSEEN_EXPONENT, 0.5F)));
+    return MIN(0.6F, TUNE(UNSEEN, 35.0F) / sqrtf((float)count));
 }
 
 /* Sets a flag for each script that the language is written in, and returns their number. */
@@ -100,39 +105,51 @@ static gboolean find_varieties(Compiler *compiler, GError **error)
     return TRUE;
 }
 
-static gboolean compile_table(Compiler *compiler, GError **error)
+static Bucket *add_buckets(LkFit *fit, const char *name, size_t count)
+{
+    return lk_fit_array(fit, name, LK_U8, (count + 1) * sizeof(Bucket));
+}
+
+static Bucket *pack_grams(Compiler *compiler, size_t *bucket_count)
+{
+    g_autoptr(GArray) drafts = compile_grams(compiler);
+    const Draft *grams = (const Draft *)drafts->data;
+    size_t cells = 0;
+    for (size_t i = 0; i < drafts->len; i++)
+        cells += MAX(grams[i].cell_count, ROW_CELLS);
+    *bucket_count = (size_t)((double)cells / (GRAM_LOAD * BUCKET_CELLS)) + SPARE_GRAM_BUCKETS;
+    Bucket *buckets = add_buckets(compiler->fit, "n-grams", *bucket_count);
+    for (size_t i = 0; i < drafts->len; i++)
+        bucket_add(&buckets[bucket_index(grams[i].hash, *bucket_count)], &grams[i]);
+    return buckets;
+}
+
+static gboolean compile_tables(Compiler *compiler, GError **error)
 {
     LkFit *fit = compiler->fit;
     double budget = compiler->options->megabytes * 1e6;
-    add_row(compiler, MOST_LANES);
+    add_row(compiler, LANE_BLOCK); /* an offset of 0 means no row */
     lk_fit_progress(fit, 0.3, "fitting character models");
-    g_autoptr(GArray) grams = compile_grams(compiler);
+    Table grams = {0};
+    Bucket *gram_buckets = pack_grams(compiler, &grams.bucket_count);
     g_autoptr(WordList) words = word_list_new(compiler, (size_t)(WORD_ROW_SHARE * budget));
-    size_t last_row = add_row(compiler, MOST_LANES);
+    grams.last_row = add_row(compiler, MOST_LANES);
+    grams.rows = (const int8_t *)compiler->rows->data;
+    grams.buckets = gram_buckets;
 
-    /* With one bucket for two entries, nearly all fit. */
-    size_t wanted = (grams->len + words->word_count) / 2 + PART_COUNT;
-    double room = (budget - compiler->rows->len) / sizeof(Bucket);
-    if (room < PART_COUNT + (double)grams->len / BUCKET_SLOTS)
+    double room = (budget - compiler->rows->len) / sizeof(Bucket) - (double)grams.bucket_count;
+    if (room < PART_COUNT)
         return lk_fail(error, LK_ERROR_TRAINING,
                        "the character models do not fit in %g MB: raise megabytes or prune",
                        compiler->options->megabytes);
-    if (!lk_fit_continues(fit, error))
+    lk_fit_progress(fit, 0.4, "refining character models");
+    if (!refine_grams(words, &grams, gram_buckets, error))
         return FALSE;
-    size_t bucket_count = MIN(wanted, (size_t)room) / PART_COUNT * PART_COUNT;
-    size_t bytes = (bucket_count + SPARE_BUCKETS) * sizeof(Bucket);
-    Bucket *buckets = lk_fit_array(fit, "buckets", LK_U8, bytes);
-    for (const Draft *gram = (Draft *)grams->data; gram < (Draft *)grams->data + grams->len; gram++)
-        bucket_add(&buckets[bucket_index(gram->hash, bucket_count)], gram);
 
-    Table gram_table = {buckets, bucket_count, (int8_t *)compiler->rows->data, last_row};
-    lk_fit_progress(fit, 0.5, "refining character models");
-    if (!refine_grams(words, &gram_table, buckets, error))
-        return FALSE;
+    /* With a bucket for two words, nearly all fit. */
+    size_t count = MIN(words->word_count / 2 + PART_COUNT, (size_t)room) / PART_COUNT * PART_COUNT;
     lk_fit_progress(fit, 0.7, "choosing words");
-    g_autofree Bucket *gram_buckets = g_memdup2(buckets, bytes);
-    gram_table.buckets = gram_buckets;
-    pack_words(words, &gram_table, buckets);
+    pack_words(words, &grams, add_buckets(fit, "words", count), count);
     lk_fit_store(fit, "rows", LK_U8, compiler->rows->data, compiler->rows->len);
     return TRUE;
 }
@@ -156,7 +173,7 @@ gboolean lexicon_fit(const void *self, LkFit *fit, GError **error)
             lk_fit_warn(fit, "popularity: the data has no label %s", options->popularity.names[i]);
 
     Alphabet alphabet = alphabet_fit(fit);
-    Counting counting = {&alphabet, options->source_weights, options->bare_share};
+    Counting counting = {.alphabet = &alphabet, .source_weights = options->source_weights, .discount = DISCOUNT, .bare_share = options->bare_share};
     lk_fit_progress(fit, 0, "counting words");
     g_auto(Compiler) compiler = {.options = options,
                                  .fit = fit,
@@ -168,5 +185,5 @@ gboolean lexicon_fit(const void *self, LkFit *fit, GError **error)
         return FALSE;
     lk_fit_store(fit, "varieties", LK_U32, compiler.varieties->data,
                  compiler.varieties->len * sizeof(Variety) / sizeof(uint32_t));
-    return compile_table(&compiler, error);
+    return compile_tables(&compiler, error);
 }

@@ -1,4 +1,4 @@
-/* Building the lexicon's table: character n-grams go in first, and words fill what is left. */
+/* Building the lexicon's tables: character n-grams take what they need, and words the rest. */
 #ifndef LIDKIT_LEXICON_COMPILE_H
 #define LIDKIT_LEXICON_COMPILE_H
 

@@ -5,6 +5,8 @@
 #include "../../common/hint.h"
 #include "lexicon.h"
 
+#define EXCLUDED (-1e30F)
+
 /* What the words of one script amount to in a text. */
 typedef struct {
     size_t words;
@@ -28,7 +30,22 @@ typedef struct {
     uint8_t scripts[SCRIPT_COUNT];
     Tally tallies[SCRIPT_COUNT];
     double *totals; /* per lane of every script */
+    float *row;     /* per label */
 } Workspace;
+
+typedef struct {
+    int32_t label;
+    float confidence;
+    float *row; /* zeroed, or NULL if it is not wanted */
+} Answer;
+
+/* Comes before any other use of the workspace. */
+void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights);
+void set_hint(const Lexicon *lexicon, Workspace *space, int32_t label);
+
+/* Adds words of the workspace to its tallies, which answer_tallies() empties. */
+void tally_words(const Lexicon *lexicon, Workspace *space, size_t first, size_t end);
+void answer_tallies(const Lexicon *lexicon, Workspace *space, Answer *answer);
 
 static inline int32_t item_hint_label(const LkLabels *labels, const LkBatch *batch, size_t item)
 {

@@ -103,16 +103,16 @@ static gboolean load_varieties(Lexicon *lexicon, LkLoad *load, GError **error)
     return TRUE;
 }
 
-static gboolean load_table(Table *table, LkLoad *load, GError **error)
+static gboolean load_table(Table *table, const char *name, LkLoad *load, GError **error)
 {
     size_t bucket_bytes, row_bytes;
-    if (!(table->buckets = lk_load_list(load, "buckets", LK_U8, &bucket_bytes, error)) ||
+    if (!(table->buckets = lk_load_list(load, name, LK_U8, &bucket_bytes, error)) ||
         !(table->rows = lk_load_list(load, "rows", LK_U8, &row_bytes, error)))
         return FALSE;
-    if (bucket_bytes / sizeof(Bucket) <= SPARE_BUCKETS || bucket_bytes > UINT32_MAX ||
-        row_bytes < MOST_LANES || row_bytes > UINT32_MAX)
-        return lk_fail(error, LK_ERROR_MODEL, "the lexicon's table has an impossible size");
-    table->bucket_count = bucket_bytes / sizeof(Bucket) - SPARE_BUCKETS;
+    if (bucket_bytes < 2 * sizeof(Bucket) || bucket_bytes > UINT32_MAX || row_bytes < MOST_LANES ||
+        row_bytes > UINT32_MAX)
+        return lk_fail(error, LK_ERROR_MODEL, "the table of %s has an impossible size", name);
+    table->bucket_count = bucket_bytes / sizeof(Bucket) - 1;
     table->last_row = row_bytes - MOST_LANES;
     return TRUE;
 }
@@ -123,7 +123,7 @@ static gboolean load(void *self, LkLoad *load, GError **error)
     lexicon->labels = load->shape->labels;
     lexicon->popularities = weigh_popularity(&lexicon->popularity, lexicon->labels);
     return alphabet_load(&lexicon->alphabet, load, error) && load_varieties(lexicon, load, error) &&
-           load_table(&lexicon->table, load, error);
+           load_table(&lexicon->words, "words", load, error) && load_table(&lexicon->grams, "n-grams", load, error);
 }
 
 static void clear(void *self)
@@ -137,6 +137,7 @@ static void clear_scratch(void *scratch)
     g_free(space->weights);
     g_free(space->biases);
     g_free(space->totals);
+    g_free(space->row);
 }
 
 static gboolean predict(const void *self, const LkCall *call, LkScores *out,
@@ -152,18 +153,20 @@ static gboolean predict(const void *self, const LkCall *call, LkScores *out,
     return TRUE;
 }
 
+static double count_entries(const Table *table)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < table->bucket_count; i++)
+        for (size_t slot = 0; slot < BUCKET_SLOTS; slot++)
+            count += table->buckets[i].ends[slot] != 0;
+    return (double)count;
+}
+
 static void describe(const void *self, LkReport *out)
 {
     const Lexicon *lexicon = self;
-    size_t words = 0, grams = 0;
-    for (size_t i = 0; i < lexicon->table.bucket_count; i++)
-        for (size_t slot = 0; slot < BUCKET_SLOTS; slot++) {
-            uint8_t size = lexicon->table.buckets[i].sizes[slot];
-            words += size >> 4 != 0;
-            grams += size >> 4 == 0 && size != 0;
-        }
-    lk_report_metric(out, "words", (double)words);
-    lk_report_metric(out, "ngrams", (double)grams);
+    lk_report_metric(out, "words", count_entries(&lexicon->words));
+    lk_report_metric(out, "ngrams", count_entries(&lexicon->grams));
 
     LkTable *table =
         lk_report_table(out, "Scripts", LK_TABLE_PLAIN, LK_COLUMNS("script", "count", "labels"));

@@ -37,7 +37,7 @@ typedef struct {
 
     const LkLabels *labels;
     Alphabet alphabet;
-    Table table;
+    Table words, grams; /* they share their rows */
     const Variety *varieties;
     size_t variety_count;
     Script scripts[SCRIPT_COUNT];
@@ -49,7 +49,7 @@ typedef struct {
 #define WORD_CAP TUNE(WORD_CAP, 12)
 #define SPELLING_CAP TUNE(SPELLING_CAP, 9)
 /* A character model is surer of itself than it should be. */
-#define SPELLING_TRUST TUNE(SPELLING_TRUST, 0.8)
+#define SPELLING_TRUST TUNE(SPELLING_TRUST, 0.7)
 
 /* Groups varieties, which must be in order of script, and returns the total width. */
 size_t lay_out_scripts(Script *scripts, const Variety *varieties, size_t count);

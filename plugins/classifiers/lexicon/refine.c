@@ -4,10 +4,12 @@
 #include "word-list.h"
 
 /* About this many words of each variety are used, the more frequent by preference. */
-#define SAMPLE_SIZE TUNE(SAMPLE_SIZE, 150000.0F)
+#define SAMPLE_SIZE TUNE(SAMPLE_SIZE, 400000.0F)
 #define SAMPLE_EXPONENT TUNE(SAMPLE_EXPONENT, 0.3F)
 /* In nats; it falls to 0 over the pass. */
 #define LEARNING_RATE TUNE(LEARNING_RATE, 0.15F)
+/* N-grams with cells are met less often than those with rows, and learn faster. */
+#define CELL_BOOST 3.0F
 
 typedef struct {
     float rates[MOST_LANES];   /* a word's chance to be used, over frequency^SAMPLE_EXPONENT */
@@ -59,6 +61,11 @@ static void plan_sampling(Refiner *refiner)
     }
 }
 
+KERNEL float *cell_changes(const Refiner *refiner, const Entry *entry)
+{
+    return refiner->cell_changes + (entry->cells - (const Cell *)refiner->table->buckets);
+}
+
 KERNEL void trace(const Refiner *refiner, const Use *word, Path *path)
 {
     const uint8_t *letters = letters_of(refiner->list, word);
@@ -72,14 +79,9 @@ KERNEL void trace(const Refiner *refiner, const Use *word, Path *path)
             entry = table_find(refiner->table, gram_hash(gram_of(history, reach, word->script)));
             path->entries[path->count] = entry;
             path->count += entry.row || entry.cell_count;
-            __builtin_prefetch(refiner->cell_changes + (entry.cells - refiner->table->buckets->cells));
+            __builtin_prefetch(cell_changes(refiner, &entry));
         }
     }
-}
-
-KERNEL float *cell_changes(const Refiner *refiner, const Entry *entry)
-{
-    return refiner->cell_changes + (entry->cells - refiner->table->buckets->cells);
 }
 
 KERNEL void score_path(const Refiner *refiner, const Path *path, size_t width, float *restrict nats)
@@ -101,14 +103,13 @@ KERNEL void score_path(const Refiner *refiner, const Path *path, size_t width, f
 KERNEL void move_path(const Refiner *refiner, const Path *path, size_t width,
                       const float *restrict steps)
 {
-    float boost = TUNE(CELL_RATE, 3);
     for (const Entry *entry = path->entries; entry < path->entries + path->count; entry++) {
         float *changes = refiner->row_changes + entry->row;
         if (entry->row)
             for (size_t lane = 0; lane < whole_blocks(width); lane++)
                 changes[lane] += steps[lane];
         for (size_t i = 0; i < entry->cell_count; i++)
-            cell_changes(refiner, entry)[i] += boost * steps[entry->cells[i].lane];
+            cell_changes(refiner, entry)[i] += CELL_BOOST * steps[entry->cells[i].lane];
     }
 }
 
@@ -127,12 +128,13 @@ LK_VECTORIZED static void learn(const Refiner *refiner, const Use *word, const u
     float top = values[best_lane(values, width)];
     for (size_t lane = 0; lane < width; lane++)
         values[lane] = lk_exp(values[lane] - top);
-    float scale = -rate / sum_lanes(values, width);
+    /* After a false match a cell may name a lane past `width`, where the step is 0. */
+    float steps[MOST_LANES] = {0}, scale = -rate / sum_lanes(values, width);
     for (size_t lane = 0; lane < width; lane++)
-        values[lane] *= scale;
+        steps[lane] = scale * values[lane];
     for (size_t i = 0; i < lane_count; i++)
-        values[lanes[i]] += rate / (float)lane_count;
-    move_path(refiner, &path, width, values);
+        steps[lanes[i]] += rate / (float)lane_count;
+    move_path(refiner, &path, width, steps);
 }
 
 /* The hashes shuffle the words, and their low bits draw the sample. */
@@ -148,11 +150,8 @@ static void learn_part(const Refiner *refiner, size_t part)
         for (const Use *use = word; use < next && count < MOST_LANES; use++)
             if (sample_chance(refiner, use) * UINT16_MAX > (uint16_t)word->hash)
                 lanes[count++] = use->lane;
-        if (end - next > 8)
-            __builtin_prefetch(letters_of(list, next + 8));
         if (count > 0) {
-            prefetch_spelling(refiner->table, letters_of(list, word), word->length, word->script,
-                              list->compiler->options->order);
+            prefetch_use(list, refiner->table, word, end);
             learn(refiner, word, lanes, count, rate);
         }
     }
@@ -169,14 +168,14 @@ gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets,
     GByteArray *rows = list->compiler->rows;
     size_t places = grams->bucket_count * sizeof(Bucket) / sizeof(Cell);
     g_autofree float *row_changes = g_new0(float, rows->len);
-    g_autofree float *cell_changes = g_new0(float, places);
+    g_autofree float *changes = g_new0(float, places);
     g_autofree Refiner *refiner = g_new(Refiner, 1);
     refiner->list = list;
     refiner->table = grams;
     refiner->row_changes = row_changes;
-    refiner->cell_changes = cell_changes;
+    refiner->cell_changes = changes;
     plan_sampling(refiner);
-    for (size_t part = 0; part < PART_COUNT && LEARNING_RATE > 0; part++) {
+    for (size_t part = 0; part < PART_COUNT; part++) {
         if (!lk_fit_continues(list->compiler->fit, error))
             return FALSE;
         learn_part(refiner, part);
@@ -185,6 +184,6 @@ gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets,
     for (size_t i = 0; i < rows->len; i++)
         apply((int8_t *)&rows->data[i], row_changes[i]);
     for (size_t i = 0; i < places; i++)
-        apply(&((Cell *)buckets)[i].score, cell_changes[i]);
+        apply(&((Cell *)buckets)[i].score, changes[i]);
     return TRUE;
 }

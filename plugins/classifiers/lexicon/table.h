@@ -1,4 +1,4 @@
-/* The lexicon's hash table, which holds words and character n-grams but none of their text.
+/* The lexicon's hash tables, one of words and one of character n-grams. They hold no text.
  *
  * Languages compete within a script, each in a numbered lane. An entry gives scores to lanes:
  * either to a few, as cells in its own bucket, or to all, as a row kept elsewhere. A look-up reads
@@ -15,13 +15,13 @@ enum {
     MOST_LANES = 256,
     ROW_MARKER = 255, /* the first "lane" of an entry that has a row */
     LANE_BLOCK = 16,  /* rows are as wide as a multiple of this, and start at one */
-    BUCKET_SLOTS = 8,
-    BUCKET_CELLS = 20,
-    MOST_CELLS =
-        12,        /* in one entry; this many can be read from any cell without leaving the line */
-    ROW_CELLS = 2, /* the marker, then three bytes that count LANE_BLOCKs */
-    SPARE_BUCKETS = 5,
-    TOP_BAND = 15,
+    BUCKET_SLOTS = 10,
+    BUCKET_CELLS = 17,
+    MOST_CELLS = 12, /* in one entry; this many can be read from any cell without leaving the line */
+    ROW_CELLS = 2,   /* the marker, then three bytes that count LANE_BLOCKs */
+    END_BITS = 5,
+    TOP_BAND = 7,
+    RAREST_DECADE = 8,
 };
 
 typedef struct {
@@ -32,13 +32,14 @@ typedef struct {
 typedef struct {
     Cell cells[BUCKET_CELLS]; /* the entries' cells, one entry after another */
     uint16_t fingerprints[BUCKET_SLOTS];
-    uint8_t sizes[BUCKET_SLOTS]; /* the number of cells, and above it a word's frequency band */
+    /* Where each entry's cells end, and above that a word's frequency band; 0 in a free slot. */
+    uint8_t ends[BUCKET_SLOTS];
 } Bucket;
 
 typedef struct {
-    const Bucket *buckets; /* SPARE_BUCKETS more follow */
+    const Bucket *buckets; /* a spare one follows */
     size_t bucket_count;
-    const int8_t *rows; /* the first is all zeros, and MOST_LANES bytes follow `last_row` */
+    const int8_t *rows; /* MOST_LANES bytes follow `last_row` */
     size_t last_row;
 } Table;
 
@@ -46,7 +47,7 @@ typedef struct {
     const Cell *cells;
     uint32_t row; /* an offset in Table.rows; 0 for none */
     uint8_t cell_count;
-    uint8_t band; /* 0 if it is no known word; then about two bands per factor of 10 */
+    uint8_t band; /* 0 if it is no known word; else RAREST_DECADE + log10 of its frequency */
 } Entry;
 
 /* Grows with the hash. */
@@ -60,35 +61,41 @@ static inline void table_prefetch(const Table *table, uint64_t hash)
     __builtin_prefetch(&table->buckets[bucket_index(hash, table->bucket_count)]);
 }
 
-static inline uint64_t bucket_sizes(const Bucket *bucket)
+static inline unsigned cells_end(unsigned slot_end)
 {
-    uint64_t sizes;
-    memcpy(&sizes, bucket->sizes, sizeof sizes);
-    return GUINT64_FROM_LE(sizes);
+    return slot_end & ((1 << END_BITS) - 1);
+}
+
+/* Two bits for each of eight slots that has the hash's fingerprint. */
+static inline unsigned match_slots(const uint16_t *fingerprints, uint64_t hash)
+{
+    typedef uint16_t Fingerprints __attribute__((vector_size(16)));
+    return bytes_mask((Bytes)((Fingerprints)bytes_load(fingerprints) == (uint16_t)hash));
 }
 
 /* Without a branch, since whether a word is known cannot be predicted. */
 static inline Entry table_find(const Table *table, uint64_t hash)
 {
-    typedef uint16_t Fingerprints __attribute__((vector_size(16)));
     const Bucket *bucket = &table->buckets[bucket_index(hash, table->bucket_count)];
-    unsigned matches =
-        bytes_mask((Bytes)((Fingerprints)bytes_load(bucket->fingerprints) == (uint16_t)hash));
-    unsigned shift = 4 * __builtin_ctz(matches | 1U << 14) & 56;
-    uint64_t sizes = bucket_sizes(bucket);
-    unsigned size = sizes >> shift & 0xFF & -(unsigned)(matches != 0);
-    /* The product's bytes are the running totals of the sizes before each. */
-    unsigned offset = (sizes & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010100 >> shift & 0xFF;
+    unsigned matches = match_slots(bucket->fingerprints, hash) |
+                       match_slots(bucket->fingerprints + 2, hash) << 4;
+    unsigned slot = __builtin_ctz(matches | 1U << 2 * (BUCKET_SLOTS - 1)) / 2;
+    uint16_t ends;
+    memcpy(&ends, (const uint8_t *)bucket + offsetof(Bucket, ends) + slot - 1, sizeof ends);
+    ends = GUINT16_FROM_LE(ends);
+    ends &= -(unsigned)((matches != 0) & (ends > 0xFF));
+    unsigned start = cells_end(ends) & -(unsigned)(slot != 0);
+    unsigned count = cells_end(ends >> 8) - start;
 
-    const uint8_t *cells = (const uint8_t *)bucket + sizeof(Cell) * offset;
+    const Cell *cells = (const Cell *)bucket + start;
     uint32_t head;
     memcpy(&head, cells, sizeof head);
     head = GUINT32_FROM_LE(head);
-    uint32_t has_row = -(uint32_t)(((head & 0xFF) == ROW_MARKER) & (size != 0));
-    return (Entry){.cells = (const Cell *)cells,
+    uint32_t has_row = -(uint32_t)(((head & 0xFF) == ROW_MARKER) & (count != 0));
+    return (Entry){.cells = cells,
                    .row = MIN((head >> 8) * LANE_BLOCK, table->last_row) & has_row,
-                   .cell_count = MIN(size & 0x0F, MOST_CELLS) & ~has_row,
-                   .band = size >> 4};
+                   .cell_count = MIN(count, MOST_CELLS) & ~has_row,
+                   .band = ends >> (8 + END_BITS)};
 }
 
 #endif

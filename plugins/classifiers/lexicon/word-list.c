@@ -3,7 +3,11 @@
 #include <stdlib.h>
 
 /* A language's words get room in proportion to its popularity to this power. */
-#define ATTENTION_EXPONENT TUNE(ATTENTION_EXPONENT, 0.3F)
+#define ATTENTION_EXPONENT TUNE(ATTENTION_EXPONENT, 0.35F)
+/* Overlaps are measured on words at least this frequent. */
+#define COMMON_FREQUENCY 3e-6F
+/* By Zipf's law, a list of n words is complete down to a frequency of about DEPTH / n. */
+#define DEPTH 0.3F
 
 /* Counts the uses of each part in `cursors`, and with `uses` also writes them there. */
 static void deal_uses(const Compiler *compiler, size_t *cursors, Use *uses)
@@ -45,18 +49,18 @@ static void sort_part(void *data, size_t part, unsigned thread G_GNUC_UNUSED)
 
 static void set_priors(Priors *priors, const Script *lanes, const float *popularities)
 {
-    float lending = 0, attention = 0;
+    float lending = 0;
     for (unsigned lane = 0; lane < lanes->count; lane++) {
         float popularity = popularities[lanes->varieties[lane].label];
         lending += priors->lending[lane] = popularity * lanes->varieties[lane].share;
-        attention += priors->attention[lane] = powf(popularity, ATTENTION_EXPONENT);
+        priors->attention[lane] = powf(popularity, ATTENTION_EXPONENT);
     }
     for (unsigned lane = 0; lane < lanes->count; lane++)
         priors->lending[lane] /= lending;
 }
 
 typedef struct {
-    float spread; /* how much of the word's use lies outside its first language, per row byte */
+    float spread; /* grows with the word's frequency, and more with its number of languages */
     size_t use;
 } Contested;
 
@@ -76,8 +80,7 @@ static void reserve_rows(WordList *list, size_t bytes)
             continue;
         float total = 0;
         for (const Use *use = word; use < next; use++)
-            total += powf(use->frequency * list->priors[use->script].attention[use->lane],
-                          TUNE(ROW_EXPONENT, 0.5F));
+            total += sqrtf(use->frequency * list->priors[use->script].attention[use->lane]);
         Contested entry = {total, word - list->uses};
         g_array_append_val(contested, entry);
     }
@@ -99,12 +102,10 @@ static void measure_kinship(WordList *list)
     for (const Use *word = list->uses, *next; word < end; word = next) {
         next = word_end(word, end);
         Priors *priors = &list->priors[word->script];
-        const Use *top = word;
-        for (const Use *use = word; use < next; use++) {
+        const Use *top = commonest_use(word, next);
+        for (const Use *use = word; use < next; use++)
             priors->depths[use->lane]++;
-            top = use->frequency > top->frequency ? use : top;
-        }
-        if (top->frequency < TUNE(KIN_FROM, 3e-6F))
+        if (top->frequency < COMMON_FREQUENCY)
             continue;
         totals[word->script][top->lane]++;
         for (const Use *use = word; use < next; use++)
@@ -113,7 +114,7 @@ static void measure_kinship(WordList *list)
     for (size_t script = 0; script < SCRIPT_COUNT; script++) {
         Priors *priors = &list->priors[script];
         for (size_t lane = 0; lane < scripts[script].count; lane++) {
-            priors->depths[lane] = TUNE(DEPTH, 0.3F) / (priors->depths[lane] + 1);
+            priors->depths[lane] = DEPTH / (priors->depths[lane] + 1);
             for (size_t other = 0; other < scripts[script].count; other++)
                 priors->overlaps[lane * scripts[script].width + other] /= totals[script][lane] + 1;
         }

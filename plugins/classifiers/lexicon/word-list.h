@@ -14,11 +14,14 @@ typedef struct {
     uint8_t length, script, lane;
 } Use;
 
-/* Per lane of a script, each summing to 1. */
+/* What is known of each lane of a script. */
 typedef struct {
-    float lending[MOST_LANES];
-    float attention[MOST_LANES];
+    float lending[MOST_LANES];   /* its share of the words that others borrow */
+    float attention[MOST_LANES]; /* how much its words deserve room */
+    /* That a list lacks a word says little if the word is rarer than the list is deep. It may then
+     * be as frequent as in a relative, times their overlap. */
     float depths[MOST_LANES];
+    /* Row a, column b: the mean of frequency in b over frequency in a, for the common words of a. */
     float *overlaps;
 } Priors;
 
@@ -37,8 +40,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordList, word_list_free)
 
 /* Adjusts the n-grams' scores in `grams`, whose buckets are `buckets`, to tell the words apart. */
 gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets, GError **error);
-/* Fills the free room in `buckets`, a copy of those of `grams`, with the worthiest words. */
-void pack_words(const WordList *list, const Table *grams, Bucket *buckets);
+/* The entry for the word with these uses. If it has a row, this fills it. */
+Draft draft_word(const WordList *list, const Table *grams, const Use *uses, const Use *end);
+/* Fills the buckets, whose number is a multiple of PART_COUNT, with the worthiest words. */
+void pack_words(const WordList *list, const Table *grams, Bucket *buckets, size_t bucket_count);
 
 /* One past the last use of the word whose first is `word`. */
 static inline const Use *word_end(const Use *word, const Use *end)
@@ -56,14 +61,21 @@ static inline const uint8_t *letters_of(const WordList *list, const Use *word)
     return compiler->vocabularies.labels[label].letters + word->start;
 }
 
-/* Prefetches for the words after the current one; `next` is the first of them. */
-KERNEL void prefetch_words(const WordList *list, const Table *grams, const Use *next, const Use *end)
+static inline const Use *commonest_use(const Use *uses, const Use *end)
 {
-    if (next < end)
-        prefetch_spelling(grams, letters_of(list, next), next->length, next->script,
+    const Use *top = uses;
+    for (const Use *use = uses; use < end; use++)
+        top = use->frequency > top->frequency ? use : top;
+    return top;
+}
+
+KERNEL void prefetch_use(const WordList *list, const Table *grams, const Use *use, const Use *end)
+{
+    if (use < end)
+        prefetch_spelling(grams, letters_of(list, use), use->length, use->script,
                           list->compiler->options->order);
-    if (end - next > 8)
-        __builtin_prefetch(letters_of(list, next + 8));
+    if (end - use > 8)
+        __builtin_prefetch(letters_of(list, use + 8));
 }
 
 #endif

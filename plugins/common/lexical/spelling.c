@@ -10,12 +10,13 @@
 #include "spelling.h"
 
 #include "key-index.h"
-#include "tune.h"
 
 #include <math.h>
 
 /* An unseen word is spelled like the rare words, so frequent ones count only a little more. */
-#define FREQUENCY_EXPONENT TUNE(FREQUENCY_EXPONENT, 0.3)
+#define FREQUENCY_EXPONENT 0.3F
+/* T(h) is at least this share of c(h): even a large corpus leaves room for strange letters. */
+#define LEAST_BACKOFF 0.01F
 
 typedef struct {
     Gram gram;
@@ -85,10 +86,10 @@ static GArray *count_grams(const Vocabulary *vocabulary, unsigned script, unsign
 static void count_shorter_grams(Node *nodes, size_t count)
 {
     for (Node *node = nodes + count - 1; node > nodes; node--) {
-        node->kinds = MAX(node->kinds, TUNE(LEAST_BACKOFF, 0.01F) * node->total);
-        nodes[node->suffix].count += powf(node->count, TUNE(CONTINUATION, 1));
+        node->kinds = MAX(node->kinds, LEAST_BACKOFF * node->total);
+        nodes[node->suffix].count += node->count;
         nodes[node->context].total += node->count;
-        nodes[node->context].kinds += TUNE(KINDS, 1);
+        nodes[node->context].kinds++;
     }
 }
 
@@ -139,7 +140,7 @@ GArray *spelling_fit(const Vocabulary *vocabulary, unsigned script, const Spelli
     nodes[0].probability = 1.0F / LETTER_COUNT;
     for (unsigned length = 1; length <= spelling->order; length++) {
         prune(nodes, counts->len, length,
-              spelling->least_gain * pow(letter_count / 1e6, TUNE(PRUNE_EXPONENT, 0.5)));
+              spelling->least_gain * sqrt(letter_count / 1e6));
         smooth(nodes, counts->len, length);
     }
     for (const Node *node = nodes; node < nodes + counts->len; node++) {

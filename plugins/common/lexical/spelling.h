@@ -60,7 +60,7 @@ typedef struct {
 
 typedef struct {
     unsigned order;
-    double least_gain;  /* an n-gram that gains less is pruned; 0 keeps all */
+    double least_gain;  /* in nats, at a million letters; a longer n-gram that gains less is pruned */
     double word_weight; /* added once to every word's log probability */
 } Spelling;
 

@@ -1,12 +1,14 @@
 #include "vocabulary.h"
 
 #include "key-index.h"
-#include "tune.h"
 
 #include <math.h>
 
 /* A file weighs its number of distinct words to this power. */
-#define SIZE_EXPONENT TUNE(SIZE_EXPONENT, 0.7)
+#define SIZE_EXPONENT 0.7
+/* Rarer words get no variant spellings. */
+#define LEAST_TYPED_BARE 3e-7
+#define LEAST_MISENCODED 3e-6
 
 /* Neighbouring items of one label and one file. */
 typedef struct {
@@ -69,22 +71,20 @@ static double source_weight(const LkList *weights, const char *path)
 }
 
 /* Moves the current file's counts into the frequencies. */
-static void end_source(Counter *counter, double weight)
+static void end_source(Counter *counter, double weight, double discount)
 {
-    double *counts = (double *)counter->counts->data, total = 0;
+    double *counts = (double *)counter->counts->data, total = 0, least = INFINITY;
     size_t distinct = 0;
     for (size_t i = 0; i < counter->counts->len; i++) {
         total += counts[i];
         distinct += counts[i] > 0;
-    }
-    double least = INFINITY;
-    for (size_t i = 0; i < counter->counts->len; i++)
         least = counts[i] > 0 ? MIN(least, counts[i]) : least;
-    for (size_t i = 0; i < counter->counts->len; i++)
-        counts[i] -= counts[i] > 0 ? TUNE(DISCOUNT, 0.7) * least : 0;
-    double scale = distinct ? weight * pow((double)distinct, SIZE_EXPONENT) / total : 0;
+    }
+    double scale = weight * pow((double)distinct, SIZE_EXPONENT) / total;
     for (size_t i = 0; i < counter->counts->len; i++) {
-        g_array_index(counter->terms, Term, i).frequency += (float)(counts[i] * scale);
+        if (counts[i] > 0)
+            g_array_index(counter->terms, Term, i).frequency +=
+                (float)((counts[i] - discount * least) * scale);
         counts[i] = 0;
     }
 }
@@ -121,9 +121,9 @@ static void add_bare_spellings(Counter *counter, float share)
     double total = total_frequency(counter);
     for (size_t i = 0, count = counter->terms->len; i < count; i++) {
         Term term = g_array_index(counter->terms, Term, i);
-        if (term.script == SCRIPT_LATIN && term.frequency > TUNE(BARE_LEAST, 3e-7) * total)
+        if (term.script == SCRIPT_LATIN && term.frequency > LEAST_TYPED_BARE * total)
             add_variant(counter, term, TRUE, share);
-        if (term.script == SCRIPT_LATIN && term.frequency > TUNE(LOST_LEAST, 3e-6) * total)
+        if (term.script == SCRIPT_LATIN && term.frequency > LEAST_MISENCODED * total)
             add_variant(counter, term, FALSE, share / 5);
     }
 }
@@ -163,7 +163,7 @@ static void count_label(void *data, size_t label, unsigned thread G_GNUC_UNUSED)
                            items->weights[item]);
         if (i + 1 == end || run[1].source != run->source)
             end_source(counter, source_weight(&job->counting->source_weights,
-                                              items->sources[run->source].path));
+                                              items->sources[run->source].path), job->counting->discount);
     }
     if (job->counting->bare_share > 0)
         add_bare_spellings(counter, (float)job->counting->bare_share);

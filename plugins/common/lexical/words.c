@@ -56,7 +56,7 @@ static inline void add_word(Scanner *scanner, const uint8_t *letters, size_t len
 
 /* ---- Links ---- */
 
-static gboolean names_domain(const uint8_t *dot)
+G_GNUC_NO_INLINE static gboolean names_domain(const uint8_t *dot)
 {
     static const char *const endings[] = {"com", "org", "net", "edu", "gov", "info", "html"};
     size_t length = 0;
@@ -72,7 +72,7 @@ static gboolean names_domain(const uint8_t *dot)
 }
 
 /* Whether the punctuation at `at`, which no space follows, is inside a link, address or handle. */
-static gboolean marks_link(const uint8_t *at)
+G_GNUC_NO_INLINE static gboolean marks_link(const uint8_t *at)
 {
     if (*at == '@')
         return g_ascii_isalnum(at[1]) || at[1] == '_';
@@ -115,13 +115,13 @@ static inline void add_letters(Scanner *scanner, Glyph glyph)
 {
     uint32_t letters = GUINT32_TO_LE(glyph);
     memcpy(scanner->out, &letters, sizeof letters);
-    scanner->out += 1 + ((glyph & GLYPH_LETTERS) > 0xFF) + ((glyph & GLYPH_LETTERS) > 0xFFFF);
+    scanner->out += (39 - __builtin_clz((glyph & GLYPH_LETTERS) | 1)) / 8;
 }
 
 /* Takes the next character if it belongs in this word. */
 static inline gboolean extend(Scanner *scanner, const uint8_t *word, unsigned script)
 {
-    if (*scanner->at == ' ')
+    if ((uint8_t)(*scanner->at - ' ') < 'A' - ' ') /* a space, a digit or common punctuation */
         return FALSE;
     uint32_t character;
     const uint8_t *after = decode(scanner->at, &character);
@@ -212,10 +212,8 @@ static inline void read_other(Scanner *scanner)
         read_word(scanner, script);
 }
 
-void words_add(Words *words, const Alphabet *alphabet, LkText piece)
+LK_VECTORIZED __attribute__((flatten)) static void scan(Words *words, const Alphabet *alphabet, LkText piece)
 {
-    if (piece.length == 0)
-        return;
     uint8_t padded[WORDS_PADDING + PIECE_BYTES + WORDS_PADDING], *text = padded + WORDS_PADDING;
     memset(padded, ' ', WORDS_PADDING);
     memcpy(text, piece.data, piece.length);
@@ -241,6 +239,12 @@ void words_add(Words *words, const Alphabet *alphabet, LkText piece)
     }
     words->count = scanner.next - words->list;
     words->letter_count = scanner.out - words->letters;
+}
+
+void words_add(Words *words, const Alphabet *alphabet, LkText piece)
+{
+    if (piece.length > 0)
+        scan(words, alphabet, piece);
 }
 
 /* Ends a piece at white space, or else between two characters. */

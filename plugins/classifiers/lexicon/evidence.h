@@ -1,0 +1,164 @@
+/* The evidence of words of one script. Known words are added up first; unknown ones are spelled
+ * out only if doubt remains. */
+#ifndef LIDKIT_LEXICON_EVIDENCE_H
+#define LIDKIT_LEXICON_EVIDENCE_H
+
+#include "detect.h"
+#include "sums.h"
+
+#include <math.h>
+
+/* Unknown words seldom overturn a lead of this many nats. */
+#define SAFE_LEAD TUNE(SAFE_LEAD, 3.5F)
+#define SAFE_LEAD_PER_WORD TUNE(SAFE_LEAD_PER_WORD, 1.0F)
+/* See caution(). Han characters are also counted in pairs. */
+#define CAUTION TUNE(CAUTION, 0.3F)
+#define HAN_CAUTION 1.0F
+
+/* The most words whose scores fit in 16 bits. */
+enum { STRETCH_WORDS = 200 };
+
+/* Words of one script, at most STRETCH_WORDS of them, by their places in the workspace. */
+typedef struct {
+    size_t first, end;
+    const Script *lanes;
+    const float *biases;
+} Stretch;
+
+KERNEL float nats_per_step(const Lexicon *lexicon)
+{
+    return 1 / (STEPS_PER_NAT * (float)lexicon->temperature);
+}
+
+/* The words of a text are not independent, so the log odds that many give are scaled down. That
+ * changes the confidence, and not the answer. */
+KERNEL float caution(unsigned script, size_t words)
+{
+    float growth = script == SCRIPT_HAN ? HAN_CAUTION : CAUTION;
+    return 1 / sqrtf(1 + growth * (float)(words - 1));
+}
+
+KERNEL unsigned weigh_sums(const int16_t *sums, const Stretch *stretch, float scale,
+                           float *restrict logits)
+{
+    for (size_t lane = 0; lane < whole_blocks(stretch->lanes->width); lane++)
+        logits[lane] = (float)sums[lane] * scale + stretch->biases[lane];
+    return best_lane(logits, stretch->lanes->width);
+}
+
+KERNEL gboolean has_rival(const float *logits, size_t width, float least)
+{
+    int32_t count = 0;
+    for (size_t lane = 0; lane < whole_blocks(width); lane++)
+        count += logits[lane] > least;
+    return count > 1;
+}
+
+/* An entry that lists none of the allowed languages says nothing about them. */
+KERNEL gboolean is_informative(const Workspace *space, Entry entry, const Stretch *stretch)
+{
+    if (!space->restricted || entry.row)
+        return entry.band != 0;
+    gboolean allowed = FALSE;
+    for (size_t i = 0; i < entry.cell_count; i++)
+        allowed |= entry.cells[i].lane < stretch->lanes->count &&
+                   stretch->biases[entry.cells[i].lane] > EXCLUDED;
+    return allowed;
+}
+
+KERNEL void add_spelling(const Lexicon *lexicon, const Workspace *space, const Word *word,
+                         const Stretch *stretch, int16_t *restrict sums)
+{
+    size_t width = whole_blocks(stretch->lanes->width);
+    int16_t spelled[MOST_LANES];
+    sum_spelling(&lexicon->grams, space->words.letters + word->start, word->length, word->script,
+                 lexicon->order, width, spelled);
+    int32_t best = INT16_MIN;
+    for (size_t lane = 0; lane < width; lane++) {
+        int32_t score = spelled[lane] - (stretch->biases[lane] > EXCLUDED ? 0 : UINT16_MAX);
+        best = MAX(best, score);
+    }
+    int32_t cap = (int32_t)(SPELLING_CAP * STEPS_PER_NAT), trust = (int32_t)(SPELLING_TRUST * 256 * STEPS_PER_NAT / GRAM_STEPS_PER_NAT);
+    for (size_t lane = 0; lane < width; lane++) {
+        int32_t gain = cap + ((spelled[lane] - best) * trust >> 8);
+        sums[lane] = (int16_t)(sums[lane] + MAX(gain, 0));
+    }
+}
+
+KERNEL void prefetch_word_spelling(const Lexicon *lexicon, const Workspace *space, const Word *word)
+{
+    prefetch_spelling(&lexicon->grams, space->words.letters + word->start, word->length,
+                      word->script, lexicon->order);
+}
+
+/* Fills in each lane's evidence and its log odds, and returns the best lane. */
+KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
+                              const Stretch *stretch, int16_t *sums, float *logits)
+{
+    AddendStore store;
+    Addends addends = {.store = &store};
+    const Word *words = space->words.list;
+    size_t count = stretch->end - stretch->first, unknown = 0;
+    for (size_t i = stretch->first; i < stretch->end; i++) {
+        addends_take(&addends, space->entries[i]);
+        unknown += !is_informative(space, space->entries[i], stretch);
+    }
+    addends_sum(&addends, &lexicon->words, stretch->lanes->width, sums);
+    float scale = nats_per_step(lexicon);
+    if (unknown < count) {
+        unsigned best = weigh_sums(sums, stretch, scale, logits);
+        float margin =
+            SAFE_LEAD + SAFE_LEAD_PER_WORD * (float)unknown;
+        if (unknown == 0 || !has_rival(logits, stretch->lanes->width, logits[best] - margin))
+            return best;
+    }
+
+    for (size_t i = stretch->first; count > 1 && i < stretch->end; i++)
+        if (!is_informative(space, space->entries[i], stretch))
+            prefetch_word_spelling(lexicon, space, &words[i]);
+    for (size_t i = stretch->first; i < stretch->end; i++)
+        if (!is_informative(space, space->entries[i], stretch))
+            add_spelling(lexicon, space, &words[i], stretch, sums);
+    return weigh_sums(sums, stretch, scale, logits);
+}
+
+/* The longest stretch that starts at `first`. */
+KERNEL Stretch find_stretch(const Lexicon *lexicon, const Workspace *space, size_t first,
+                            size_t end)
+{
+    const Word *words = space->words.list;
+    const Script *lanes = &lexicon->scripts[words[first].script];
+    Stretch stretch = {first, first + 1, lanes, space->biases + lanes->offset};
+    end = MIN(end, first + STRETCH_WORDS);
+    while (stretch.end < end && words[stretch.end].script == words[first].script)
+        stretch.end++;
+    return stretch;
+}
+
+KERNEL gboolean names_language(const Script *lanes, const float *biases, unsigned lane)
+{
+    return lane < lanes->count && biases[lane] > EXCLUDED;
+}
+
+/* Turns log odds into odds against the best lane, and returns that lane's probability. Noise did not
+ * win, and is left out. */
+KERNEL float soften(const Script *lanes, float *logits, unsigned best, float scale)
+{
+    enum { ONE = 1 << 22 }; /* an integer sum is the same in any order, so it can be vector code */
+    float top = logits[best];
+    int32_t sum = 0;
+    logits[lanes->count] = EXCLUDED;
+    for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++) {
+        logits[lane] = lk_exp(MIN(logits[lane] - top, 0) * scale);
+        sum += (int32_t)(logits[lane] * ONE);
+    }
+    return ONE / (float)MAX(sum, ONE);
+}
+
+KERNEL void add_to_row(const Script *lanes, const float *odds, float scale, float *row)
+{
+    for (size_t lane = 0; lane < lanes->count; lane++)
+        row[lanes->varieties[lane].label] += odds[lane] * scale;
+}
+
+#endif

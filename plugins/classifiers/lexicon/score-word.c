@@ -1,0 +1,181 @@
+/* Scores a listed word in every lane of its script. Its likelihood in a language is the sum of
+ *
+ *   - its frequency there, times 1 - u, where u is the share of text that the list lacks;
+ *   - u times the probability of its spelling;
+ *   - where the list lacks it, what the language that uses it most suggests (see Priors);
+ *   - loan_share times its likelihood in any language, by popularity.
+ *
+ * Lists hold stray words of other languages, so a rare word must also look the part. */
+#include "word-list.h"
+
+/* The spelling of a listed word was trained on, so it seems likelier than it is by these nats. */
+#define SPELLING_EXCESS TUNE(SPELLING_EXCESS, 4.0F)
+/* How much spelling counts in a relative's suggestion, and against words rarer than RARE. */
+#define KIN_TRUST TUNE(KIN_TRUST, 0.3F)
+#define DOUBT TUNE(DOUBT, 0.1F)
+#define RARE TUNE(RARE, 1e-4F)
+#define GREATEST_GAP 20.0F
+#define SHORT_DOUBT TUNE(SHORT_DOUBT, 0.5F)
+#define SHORT_RARE TUNE(SHORT_RARE, 3e-4F)
+enum { SHORT_WORD = 3 };
+
+/* A word is worth the nats that guessing from its spelling would lose, up to a limit, and a little
+ * more for being quicker, times a power of its frequency. */
+#define GREATEST_LOSS 2.0F
+#define SPEED_WORTH 0.05F
+#define WORTH_EXPONENT TUNE(WORTH_EXPONENT, 0.57F)
+/* What a slot costs beside a cell. */
+#define SLOT_COST TUNE(SLOT_COST, 4.0F)
+
+/* A lane gets a cell if the word is this frequent in it, and this near the best lane. */
+#define LEAST_CELL_FREQUENCY TUNE(LEAST_CELL_FREQUENCY, 6e-7F)
+#define LEAST_CELL_SHARE TUNE(LEAST_CELL_SHARE, 1e-3F)
+enum { MOST_WORD_CELLS = 10 };
+
+/* One word, with a number per lane. */
+typedef struct {
+    const Use *uses, *end, *top;
+    const Script *lanes;
+    const Priors *priors;
+    float spelled[MOST_LANES]; /* the log probability of its spelling, less that of the best lane */
+    float known[MOST_LANES];   /* its likelihood, relative to its frequency in `top` */
+} Scored;
+
+KERNEL void add_spelling(Scored *word, const WordList *list, const Table *grams)
+{
+    const Use *top = word->top;
+    size_t width = whole_blocks(word->lanes->width), count = word->lanes->count;
+    int16_t sums[MOST_LANES], best = INT16_MIN;
+    sum_spelling(grams, letters_of(list, top), top->length, top->script,
+                 list->compiler->options->order, width, sums);
+    for (size_t lane = 0; lane < count; lane++)
+        best = MAX(best, sums[lane]);
+    float base = (float)best / GRAM_STEPS_PER_NAT - (float)(top->length + 1) * logf(LETTER_COUNT) -
+                 logf(top->frequency) - SPELLING_EXCESS;
+    for (size_t lane = 0; lane < width; lane++) {
+        word->spelled[lane] = (float)(sums[lane] - best) / GRAM_STEPS_PER_NAT;
+        word->known[lane] = lk_exp(MIN(word->spelled[lane] + base, GREATEST_GAP));
+    }
+    for (size_t lane = count + 1; lane < width; lane++)
+        word->known[lane] = 0;
+}
+
+KERNEL void add_frequencies(Scored *word)
+{
+    size_t width = whole_blocks(word->lanes->width);
+    const float *overlaps = word->priors->overlaps + word->top->lane * width;
+    const float *depths = word->priors->depths;
+    float frequency = word->top->frequency, top_spelled = word->spelled[word->top->lane];
+    float listed[MOST_LANES], kin_trust = KIN_TRUST;
+    for (size_t lane = 0; lane < width; lane++)
+        listed[lane] = overlaps[lane] * depths[lane] / (depths[lane] + frequency) *
+                       lk_exp(MIN((word->spelled[lane] - top_spelled) * kin_trust, 1));
+    for (const Use *use = word->uses; use < word->end; use++)
+        listed[use->lane] = use->frequency / frequency;
+
+    float doubt = DOUBT / (1 + frequency / RARE);
+    for (size_t lane = 0; lane < width; lane++)
+        word->known[lane] = (word->known[lane] + listed[lane]) *
+                            lk_exp(doubt * CLAMP(word->spelled[lane], -GREATEST_GAP, 0));
+}
+
+/* Unless it is very common, a short word may well be an abbreviation, and its frequency tells more
+ * about a list's sources than about the language. */
+static void doubt_short_word(Scored *word)
+{
+    float power = 1 - SHORT_DOUBT / (1 + word->top->frequency / SHORT_RARE);
+    for (size_t lane = 0; lane <= word->lanes->count; lane++)
+        word->known[lane] = powf(word->known[lane], power);
+}
+
+KERNEL void add_loans(Scored *word, float loan_share)
+{
+    size_t width = word->lanes->width;
+    float borrowed = loan_share * dot(word->known, word->priors->lending, width) +
+                     expf(-WORD_CAP) * word->known[best_lane(word->known, width)];
+    for (size_t lane = 0; lane <= word->lanes->count; lane++)
+        word->known[lane] += borrowed;
+}
+
+KERNEL float worth_of(const Scored *word)
+{
+    size_t width = whole_blocks(word->lanes->width);
+    const float *attention = word->priors->attention;
+    float guessed[MOST_LANES], trust = SPELLING_TRUST, cap = SPELLING_CAP;
+    for (size_t lane = 0; lane < width; lane++)
+        guessed[lane] = lk_exp(CLAMP(trust * word->spelled[lane], -cap, 0));
+    float scale = dot(guessed, attention, width) / dot(word->known, attention, width), worth = 0;
+    for (const Use *use = word->uses; use < word->end; use++) {
+        float loss = logf(scale * word->known[use->lane] / guessed[use->lane]);
+        worth += attention[use->lane] * powf(use->frequency, WORTH_EXPONENT) *
+                 (MIN(loss, GREATEST_LOSS) + SPEED_WORTH);
+    }
+    return worth;
+}
+
+/* Lists the likeliest lanes, with their lead over the mean of the others. */
+KERNEL void choose_cells(const Scored *word, Draft *draft)
+{
+    size_t width = whole_blocks(word->lanes->width), count = 0;
+    float claims[MOST_LANES], others[MOST_LANES], least = 0;
+    for (size_t lane = 0; lane < width; lane++) {
+        others[lane] = word->priors->attention[lane];
+        claims[lane] = others[lane] * word->known[lane];
+    }
+    for (; count < MIN(MOST_WORD_CELLS, word->lanes->count - 1); count++) {
+        unsigned lane = best_lane(claims, width);
+        if (claims[lane] < least)
+            break;
+        if (count == 0)
+            least = MAX(claims[lane] * LEAST_CELL_SHARE, LEAST_CELL_FREQUENCY / word->top->frequency);
+        draft->cells[count].lane = lane;
+        claims[lane] = others[lane] = 0;
+    }
+    float rest = dot(word->known, others, width) / sum_lanes(others, width);
+    for (size_t i = 0; i < count; i++) {
+        Cell cell = draft->cells[i];
+        cell.score = to_steps(logf(word->known[cell.lane] / rest));
+        if (i == 0 || cell.score > 0)
+            draft->cells[draft->cell_count++] = cell;
+    }
+}
+
+static void fill_row(const Scored *word, uint8_t *row)
+{
+    float least = INFINITY;
+    for (size_t lane = 0; lane <= word->lanes->count; lane++)
+        least = MIN(least, word->known[lane]);
+    for (size_t lane = 0; lane <= word->lanes->count; lane++)
+        row[lane] = to_steps(logf(word->known[lane] / least));
+}
+
+LK_VECTORIZED static Draft draft_scores(const WordList *list, const Table *grams, Scored *word)
+{
+    add_spelling(word, list, grams);
+    add_frequencies(word);
+    if (word->top->script != SCRIPT_HAN && word->top->length <= SHORT_WORD)
+        doubt_short_word(word);
+    add_loans(word, (float)list->compiler->options->loan_share);
+
+    long band = lrintf(RAREST_DECADE + log10f(word->top->frequency));
+    Draft draft = {.hash = word->top->hash, .band = CLAMP(band, 1, TOP_BAND), .worth = INFINITY};
+    if (word->uses->row) {
+        fill_row(word, list->compiler->rows->data + word->uses->row);
+        draft_point_to_row(&draft, word->uses->row);
+    } else {
+        choose_cells(word, &draft);
+        draft.worth = worth_of(word) / ((float)draft.cell_count + SLOT_COST);
+    }
+    return draft;
+}
+
+Draft draft_word(const WordList *list, const Table *grams, const Use *uses, const Use *end)
+{
+    Scored word;
+    word.uses = uses;
+    word.end = end;
+    word.top = commonest_use(uses, end);
+    word.lanes = &list->compiler->scripts[uses->script];
+    word.priors = &list->priors[uses->script];
+    return draft_scores(list, grams, &word);
+}
