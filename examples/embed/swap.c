@@ -1,8 +1,8 @@
 /* Swaps in new models while other threads keep answering, as a server would.
  *
- *     swap MODEL TEXT
+ *     swap MODEL TEXT...
  *
- * The threads label TEXT over and over, and each prints its answer when that changes. Every line
+ * Each thread labels the batch over and over, and prints its labels when they change. Every line
  * on stdin makes the main thread open MODEL again. The end of stdin ends the program. */
 #include <lidkit/lidkit.h>
 
@@ -14,7 +14,7 @@ enum { THREADS = 4, PAUSE_MICROSECONDS = 1000 };
 typedef struct {
     GMutex lock; /* held only while `model` is read or replaced */
     LkModel *model;
-    const char *text;
+    LkBatch batch;
     atomic_bool is_closing;
 } Service;
 
@@ -41,35 +41,48 @@ static gboolean swap_model(Service *service, const char *path)
     return TRUE;
 }
 
+/* Labels belong to their model, so they are copied before it is released. */
+static char *answer(Service *service)
+{
+    g_autoptr(LkModel) model = current_model(service);
+    g_autofree LkAnswer *answers = g_new(LkAnswer, service->batch.count);
+    g_autoptr(GError) error = NULL;
+    if (!lk_model_label(model, &service->batch, &(LkRequest){.threads = 1}, answers, &error))
+        return g_strdup(error->message);
+    GString *reply = g_string_new(NULL);
+    for (size_t i = 0; i < service->batch.count; i++)
+        g_string_append_printf(reply, i ? " %s" : "%s", answers[i].label);
+    return g_string_free(reply, FALSE);
+}
+
 static void *serve(void *data)
 {
     Service *service = data;
-    g_autofree char *last = NULL;
+    char *last = NULL;
     for (; !service->is_closing; g_usleep(PAUSE_MICROSECONDS)) {
-        g_autoptr(LkModel) model = current_model(service);
-        g_autoptr(GError) error = NULL;
-        LkAnswer answer;
-        /* The label belongs to the model, so it is used or copied before that is released. */
-        const char *reply =
-            lk_model_detect(model, service->text, &answer, &error) ? answer.label : error->message;
+        char *reply = answer(service);
         if (g_strcmp0(reply, last) != 0) {
-            g_free(last);
-            last = g_strdup(reply);
             puts(reply);
             fflush(stdout);
         }
+        g_free(last);
+        last = reply;
     }
+    g_free(last);
     return NULL;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) {
-        fputs("usage: swap MODEL TEXT\n", stderr);
+    if (argc < 3) {
+        fputs("usage: swap MODEL TEXT...\n", stderr);
         return 2;
     }
     static Service service;
-    service.text = argv[2];
+    g_autofree LkText *texts = g_new(LkText, argc - 2);
+    for (int i = 2; i < argc; i++)
+        texts[i - 2] = (LkText){argv[i], strlen(argv[i])};
+    service.batch = (LkBatch){.count = argc - 2, .texts = texts};
     if (!swap_model(&service, argv[1]))
         return 1;
 

@@ -41,10 +41,9 @@ int convert_paths(PyObject *sequence, void *paths);
 typedef struct {
     PyObject ob_base;
     LkModel *model;
-    PyObject *names;       /* LK_UNDETERMINED, then the labels: a tuple of str */
-    PyObject *plugin_path; /* a tuple */
-    PyObject *languages;   /* the last `languages` that it was asked with, */
-    PyObject *weights;     /* and their label weights, as bytes */
+    PyObject *names;          /* LK_UNDETERMINED, then the labels: a tuple of str */
+    PyObject *plugin_path;    /* a tuple */
+    PyObject *last_languages; /* NULL, or the last `languages` with their weights */
 } Model;
 
 extern PyTypeObject model_type;

@@ -31,8 +31,7 @@ static void free_model(PyObject *object)
     g_clear_pointer(&self->model, lk_model_unref);
     Py_XDECREF(self->names);
     Py_XDECREF(self->plugin_path);
-    Py_XDECREF(self->languages);
-    Py_XDECREF(self->weights);
+    Py_XDECREF(self->last_languages);
     Py_TYPE(object)->tp_free(object);
 }
 
@@ -87,37 +86,37 @@ static PyObject *describe(PyObject *self, G_GNUC_UNUSED PyObject *nothing)
 
 /* ---- Label weights ---- */
 
-/* Parsing takes longer than a short text does, so the last list's weights are remembered. */
-static gboolean remember_weights(Model *self, PyObject *list)
+/* The pair of a copy of `languages` and its weights, as bytes. */
+static PyObject *parse_languages(const Model *self, PyObject *languages)
 {
-    if (self->languages && PyUnicode_Compare(self->languages, list) == 0)
-        return TRUE;
+    g_autoptr(PyObject) copy = call_python("lidkit._types", "copy_languages", "(O)", languages);
+    g_autoptr(PyObject) list = copy ? call_python("lidkit._types", "spell", "(O)", copy) : NULL;
     const char *text;
-    if (!PyArg_Parse(list, "s", &text))
-        return FALSE;
+    if (!list || !PyArg_Parse(list, "s", &text))
+        return NULL;
     g_autoptr(GError) error = NULL;
     g_autofree float *weights = lk_model_weigh_labels(self->model, text, &error);
-    size_t size = lk_model_labels(self->model)->count * sizeof *weights;
-    PyObject *bytes =
-        weights ? PyBytes_FromStringAndSize((char *)weights, (Py_ssize_t)size) : raise_error(error);
-    if (!bytes)
-        return FALSE;
-    Py_XSETREF(self->weights, bytes);
-    Py_XSETREF(self->languages, PyUnicode_FromObject(list));
-    return self->languages != NULL;
+    Py_ssize_t size = (Py_ssize_t)(lk_model_labels(self->model)->count * sizeof *weights);
+    return weights ? Py_BuildValue("Oy#", copy, weights, size) : raise_error(error);
 }
 
+/* Parsing takes longer than labelling a sentence does, so the last result is remembered. */
 gboolean weigh_labels(Model *self, PyObject *languages, LkRequest *request, PyObject **kept)
 {
     if (!languages || languages == Py_None)
         return TRUE;
-    g_autoptr(PyObject) list = PyUnicode_Check(languages)
-                                   ? Py_NewRef(languages)
-                                   : call_python("lidkit._types", "spell", "(O)", languages);
-    if (!list || !remember_weights(self, list))
-        return FALSE;
-    *kept = Py_NewRef(self->weights);
-    request->label_weights = (const float *)PyBytes_AS_STRING(*kept);
+    *kept = Py_XNewRef(self->last_languages);
+    PyObject *last = *kept ? PyTuple_GET_ITEM(*kept, 0) : NULL;
+    int is_same = last && Py_TYPE(last) == Py_TYPE(languages)
+                      ? PyObject_RichCompareBool(last, languages, Py_EQ)
+                      : 0;
+    if (is_same != 1) {
+        Py_XSETREF(*kept, is_same == 0 ? parse_languages(self, languages) : NULL);
+        if (!*kept)
+            return FALSE;
+        Py_XSETREF(self->last_languages, Py_NewRef(*kept));
+    }
+    request->label_weights = (const float *)PyBytes_AS_STRING(PyTuple_GET_ITEM(*kept, 1));
     return TRUE;
 }
 

@@ -1,6 +1,7 @@
 """Prepares Python's values for the library's longer calls, and makes those calls."""
 
 import os
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
@@ -61,25 +62,32 @@ def new_config(config: Path | None, settings: Mapping[str, object]) -> object:
     return made
 
 
+def call_cancellably(action: Callable[[Host], Result], host: Host) -> Result:
+    """Signals reach only the main thread, so that waits while another one works."""
+    if threading.current_thread() is not threading.main_thread():
+        return action(host)
+    # Imported here, to keep `import lidkit` quick.
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(action, host).result()
+        finally:
+            host.stop[0] = True
+
+
 def call(
     action: Callable[[Host], Result],
     threads: int,
     plugin_path: Paths,
     progress: Progress | None = None,
 ) -> Result:
-    """Runs `action` on another thread, so that Ctrl-C reaches this one and can cancel it."""
-    # Imported here, to keep `import lidkit` quick.
-    from concurrent.futures import ThreadPoolExecutor
-
+    """Gives `action` a host, and passes its warnings on."""
     if threads < 0:
         raise ValueError("threads must be 0 or more")
     messages: list[str] = []
     host = Host(threads, list_folders(plugin_path), progress, messages.append, bytearray(1))
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            result = pool.submit(action, host).result()
-        finally:
-            host.stop[0] = True
+    result = call_cancellably(action, host)
     for message in messages:
         warnings.warn(message, stacklevel=3)
     return result

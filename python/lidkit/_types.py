@@ -97,6 +97,15 @@ def new_error(code: int, message: str) -> Error:
     return dict(enumerate(kinds)).get(code, Error)(message)
 
 
+def copy_languages(languages: Languages) -> Languages:
+    """A copy that later changes do not reach; of the same type, if that is a built-in one."""
+    if isinstance(languages, str | tuple | frozenset):
+        return languages
+    if isinstance(languages, Mapping):
+        return dict(languages)
+    return set(languages) if isinstance(languages, set) else list(languages)
+
+
 def spell(value: object) -> str:
     """A value as a config would hold it."""
     if isinstance(value, os.PathLike):

@@ -84,7 +84,8 @@ class LidkitClassifier(ClassifierMixin, BaseEstimator):
                 row[:] = self.class_prior_
             else:
                 row[[self._columns[label] for label, _ in ranking]] = [p for _, p in ranking]
-        return probabilities
+        # The library rounds to 32 bits, and scikit-learn checks the sums more finely.
+        return numpy.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
 
 def _list_texts(X: Iterable[Text]) -> list[Text]:

@@ -96,6 +96,17 @@ def test_mistakes_raise(arguments, kind, message):
         lidkit.train(*arguments)
 
 
+def test_a_thread_can_train_after_the_main_one_has_ended():
+    code = f"""if True:
+        import concurrent.futures.thread, threading, lidkit
+        def train():
+            threading.main_thread().join()
+            print(len(lidkit.train("{CONFIG}", threads=1).labels))
+        threading.Thread(target=train).start()
+    """
+    assert python(code) == "8\n"
+
+
 def test_ctrl_c_cancels_training():
     fitted = set()
 

@@ -72,6 +72,16 @@ def test_any_iterable_and_any_text(model, texts):
     assert model.tag("\ud800 é Zug")[-1][::3] == ("Zug", 4)
 
 
+def test_languages_may_change_between_calls(model):
+    for languages in (["en"], {"en": 1}, {"en"}):
+        assert model.detect("Zug", languages=languages).label == "en"
+        languages.clear()
+        with pytest.raises(lidkit.ConfigError):
+            model.detect("Zug", languages=languages)
+    for label in ("es", "fr"):
+        assert model.detect("Zug", languages=iter([label])).label == label
+
+
 def test_strings_are_encoded_as_python_encodes_them(model):
     """`explain` shows the text that the library got."""
     generator = random.Random(1)

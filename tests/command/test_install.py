@@ -101,7 +101,7 @@ def test_threads_keep_answering_while_the_model_is_swapped(prefix, small_model, 
     served, eight = tmp_path / "served.lidkit", tmp_path / "eight.lidkit"
     prefix.lidkit("train", SOURCE / "examples/naive-bayes/eight-languages.ini", "-o", eight)
     shutil.copy(small_model, served)
-    command = ["timeout", "60", prefix.build_program("swap.c"), served, GERMAN]
+    command = ["timeout", "60", prefix.build_program("swap.c"), served, GERMAN, SPANISH]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(command, env=prefix.environment, text=True, **pipes) as server:
 
@@ -114,13 +114,13 @@ def test_threads_keep_answering_while_the_model_is_swapped(prefix, small_model, 
             return [server.stdout.readline() for _ in range(4)]
 
         for _ in range(5):
-            assert answers() == ["en\n"] * 4
+            assert answers() == ["en es\n"] * 4
             replace_with(eight.read_bytes())
-            assert answers() == ["de\n"] * 4
+            assert answers() == ["de es\n"] * 4
             replace_with(eight.read_bytes()[:-1])
             assert "served.lidkit" in server.stderr.readline()
             replace_with(small_model.read_bytes())
-        assert answers() == ["en\n"] * 4
+        assert answers() == ["en es\n"] * 4
         assert server.communicate() == ("", "")
     assert server.returncode == 0
 
