@@ -279,7 +279,7 @@ LK_VECTORIZED static void rewind_cells(Matrix gates, Matrix old_cells, Matrix d_
 }
 
 /* Leaves the gradient at z in the gates. */
-static void sweep_backward(const Sweep *sweep, Workspace *workspace, Matrix d_out)
+LK_VECTORIZED static void sweep_backward(const Sweep *sweep, Workspace *workspace, Matrix d_out)
 {
     Runs steps = sweep->timetable->steps;
     Matrix d_cells = workspace_zeros(workspace, sweep->timetable->runs.count, sweep->units);
@@ -303,8 +303,8 @@ static void sweep_backward(const Sweep *sweep, Workspace *workspace, Matrix d_ou
     }
 }
 
-static Matrix backward(const Layer *layer, Pass *pass, const Trace *trace, Matrix d_out,
-                       float *d_weights)
+LK_VECTORIZED static Matrix backward(const Layer *layer, Pass *pass, const Trace *trace,
+                                     Matrix d_out, float *d_weights)
 {
     Matrix d_in = workspace_zeros(&pass->workspace, trace->in.rows, layer->inputs);
     for (int reverse = 0; reverse < 2; reverse++) {
