@@ -34,7 +34,7 @@ static void cut_into_parts(Work *work)
     size_t count = work->items->batch.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (size_t size = 0; end < MIN(count, first + PART_TEXTS) && size < PART_CHARACTERS; end++)
-            size += text_length(items_strings(work->items)[end]);
+            size += work->items->lengths[end];
         g_array_append_vals(parts, &(Part){.first = first, .end = end}, 1);
     }
     work->count = parts->len;
@@ -51,7 +51,7 @@ static gboolean label_next_part(Work *work)
     size_t count = part->end - part->first;
     const LkText *hints = work->items->batch.hints;
     g_autofree LkText *texts = g_new(LkText, count);
-    g_autofree char *storage = encode_texts(items_strings(work->items) + part->first, count, texts);
+    g_autofree char *storage = encode_texts(work->items->strings + part->first, count, texts);
     LkBatch batch = {.count = count, .texts = texts, .hints = hints ? hints + part->first : NULL};
     part->answers = g_new(LkAnswer, count);
     lk_model_label(work->model->model, &batch, &work->request, part->answers, &part->error);

@@ -41,9 +41,10 @@ int convert_paths(PyObject *sequence, void *paths);
 typedef struct {
     PyObject ob_base;
     LkModel *model;
-    PyObject *names;          /* LK_UNDETERMINED, then the labels: a tuple of str */
-    PyObject *plugin_path;    /* a tuple */
-    PyObject *last_languages; /* NULL, or the last `languages` with their weights */
+    PyObject *names;            /* LK_UNDETERMINED, then the labels: a tuple of str */
+    PyObject *plugin_path;      /* a tuple */
+    PyObject *last_languages;   /* NULL, or the last `languages` with their weights */
+    PyObject **certain_answers; /* for each label: NULL, or its Answer with confidence 1 */
 } Model;
 
 extern PyTypeObject model_type;
@@ -60,7 +61,13 @@ static inline gboolean is_text(PyObject *object)
     return PyUnicode_Check(object) || PyBytes_Check(object);
 }
 
-gboolean check_text(PyObject *object);
+static inline gboolean check_text(PyObject *object)
+{
+    if (is_text(object))
+        return PyBytes_Check(object) || PyUnicode_READY(object) == 0;
+    PyErr_Format(PyExc_TypeError, "a text must be str or bytes, not %s", Py_TYPE(object)->tp_name);
+    return FALSE;
+}
 
 /* The next two take texts that passed check_text(), and do not need the GIL. */
 static inline size_t text_length(PyObject *text)
@@ -76,7 +83,10 @@ char *encode_texts(PyObject *const *strings, size_t count, LkText *texts);
 /* A batch made of Python's strings. It starts zeroed. */
 typedef struct {
     LkBatch batch;
-    PyObject *strings, *hints; /* tuples */
+    size_t string_count;
+    PyObject **strings;
+    uint32_t *lengths; /* of the strings, in characters */
+    PyObject *hints;   /* a tuple */
     char *storage;
     size_t group_count; /* of texts cut into words, or of sentences, */
     size_t *group_ends; /* and where the items of each end */
@@ -91,11 +101,6 @@ gboolean items_hold_texts(Items *items, PyObject *texts, PyObject *hint);
 void items_from_splitting(Items *items, const LkBatch *texts);
 void items_clear(Items *items);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Items, items_clear)
-
-static inline PyObject *const *items_strings(const Items *items)
-{
-    return ((PyTupleObject *)items->strings)->ob_item;
-}
 
 /* ---- labelling.c ---- */
 

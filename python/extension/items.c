@@ -1,15 +1,29 @@
-/* Turns Python's strings into batches. Tuples hold the strings, since another thread could change
- * the caller's list while the GIL is released. */
+/* Turns Python's strings into batches. A batch holds its strings itself, since another thread could
+ * change the caller's list while the GIL is released. */
 #include "extension.h"
 
+enum { PREFETCH_AHEAD = 32 };
+
+/* One pass does all that needs the strings themselves, since each is likely to miss the cache. */
 static gboolean hold_strings(Items *items, PyObject *strings)
 {
-    if (!(items->strings = is_text(strings) ? PyTuple_Pack(1, strings) : PySequence_Tuple(strings)))
+    g_autoptr(PyObject) given = is_text(strings)             ? PyTuple_Pack(1, strings)
+                                : PyList_CheckExact(strings) ? Py_NewRef(strings)
+                                                             : PySequence_Tuple(strings);
+    if (!given)
         return FALSE;
-    items->batch.count = PyTuple_GET_SIZE(items->strings);
-    for (size_t i = 0; i < items->batch.count; i++)
-        if (!check_text(items_strings(items)[i]))
+    PyObject *const *all = PySequence_Fast_ITEMS(given);
+    size_t count = PySequence_Fast_GET_SIZE(given);
+    items->strings = g_new(PyObject *, count);
+    items->lengths = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(all[MIN(i + PREFETCH_AHEAD, count - 1)]);
+        if (!check_text(all[i]))
             return FALSE;
+        items->strings[items->string_count++] = Py_NewRef(all[i]);
+        items->lengths[i] = MIN(text_length(all[i]), UINT32_MAX);
+    }
+    items->batch.count = count;
     return TRUE;
 }
 
@@ -17,7 +31,7 @@ static gboolean encode_strings(Items *items)
 {
     LkText *texts = g_new(LkText, items->batch.count);
     items->batch.texts = texts;
-    items->storage = encode_texts(items_strings(items), items->batch.count, texts);
+    items->storage = encode_texts(items->strings, items->batch.count, texts);
     return TRUE;
 }
 
@@ -114,7 +128,12 @@ void items_clear(Items *items)
     g_free((void *)items->batch.hints);
     g_free((void *)items->batch.starts_sentence);
     g_free(items->group_ends);
-    Py_XDECREF(items->strings);
+    for (size_t i = 0; i < items->string_count; i++) {
+        __builtin_prefetch(items->strings[MIN(i + PREFETCH_AHEAD, items->string_count - 1)]);
+        Py_DECREF(items->strings[i]);
+    }
+    g_free(items->strings);
+    g_free(items->lengths);
     Py_XDECREF(items->hints);
     g_free(items->storage);
 }

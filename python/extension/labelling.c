@@ -99,8 +99,15 @@ static PyObject *label_of(const Model *model, const LkAnswer *answer)
 
 PyObject *new_answer(const Model *model, const LkAnswer *answer)
 {
+    /* Sentences often leave no doubt, and those of one label can then share an Answer. */
+    PyObject **shared = answer->confidence == 1 ? &model->certain_answers[answer->index] : NULL;
+    if (shared && *shared)
+        return Py_NewRef(*shared);
     PyObject *fields[] = {label_of(model, answer), PyFloat_FromDouble(answer->confidence)};
-    return new_record(answer_type, fields, G_N_ELEMENTS(fields));
+    PyObject *record = new_record(answer_type, fields, G_N_ELEMENTS(fields));
+    if (shared)
+        Py_XSETREF(*shared, Py_XNewRef(record));
+    return record;
 }
 
 static PyObject *list_answers(const Question *question, size_t first, size_t end)
@@ -218,7 +225,7 @@ static PyObject *new_word(const Model *model, Cursor *cursor, LkText word, const
 static PyObject *list_words(const Question *question, const Items *texts, const Items *words,
                             size_t text)
 {
-    Cursor cursor = {PyTuple_GET_ITEM(texts->strings, text), texts->batch.texts[text].data, 0};
+    Cursor cursor = {texts->strings[text], texts->batch.texts[text].data, 0};
     size_t first = text ? words->group_ends[text - 1] : 0;
     size_t end = words->group_ends[text];
     g_autoptr(PyObject) list = PyList_New((Py_ssize_t)(end - first));

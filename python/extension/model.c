@@ -20,6 +20,7 @@ PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path)
     Model *self = (Model *)object;
     if (!self || !(self->names = list_names(lk_model_labels(model))))
         return NULL;
+    self->certain_answers = g_new0(PyObject *, lk_model_labels(model)->count);
     self->model = g_steal_pointer(&owned);
     self->plugin_path = Py_NewRef(plugin_path);
     return g_steal_pointer(&object);
@@ -28,6 +29,9 @@ PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path)
 static void free_model(PyObject *object)
 {
     Model *self = (Model *)object;
+    for (size_t i = 0; self->model && i < lk_model_labels(self->model)->count; i++)
+        Py_XDECREF(self->certain_answers[i]);
+    g_free(self->certain_answers);
     g_clear_pointer(&self->model, lk_model_unref);
     Py_XDECREF(self->names);
     Py_XDECREF(self->plugin_path);

@@ -6,15 +6,6 @@
 
 enum { RUN = 16, SPARE_BYTES = 4, PREFETCH_AHEAD = 8, PREFETCH_BYTES = 320, CACHE_LINE = 64 };
 
-gboolean check_text(PyObject *object)
-{
-    /* Asking for its length also completes a string made with the API of Python 3.2. */
-    if (is_text(object))
-        return PyBytes_Check(object) || PyUnicode_GetLength(object) >= 0;
-    PyErr_Format(PyExc_TypeError, "a text must be str or bytes, not %s", Py_TYPE(object)->tp_name);
-    return FALSE;
-}
-
 /* These are compiled once for each width of character, `kind`. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
