@@ -128,6 +128,6 @@ static void describe(const void *self, LkReport *out)
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "char-model",
           .summary = "a character language model per language, with Witten-Bell smoothing",
-          .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES | LK_IGNORES_CONTEXT, .options = options,
-          .instance_size = sizeof(CharModel), .scratch_size = sizeof(Words), .fit = fit,
-          .load = load, .clear = clear, .predict = predict, .describe = describe);
+          .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES | LK_IGNORES_CONTEXT,
+          .options = options, .instance_size = sizeof(CharModel), .scratch_size = sizeof(Words),
+          .fit = fit, .load = load, .clear = clear, .predict = predict, .describe = describe);

@@ -71,6 +71,6 @@ static void describe(const void *self, LkReport *out)
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "corpus",
           .summary = "the normalised sum of the words' frequencies in each language",
-          .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES | LK_IGNORES_CONTEXT, .options = options,
-          .instance_size = sizeof(Corpus), .scratch_size = sizeof(Words), .fit = fit, .load = load,
-          .clear = clear, .predict = predict, .describe = describe);
+          .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES | LK_IGNORES_CONTEXT,
+          .options = options, .instance_size = sizeof(Corpus), .scratch_size = sizeof(Words),
+          .fit = fit, .load = load, .clear = clear, .predict = predict, .describe = describe);

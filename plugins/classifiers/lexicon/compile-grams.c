@@ -1,7 +1,6 @@
 /* Merges the character models of all varieties into one entry per n-gram. */
 #include "compile.h"
 
-
 typedef struct {
     Gram gram;
     float weight;

@@ -5,9 +5,9 @@
 /* The rarest words of a file are rarer than they seem. */
 #define DISCOUNT 0.7
 /* The most that rows for words may take of the table. */
-#define WORD_ROW_SHARE TUNE(WORD_ROW_SHARE, 0.06)
+#define WORD_ROW_SHARE 0.06
 /* How full the n-grams' buckets are. The few n-grams that overflow are left out. */
-#define GRAM_LOAD TUNE(GRAM_LOAD, 0.7)
+#define GRAM_LOAD 0.7
 /* So that a small model loses none. */
 enum { SPARE_GRAM_BUCKETS = 1024 };
 
@@ -60,14 +60,15 @@ static float unseen_share(const Vocabulary *vocabulary, unsigned script)
     size_t count = 0;
     for (size_t i = 0; i < vocabulary->count; i++)
         count += vocabulary->terms[i].script == script;
-    return MIN(0.6F, TUNE(UNSEEN, 35.0F) / sqrtf((float)count));
+    return MIN(0.6F, 35.0F / sqrtf((float)count));
 }
 
 /* Sets a flag for each script that the language is written in, and returns their number. */
 static unsigned find_scripts(const Vocabulary *vocabulary, uint8_t *uses_script)
 {
     double letters[SCRIPT_COUNT] = {0}, total = 0;
-    for (const Term *term = vocabulary->terms; term < vocabulary->terms + vocabulary->count; term++) {
+    for (const Term *term = vocabulary->terms; term < vocabulary->terms + vocabulary->count;
+         term++) {
         letters[term->script] += term->frequency * (double)term->length;
         total += term->frequency * (double)term->length;
     }
@@ -84,12 +85,14 @@ static gboolean find_varieties(Compiler *compiler, GError **error)
     g_autofree uint8_t *uses_script = g_new(uint8_t, label_count * SCRIPT_COUNT);
     g_autofree unsigned *script_counts = g_new(unsigned, label_count);
     for (size_t label = 0; label < label_count; label++)
-        script_counts[label] = find_scripts(&vocabularies[label], uses_script + label * SCRIPT_COUNT);
+        script_counts[label] =
+            find_scripts(&vocabularies[label], uses_script + label * SCRIPT_COUNT);
     for (unsigned script = 0; script < SCRIPT_COUNT; script++) {
         size_t before = compiler->varieties->len;
         for (size_t label = 0; label < label_count; label++)
             if (uses_script[label * SCRIPT_COUNT + script])
-                g_array_append_val(compiler->varieties, ((Variety){label, script, 1.0F / (float)script_counts[label]}));
+                g_array_append_val(compiler->varieties,
+                                   ((Variety){label, script, 1.0F / (float)script_counts[label]}));
         if (compiler->varieties->len - before > MOST_VARIETIES)
             return lk_fail(error, LK_ERROR_LIMIT,
                            "%zu labels share one script, and a lexicon takes at most %d",
@@ -173,7 +176,10 @@ gboolean lexicon_fit(const void *self, LkFit *fit, GError **error)
             lk_fit_warn(fit, "popularity: the data has no label %s", options->popularity.names[i]);
 
     Alphabet alphabet = alphabet_fit(fit);
-    Counting counting = {.alphabet = &alphabet, .source_weights = options->source_weights, .discount = DISCOUNT, .bare_share = options->bare_share};
+    Counting counting = {.alphabet = &alphabet,
+                         .source_weights = options->source_weights,
+                         .discount = DISCOUNT,
+                         .bare_share = options->bare_share};
     lk_fit_progress(fit, 0, "counting words");
     g_auto(Compiler) compiler = {.options = options,
                                  .fit = fit,

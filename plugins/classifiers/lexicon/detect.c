@@ -10,13 +10,18 @@ KERNEL void look_up_words(const Lexicon *lexicon, Workspace *space)
     size_t count = space->words.count;
     for (size_t i = 0; i < count; i++) {
         const Word *word = &space->words.list[i];
-        uint64_t matters = -(uint64_t)(lexicon->scripts[word->script].count > 1);
-        space->hashes[i] = words_hash(&space->words, word) & matters;
-        table_prefetch(&table, space->hashes[i]);
+        if (lexicon->scripts[word->script].count > 1) {
+            space->hashes[i] = words_hash(&space->words, word);
+            table_prefetch(&table, space->hashes[i]);
+        }
     }
     for (size_t i = 0; i < count; i++) {
-        space->entries[i] = table_find(&table, space->hashes[i]);
-        prefetch_row(&table, space->entries[i].row);
+        Entry entry = {0};
+        if (lexicon->scripts[space->words.list[i].script].count > 1) {
+            entry = table_find(&table, space->hashes[i]);
+            prefetch_row(&table, entry.row);
+        }
+        space->entries[i] = entry;
     }
 }
 
@@ -32,8 +37,8 @@ KERNEL void answer_stretch(const Lexicon *lexicon, const Workspace *space, const
         return;
     answer->label = (int32_t)lanes->varieties[best].label;
     if (lanes->count > 1)
-        answer->confidence =
-            soften(lanes, logits, best, caution(lanes->varieties->script, stretch->end - stretch->first));
+        answer->confidence = soften(
+            lanes, logits, best, caution(lanes->varieties->script, stretch->end - stretch->first));
     else
         answer->confidence = logits[0] = 1;
     if (answer->row)

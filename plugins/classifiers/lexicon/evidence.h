@@ -9,10 +9,10 @@
 #include <math.h>
 
 /* Unknown words seldom overturn a lead of this many nats. */
-#define SAFE_LEAD TUNE(SAFE_LEAD, 3.5F)
-#define SAFE_LEAD_PER_WORD TUNE(SAFE_LEAD_PER_WORD, 1.0F)
+#define SAFE_LEAD 3.5F
+#define SAFE_LEAD_PER_WORD 1.0F
 /* See caution(). Han characters are also counted in pairs. */
-#define CAUTION TUNE(CAUTION, 0.3F)
+#define CAUTION 0.3F
 #define HAN_CAUTION 1.0F
 
 /* The most words whose scores fit in 16 bits. */
@@ -78,7 +78,8 @@ KERNEL void add_spelling(const Lexicon *lexicon, const Workspace *space, const W
         int32_t score = spelled[lane] - (stretch->biases[lane] > EXCLUDED ? 0 : UINT16_MAX);
         best = MAX(best, score);
     }
-    int32_t cap = (int32_t)(SPELLING_CAP * STEPS_PER_NAT), trust = (int32_t)(SPELLING_TRUST * 256 * STEPS_PER_NAT / GRAM_STEPS_PER_NAT);
+    int32_t cap = (int32_t)(SPELLING_CAP * STEPS_PER_NAT),
+            trust = (int32_t)(SPELLING_TRUST * 256 * STEPS_PER_NAT / GRAM_STEPS_PER_NAT);
     for (size_t lane = 0; lane < width; lane++) {
         int32_t gain = cap + ((spelled[lane] - best) * trust >> 8);
         sums[lane] = (int16_t)(sums[lane] + MAX(gain, 0));
@@ -107,8 +108,7 @@ KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
     float scale = nats_per_step(lexicon);
     if (unknown < count) {
         unsigned best = weigh_sums(sums, stretch, scale, logits);
-        float margin =
-            SAFE_LEAD + SAFE_LEAD_PER_WORD * (float)unknown;
+        float margin = SAFE_LEAD + SAFE_LEAD_PER_WORD * (float)unknown;
         if (unknown == 0 || !has_rival(logits, stretch->lanes->width, logits[best] - margin))
             return best;
     }
@@ -140,18 +140,35 @@ KERNEL gboolean names_language(const Script *lanes, const float *biases, unsigne
     return lane < lanes->count && biases[lane] > EXCLUDED;
 }
 
-/* Turns log odds into odds against the best lane, and returns that lane's probability. Noise did not
- * win, and is left out. */
+/* 2^x within 1e-5, for x from -100 to 0, in half the steps of lk_exp(). */
+KERNEL float power_of_two(float x)
+{
+    const float rounder = 12582912.0F; /* adding it leaves an integer in the low bits */
+    float shifted = x + rounder, r = x - (shifted - rounder), square = r * r;
+    float power =
+        (1 + r * 0.69312420F) + square * (0.24022649F + r * 0.05590643F + square * 0.00966637F);
+    uint32_t bits, exponent;
+    memcpy(&bits, &power, sizeof bits);
+    memcpy(&exponent, &shifted, sizeof exponent);
+    bits += exponent << 23;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
+/* Turns log odds into odds against the best lane, and returns that lane's probability. Noise did
+ * not win, and is left out. */
 KERNEL float soften(const Script *lanes, float *logits, unsigned best, float scale)
 {
     enum { ONE = 1 << 22 }; /* an integer sum is the same in any order, so it can be vector code */
     float top = logits[best];
+    scale *= (float)(1 / G_LN2);
     int32_t sum = 0;
-    logits[lanes->count] = EXCLUDED;
     for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++) {
-        logits[lane] = lk_exp(MIN(logits[lane] - top, 0) * scale);
+        float exponent = MIN(logits[lane] - top, 0) * scale;
+        logits[lane] = exponent > -100 ? power_of_two(exponent) : 0;
         sum += (int32_t)(logits[lane] * ONE);
     }
+    sum -= (int32_t)(logits[lanes->count] * ONE);
     return ONE / (float)MAX(sum, ONE);
 }
 

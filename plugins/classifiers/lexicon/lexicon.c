@@ -9,7 +9,7 @@ static const LkOption options[] = {
      .default_value = "30",
      .min = 0.1,
      .max = 250},
-    SPELLING_OPTIONS(Lexicon, "10"),
+    SPELLING_OPTIONS(Lexicon, "20"),
     SOURCE_WEIGHTS_OPTION(Lexicon, source_weights),
     {.name = "bare_share",
      .help = "how often words in Latin letters are typed without their accents",
@@ -123,7 +123,8 @@ static gboolean load(void *self, LkLoad *load, GError **error)
     lexicon->labels = load->shape->labels;
     lexicon->popularities = weigh_popularity(&lexicon->popularity, lexicon->labels);
     return alphabet_load(&lexicon->alphabet, load, error) && load_varieties(lexicon, load, error) &&
-           load_table(&lexicon->words, "words", load, error) && load_table(&lexicon->grams, "n-grams", load, error);
+           load_table(&lexicon->words, "words", load, error) &&
+           load_table(&lexicon->grams, "n-grams", load, error);
 }
 
 static void clear(void *self)

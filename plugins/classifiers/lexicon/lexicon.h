@@ -2,7 +2,6 @@
 #ifndef LIDKIT_LEXICON_H
 #define LIDKIT_LEXICON_H
 
-#include "../../common/lexical/tune.h"
 #include "table.h"
 
 /* A language as written in one script. */
@@ -45,11 +44,12 @@ typedef struct {
     float *popularities; /* per label */
 } Lexicon;
 
-/* No word counts for more than this many nats against a language, so that a name cannot veto. */
-#define WORD_CAP TUNE(WORD_CAP, 12)
-#define SPELLING_CAP TUNE(SPELLING_CAP, 9)
+/* No word counts for more than this many nats against a language, so that a name cannot veto.
+ * The second limit is for a word that the table lacks. */
+#define WORD_CAP 12.0F
+#define SPELLING_CAP 9.0F
 /* A character model is surer of itself than it should be. */
-#define SPELLING_TRUST TUNE(SPELLING_TRUST, 0.7)
+#define SPELLING_TRUST 0.7F
 
 /* Groups varieties, which must be in order of script, and returns the total width. */
 size_t lay_out_scripts(Script *scripts, const Variety *varieties, size_t count);

@@ -18,8 +18,7 @@ static void pack_part(void *data, size_t part, unsigned thread G_GNUC_UNUSED)
     while (word < end) {
         size_t bucket = bucket_index(word->hash, packer->bucket_count);
         for (const Use *next;
-             word < end && bucket_index(word->hash, packer->bucket_count) == bucket;
-             word = next) {
+             word < end && bucket_index(word->hash, packer->bucket_count) == bucket; word = next) {
             next = word_end(word, end);
             prefetch_use(list, packer->grams, next, end);
             Draft draft = draft_word(list, packer->grams, word, next);
@@ -34,5 +33,6 @@ static void pack_part(void *data, size_t part, unsigned thread G_GNUC_UNUSED)
 
 void pack_words(const WordList *list, const Table *grams, Bucket *buckets, size_t bucket_count)
 {
-    lk_fit_parallel(list->compiler->fit, PART_COUNT, pack_part, &(Packer){list, grams, buckets, bucket_count});
+    lk_fit_parallel(list->compiler->fit, PART_COUNT, pack_part,
+                    &(Packer){list, grams, buckets, bucket_count});
 }

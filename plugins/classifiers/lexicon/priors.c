@@ -59,4 +59,3 @@ void set_hint(const Lexicon *lexicon, Workspace *space, int32_t label)
     }
     space->hinted = label;
 }
-

@@ -4,10 +4,10 @@
 #include "word-list.h"
 
 /* About this many words of each variety are used, the more frequent by preference. */
-#define SAMPLE_SIZE TUNE(SAMPLE_SIZE, 400000.0F)
-#define SAMPLE_EXPONENT TUNE(SAMPLE_EXPONENT, 0.3F)
+#define SAMPLE_SIZE 400000.0F
+#define SAMPLE_EXPONENT 0.3F
 /* In nats; it falls to 0 over the pass. */
-#define LEARNING_RATE TUNE(LEARNING_RATE, 0.15F)
+#define LEARNING_RATE 0.15F
 /* N-grams with cells are met less often than those with rows, and learn faster. */
 #define CELL_BOOST 3.0F
 
@@ -120,11 +120,11 @@ LK_VECTORIZED static void learn(const Refiner *refiner, const Use *word, const u
     size_t width = whole_blocks(refiner->list->compiler->scripts[word->script].width);
     const float *offsets = refiner->sampling[word->script].offsets;
     Path path;
-    float values[MOST_LANES] = {0}, trust = SPELLING_TRUST;
+    float values[MOST_LANES] = {0};
     trace(refiner, word, &path);
     score_path(refiner, &path, width, values);
     for (size_t lane = 0; lane < width; lane++)
-        values[lane] = trust * values[lane] + offsets[lane];
+        values[lane] = SPELLING_TRUST * values[lane] + offsets[lane];
     float top = values[best_lane(values, width)];
     for (size_t lane = 0; lane < width; lane++)
         values[lane] = lk_exp(values[lane] - top);

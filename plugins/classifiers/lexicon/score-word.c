@@ -9,27 +9,32 @@
 #include "word-list.h"
 
 /* The spelling of a listed word was trained on, so it seems likelier than it is by these nats. */
-#define SPELLING_EXCESS TUNE(SPELLING_EXCESS, 4.0F)
+#define SPELLING_EXCESS 4.0F
 /* How much spelling counts in a relative's suggestion, and against words rarer than RARE. */
-#define KIN_TRUST TUNE(KIN_TRUST, 0.3F)
-#define DOUBT TUNE(DOUBT, 0.1F)
-#define RARE TUNE(RARE, 1e-4F)
+#define KIN_TRUST 0.3F
+#define DOUBT 0.1F
+#define RARE 1e-4F
+/* A list this shallow lacks the names and terms that a language shares with others, so up to this
+ * many times more of them count as loans. */
+#define SHALLOW 1e-5F
+#define SHALLOW_LOANS 6.0F
 #define GREATEST_GAP 20.0F
-#define SHORT_DOUBT TUNE(SHORT_DOUBT, 0.5F)
-#define SHORT_RARE TUNE(SHORT_RARE, 3e-4F)
+/* See doubt_short_word(). */
+#define SHORT_DOUBT 0.5F
+#define SHORT_RARE 3e-4F
 enum { SHORT_WORD = 3 };
 
 /* A word is worth the nats that guessing from its spelling would lose, up to a limit, and a little
  * more for being quicker, times a power of its frequency. */
 #define GREATEST_LOSS 2.0F
 #define SPEED_WORTH 0.05F
-#define WORTH_EXPONENT TUNE(WORTH_EXPONENT, 0.57F)
+#define WORTH_EXPONENT 0.6F
 /* What a slot costs beside a cell. */
-#define SLOT_COST TUNE(SLOT_COST, 4.0F)
+#define SLOT_COST 4.0F
 
 /* A lane gets a cell if the word is this frequent in it, and this near the best lane. */
-#define LEAST_CELL_FREQUENCY TUNE(LEAST_CELL_FREQUENCY, 6e-7F)
-#define LEAST_CELL_SHARE TUNE(LEAST_CELL_SHARE, 1e-3F)
+#define LEAST_CELL_FREQUENCY 6e-7F
+#define LEAST_CELL_SHARE 1e-3F
 enum { MOST_WORD_CELLS = 10 };
 
 /* One word, with a number per lane. */
@@ -66,10 +71,10 @@ KERNEL void add_frequencies(Scored *word)
     const float *overlaps = word->priors->overlaps + word->top->lane * width;
     const float *depths = word->priors->depths;
     float frequency = word->top->frequency, top_spelled = word->spelled[word->top->lane];
-    float listed[MOST_LANES], kin_trust = KIN_TRUST;
+    float listed[MOST_LANES];
     for (size_t lane = 0; lane < width; lane++)
         listed[lane] = overlaps[lane] * depths[lane] / (depths[lane] + frequency) *
-                       lk_exp(MIN((word->spelled[lane] - top_spelled) * kin_trust, 1));
+                       lk_exp(MIN((word->spelled[lane] - top_spelled) * KIN_TRUST, 1));
     for (const Use *use = word->uses; use < word->end; use++)
         listed[use->lane] = use->frequency / frequency;
 
@@ -91,19 +96,21 @@ static void doubt_short_word(Scored *word)
 KERNEL void add_loans(Scored *word, float loan_share)
 {
     size_t width = word->lanes->width;
+    const float *depths = word->priors->depths;
     float borrowed = loan_share * dot(word->known, word->priors->lending, width) +
                      expf(-WORD_CAP) * word->known[best_lane(word->known, width)];
     for (size_t lane = 0; lane <= word->lanes->count; lane++)
-        word->known[lane] += borrowed;
+        word->known[lane] +=
+            borrowed * (1 + SHALLOW_LOANS * depths[lane] / (depths[lane] + SHALLOW));
 }
 
 KERNEL float worth_of(const Scored *word)
 {
     size_t width = whole_blocks(word->lanes->width);
     const float *attention = word->priors->attention;
-    float guessed[MOST_LANES], trust = SPELLING_TRUST, cap = SPELLING_CAP;
+    float guessed[MOST_LANES];
     for (size_t lane = 0; lane < width; lane++)
-        guessed[lane] = lk_exp(CLAMP(trust * word->spelled[lane], -cap, 0));
+        guessed[lane] = lk_exp(CLAMP(SPELLING_TRUST * word->spelled[lane], -SPELLING_CAP, 0));
     float scale = dot(guessed, attention, width) / dot(word->known, attention, width), worth = 0;
     for (const Use *use = word->uses; use < word->end; use++) {
         float loss = logf(scale * word->known[use->lane] / guessed[use->lane]);
@@ -113,21 +120,22 @@ KERNEL float worth_of(const Scored *word)
     return worth;
 }
 
-/* Lists the likeliest lanes, with their lead over the mean of the others. */
+/* Lists the likeliest lanes, with their lead over the mean of the others by popularity. */
 KERNEL void choose_cells(const Scored *word, Draft *draft)
 {
     size_t width = whole_blocks(word->lanes->width), count = 0;
     float claims[MOST_LANES], others[MOST_LANES], least = 0;
     for (size_t lane = 0; lane < width; lane++) {
-        others[lane] = word->priors->attention[lane];
-        claims[lane] = others[lane] * word->known[lane];
+        others[lane] = word->priors->lending[lane];
+        claims[lane] = word->priors->attention[lane] * word->known[lane];
     }
     for (; count < MIN(MOST_WORD_CELLS, word->lanes->count - 1); count++) {
         unsigned lane = best_lane(claims, width);
         if (claims[lane] < least)
             break;
         if (count == 0)
-            least = MAX(claims[lane] * LEAST_CELL_SHARE, LEAST_CELL_FREQUENCY / word->top->frequency);
+            least =
+                MAX(claims[lane] * LEAST_CELL_SHARE, LEAST_CELL_FREQUENCY / word->top->frequency);
         draft->cells[count].lane = lane;
         claims[lane] = others[lane] = 0;
     }

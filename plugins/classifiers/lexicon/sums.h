@@ -6,6 +6,9 @@
 
 #define KERNEL static inline __attribute__((always_inline))
 
+/* Longer n-grams may be out of the cache, and seldom have a row. */
+enum { SHORT_GRAM = 2 };
+
 /* Entries set aside to be added at once: copying a fixed length needs no branch on their size. */
 enum { MOST_ADDENDS = (LONGEST_WORD + 1) * LONGEST_GRAM };
 
@@ -35,19 +38,28 @@ KERNEL void addends_take(Addends *addends, Entry entry)
     addends->row_count += entry.row != 0;
 }
 
-/* Of at most 256 entries, or one word's n-grams. `sums` has MOST_LANES places. */
-KERNEL void addends_sum(const Addends *addends, const Table *table, size_t width,
-                        int16_t *restrict sums)
+/* `count`, in blocks, is a constant, so the sums stay in registers. */
+KERNEL void sum_rows(const Addends *addends, const int8_t *rows, size_t count, int16_t *sums)
 {
     typedef int8_t Narrow __attribute__((vector_size(LANE_BLOCK)));
     typedef int16_t Wide __attribute__((vector_size(2 * LANE_BLOCK)));
-    for (size_t lane = 0; lane < width; lane += LANE_BLOCK) {
-        Wide block = {0};
-        for (size_t i = 0; i < addends->row_count; i++)
-            block += __builtin_convertvector(
-                (Narrow)bytes_load(table->rows + addends->store->rows[i] + lane), Wide);
-        memcpy(sums + lane, &block, sizeof block);
-    }
+    Wide totals[3] = {0};
+    for (size_t i = 0; i < addends->row_count; i++)
+        for (size_t block = 0; block < count; block++)
+            totals[block] += __builtin_convertvector(
+                (Narrow)bytes_load(rows + addends->store->rows[i] + block * LANE_BLOCK), Wide);
+    for (size_t block = 0; block < count; block++)
+        memcpy(sums + block * LANE_BLOCK, &totals[block], sizeof *totals);
+}
+
+/* Of at most 256 entries, or one word's n-grams. `sums` has MOST_LANES places. */
+KERNEL void addends_sum(const Addends *addends, const Table *table, size_t width, int16_t *sums)
+{
+    size_t lane = 0;
+    for (; lane + 3 * LANE_BLOCK <= width; lane += 3 * LANE_BLOCK)
+        sum_rows(addends, table->rows + lane, 3, sums + lane);
+    for (; lane < width; lane += LANE_BLOCK)
+        sum_rows(addends, table->rows + lane, 1, sums + lane);
     for (size_t i = 0; i < addends->cell_count; i++) {
         Cell cell = addends->store->cells[i];
         sums[cell.lane] = (int16_t)(sums[cell.lane] + cell.score);
@@ -67,7 +79,7 @@ KERNEL void prefetch_spelling(const Table *table, const uint8_t *letters, size_t
     uint64_t history = letters[0];
     for (size_t place = 1; place <= length; place++) {
         history = gram_advance(history, letters, length, place);
-        for (unsigned reach = 3; reach <= order; reach++)
+        for (unsigned reach = SHORT_GRAM + 1; reach <= order; reach++)
             table_prefetch(table, gram_hash(gram_of(history, reach, script)));
     }
 }
@@ -77,17 +89,34 @@ KERNEL void prefetch_spelling(const Table *table, const uint8_t *letters, size_t
 KERNEL void sum_spelling(const Table *table, const uint8_t *letters, size_t length, unsigned script,
                          unsigned order, size_t width, int16_t *sums)
 {
+    /* The long n-grams are all looked up first: no branch or store then waits for one. */
+    Entry entries[LONGEST_WORD + 1][LONGEST_GRAM + 1];
+    uint64_t histories[LONGEST_WORD + 1], history = 0;
+    for (size_t place = 0; place <= length; place++) {
+        histories[place] = history = gram_advance(history, letters, length, place);
+        for (unsigned reach = gram_reach(place, order); reach > SHORT_GRAM; reach--) {
+            entries[place][reach] = table_find(table, gram_hash(gram_of(history, reach, script)));
+            prefetch_row(table, entries[place][reach].row);
+        }
+    }
+
     AddendStore store;
     Addends addends = {.store = &store};
-    uint64_t history = 0;
     for (size_t place = 0; place <= length; place++) {
-        history = gram_advance(history, letters, length, place);
-        Entry entry = {0};
-        for (unsigned reach = gram_reach(place, order); reach > 0 && !entry.row; reach--) {
-            entry = table_find(table, gram_hash(gram_of(history, reach, script)));
+        uint32_t row = 0;
+        unsigned reach = gram_reach(place, order);
+        for (; reach > SHORT_GRAM; reach--) {
+            Entry entry = entries[place][reach];
+            entry.cell_count &= -(uint32_t)(row == 0);
+            entry.row &= -(uint32_t)(row == 0);
             addends_take(&addends, entry);
+            row |= entry.row;
         }
-        prefetch_row(table, entry.row);
+        for (; reach > 0 && !row; reach--) {
+            Entry entry = table_find(table, gram_hash(gram_of(histories[place], reach, script)));
+            addends_take(&addends, entry);
+            row = entry.row;
+        }
     }
     addends_sum(&addends, table, width, sums);
 }

@@ -17,8 +17,9 @@ enum {
     LANE_BLOCK = 16,  /* rows are as wide as a multiple of this, and start at one */
     BUCKET_SLOTS = 10,
     BUCKET_CELLS = 17,
-    MOST_CELLS = 12, /* in one entry; this many can be read from any cell without leaving the line */
-    ROW_CELLS = 2,   /* the marker, then three bytes that count LANE_BLOCKs */
+    MOST_CELLS =
+        12,        /* in one entry; this many can be read from any cell without leaving the line */
+    ROW_CELLS = 2, /* the marker, then three bytes that count LANE_BLOCKs */
     END_BITS = 5,
     TOP_BAND = 7,
     RAREST_DECADE = 8,
@@ -77,8 +78,8 @@ static inline unsigned match_slots(const uint16_t *fingerprints, uint64_t hash)
 static inline Entry table_find(const Table *table, uint64_t hash)
 {
     const Bucket *bucket = &table->buckets[bucket_index(hash, table->bucket_count)];
-    unsigned matches = match_slots(bucket->fingerprints, hash) |
-                       match_slots(bucket->fingerprints + 2, hash) << 4;
+    unsigned matches =
+        match_slots(bucket->fingerprints, hash) | match_slots(bucket->fingerprints + 2, hash) << 4;
     unsigned slot = __builtin_ctz(matches | 1U << 2 * (BUCKET_SLOTS - 1)) / 2;
     uint16_t ends;
     memcpy(&ends, (const uint8_t *)bucket + offsetof(Bucket, ends) + slot - 1, sizeof ends);

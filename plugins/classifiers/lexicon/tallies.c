@@ -2,9 +2,10 @@
  * the scripts, and a script's own words decide between its languages. */
 #include "evidence.h"
 
-#define HAN_BULK TUNE(HAN_BULK, 0.22F)
+#define HAN_BULK 0.22F
 #define NATS_PER_BULK 6.0F
-/* How much the prior of its best language counts for a script, and what stands in if it has none. */
+/* How much the prior of its best language counts for a script, and what stands in if it has none.
+ */
 #define PRIOR_TRUST 0.5F
 #define NO_LANGUAGE_PRIOR (-10.0F)
 /* A script further behind the first gets no probability. */
@@ -16,14 +17,15 @@ enum { MOST_SCRIPTS = 4 };
  * count for little unless they are the common words of a sentence. */
 static inline float bulk_of(const Word *word, Entry entry)
 {
-    static const float latin_by_band[TOP_BAND + 1] = {0.08F, 0.08F, 0.08F, 0.08F, 0.15F, 0.3F, 0.7F, 0.7F};
+    static const float latin_by_band[TOP_BAND + 1] = {0.08F, 0.08F, 0.08F, 0.08F,
+                                                      0.15F, 0.3F,  0.7F,  0.7F};
     if (word->script == SCRIPT_LATIN)
         return latin_by_band[word->length > 1 ? entry.band : 0];
     return word->script == SCRIPT_HAN ? HAN_BULK : (float)(word->length + 3) / 10;
 }
 
 LK_VECTORIZED static void tally_stretches(const Lexicon *lexicon, Workspace *space, size_t first,
-                                      size_t end)
+                                          size_t end)
 {
     while (first < end) {
         Stretch stretch = find_stretch(lexicon, space, first, end);
@@ -118,7 +120,8 @@ LK_VECTORIZED static void settle_claims(const Lexicon *lexicon, Workspace *space
     for (size_t i = 0; i < count; i++)
         sum += shares[i] = ranked[i]->lanes ? lk_exp(ranked[i]->odds - ranked[0]->odds) : 0;
     /* A language with two scripts gets a share from each. */
-    float *row = answer->row ? answer->row : memset(space->row, 0, lexicon->labels->count * sizeof *row);
+    float *row =
+        answer->row ? answer->row : memset(space->row, 0, lexicon->labels->count * sizeof *row);
     for (size_t i = 0; i < count; i++) {
         Claim *claim = ranked[i];
         if (!claim->lanes)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A language's words get room in proportion to its popularity to this power. */
-#define ATTENTION_EXPONENT TUNE(ATTENTION_EXPONENT, 0.35F)
+#define ATTENTION_EXPONENT 0.35F
 /* Overlaps are measured on words at least this frequent. */
 #define COMMON_FREQUENCY 3e-6F
 /* By Zipf's law, a list of n words is complete down to a frequency of about DEPTH / n. */
@@ -15,7 +15,8 @@ static void deal_uses(const Compiler *compiler, size_t *cursors, Use *uses)
     for (size_t i = 0; i < compiler->varieties->len; i++) {
         const Variety *variety = compiler_variety(compiler, i);
         const Vocabulary *vocabulary = &compiler->vocabularies.labels[variety->label];
-        float scale = (1 - compiler->unseen_shares[i]) / (float)vocabulary->script_shares[variety->script];
+        float scale =
+            (1 - compiler->unseen_shares[i]) / (float)vocabulary->script_shares[variety->script];
         if (compiler->scripts[variety->script].count == 1)
             continue;
         for (const Term *term = vocabulary->terms; term < vocabulary->terms + vocabulary->count;
@@ -98,7 +99,7 @@ static void measure_kinship(WordList *list)
     const Script *scripts = list->compiler->scripts;
     const Use *end = list->uses + list->part_starts[PART_COUNT];
     for (size_t script = 0; script < SCRIPT_COUNT; script++)
-        list->priors[script].overlaps = g_new0(float, scripts[script].width * scripts[script].width);
+        list->priors[script].overlaps = g_new0(float, scripts[script].width *scripts[script].width);
     for (const Use *word = list->uses, *next; word < end; word = next) {
         next = word_end(word, end);
         Priors *priors = &list->priors[word->script];
@@ -109,7 +110,8 @@ static void measure_kinship(WordList *list)
             continue;
         totals[word->script][top->lane]++;
         for (const Use *use = word; use < next; use++)
-            priors->overlaps[top->lane * scripts[word->script].width + use->lane] += use->frequency / top->frequency;
+            priors->overlaps[top->lane * scripts[word->script].width + use->lane] +=
+                use->frequency / top->frequency;
     }
     for (size_t script = 0; script < SCRIPT_COUNT; script++) {
         Priors *priors = &list->priors[script];

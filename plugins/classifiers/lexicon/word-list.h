@@ -21,7 +21,8 @@ typedef struct {
     /* That a list lacks a word says little if the word is rarer than the list is deep. It may then
      * be as frequent as in a relative, times their overlap. */
     float depths[MOST_LANES];
-    /* Row a, column b: the mean of frequency in b over frequency in a, for the common words of a. */
+    /* Row a, column b: the mean of frequency in b over frequency in a, for the common words of a.
+     */
     float *overlaps;
 } Priors;
 

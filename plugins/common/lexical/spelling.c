@@ -139,8 +139,7 @@ GArray *spelling_fit(const Vocabulary *vocabulary, unsigned script, const Spelli
     count_shorter_grams(nodes, counts->len);
     nodes[0].probability = 1.0F / LETTER_COUNT;
     for (unsigned length = 1; length <= spelling->order; length++) {
-        prune(nodes, counts->len, length,
-              spelling->least_gain * sqrt(letter_count / 1e6));
+        prune(nodes, counts->len, length, spelling->least_gain * sqrt(letter_count / 1e6));
         smooth(nodes, counts->len, length);
     }
     for (const Node *node = nodes; node < nodes + counts->len; node++) {

@@ -31,7 +31,8 @@ static inline unsigned gram_script(Gram gram)
 
 static inline uint64_t gram_hash(Gram gram)
 {
-    return mix_hash(gram, 0);
+    uint64_t product = gram * 0x9E3779B97F4A7C15;
+    return product ^ product >> 32;
 }
 
 /* Without its first letter. */
@@ -60,7 +61,8 @@ typedef struct {
 
 typedef struct {
     unsigned order;
-    double least_gain;  /* in nats, at a million letters; a longer n-gram that gains less is pruned */
+    double
+        least_gain; /* in nats, at a million letters; a longer n-gram that gains less is pruned */
     double word_weight; /* added once to every word's log probability */
 } Spelling;
 

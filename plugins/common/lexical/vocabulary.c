@@ -162,8 +162,10 @@ static void count_label(void *data, size_t label, unsigned thread G_GNUC_UNUSED)
                 count_text(counter, job->counting->alphabet, items->batch.texts[item],
                            items->weights[item]);
         if (i + 1 == end || run[1].source != run->source)
-            end_source(counter, source_weight(&job->counting->source_weights,
-                                              items->sources[run->source].path), job->counting->discount);
+            end_source(
+                counter,
+                source_weight(&job->counting->source_weights, items->sources[run->source].path),
+                job->counting->discount);
     }
     if (job->counting->bare_share > 0)
         add_bare_spellings(counter, (float)job->counting->bare_share);

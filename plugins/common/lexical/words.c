@@ -18,20 +18,22 @@ static inline gboolean continues(uint8_t byte)
 /* Decodes the character at `at`, and returns where the next one starts. */
 static inline const uint8_t *decode(const uint8_t *at, uint32_t *character)
 {
-    uint32_t lead = at[0];
-    if (lead - 0xC2 < 0x1E && continues(at[1])) {
-        *character = (lead & 0x1F) << 6 | (at[1] & 0x3F);
+    uint32_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    bytes = GUINT32_FROM_BE(bytes);
+    if ((bytes & 0xE0C00000) == 0xC0800000 && bytes >= 0xC2000000) {
+        *character = (bytes >> 18 & 0x7C0) | (bytes >> 16 & 0x3F);
         return at + 2;
     }
-    if (lead >> 4 == 0xE && continues(at[1]) && continues(at[2])) {
-        *character = (lead & 0x0F) << 12 | (at[1] & 0x3F) << 6 | (at[2] & 0x3F);
+    if ((bytes & 0xF0C0C000) == 0xE0808000) {
+        *character = (bytes >> 12 & 0xF000) | (bytes >> 10 & 0xFC0) | (bytes >> 8 & 0x3F);
         return at + 3;
     }
-    if (lead == 0xF0 && continues(at[1]) && continues(at[2]) && continues(at[3])) {
-        *character = (at[1] & 0x3F) << 12 | (at[2] & 0x3F) << 6 | (at[3] & 0x3F);
+    if ((bytes & 0xFFC0C0C0) == 0xF0808080) {
+        *character = (bytes >> 4 & 0x3F000) | (bytes >> 2 & 0xFC0) | (bytes & 0x3F);
         return at + 4;
     }
-    *character = lead < 0x80 ? lead : 0xFFFD;
+    *character = bytes >> 24 < 0x80 ? bytes >> 24 : 0xFFFD;
     return at + 1;
 }
 
@@ -80,8 +82,7 @@ G_GNUC_NO_INLINE static gboolean marks_link(const uint8_t *at)
         return at[1] == '/' && at[2] == '/';
     if (*at != '.' || !g_ascii_isalnum(at[-1]))
         return FALSE;
-    return g_ascii_strncasecmp((const char *)at - 3, "www", 3) == 0 ||
-           names_domain(at);
+    return g_ascii_strncasecmp((const char *)at - 3, "www", 3) == 0 || names_domain(at);
 }
 
 /* Takes back the link's words so far and moves past the rest of it. */
@@ -166,12 +167,51 @@ static inline void read_latin_word(Scanner *scanner)
     end_word(scanner, word, SCRIPT_LATIN, source);
 }
 
-static inline void read_word(Scanner *scanner, unsigned script)
+/* Takes all the words among the next LONGEST_WORD bytes that come before anything but ASCII
+ * letters, spaces, commas and full stops. Their bounds come from two masks, without a branch. */
+static inline void read_plain_words(Scanner *scanner)
 {
-    const uint8_t *source = scanner->at, *word = scanner->out;
-    while (extend(scanner, word, script))
-        ;
-    end_word(scanner, word, script, source);
+    uint64_t letters = 0, gaps = 0;
+    for (size_t offset = 0; offset < LONGEST_WORD; offset += sizeof(Bytes)) {
+        Bytes bytes = bytes_load(scanner->at + offset), lower = bytes | 0x20;
+        Bytes stops = (Bytes)((bytes == '.') & (bytes_load(scanner->at + offset + 1) == ' '));
+        memcpy(scanner->out + offset, &lower, sizeof lower);
+        letters |= (uint64_t)bytes_mask((Bytes)(lower - 'a' < 26)) << offset;
+        gaps |= (uint64_t)bytes_mask((Bytes)((bytes == ' ') | (bytes == ',')) | stops) << offset;
+    }
+    uint64_t plain = letters | gaps;
+    uint64_t starts = letters & ~(letters << 1), ends = gaps & letters << 1 & (plain ^ (plain + 1));
+    if (!ends)
+        return;
+    size_t last_end = 63 - __builtin_clzll(ends);
+    for (; ends; starts &= starts - 1, ends &= ends - 1) {
+        size_t start = __builtin_ctzll(starts);
+        add_word(scanner, scanner->out + start, __builtin_ctzll(ends) - start, SCRIPT_LATIN,
+                 scanner->at + start);
+    }
+    scanner->out += last_end;
+    scanner->at += last_end + 1;
+}
+
+static inline void read_ascii(Scanner *scanner)
+{
+    if (!is_digit(scanner->at[-1]))
+        read_plain_words(scanner);
+    if (is_ascii_letter(*scanner->at))
+        read_latin_word(scanner);
+}
+
+/* Takes words for as long as they are in `script`. */
+static inline void read_words(Scanner *scanner, unsigned script)
+{
+    for (const uint8_t *word = NULL; word != scanner->out;) {
+        const uint8_t *source = scanner->at;
+        word = scanner->out;
+        while (extend(scanner, word, script))
+            ;
+        if (word != scanner->out)
+            end_word(scanner, word, script, source);
+    }
 }
 
 /* A Han character is spelled with two letters. */
@@ -209,10 +249,11 @@ static inline void read_other(Scanner *scanner)
     else if (script == SCRIPT_HAN)
         read_han(scanner);
     else
-        read_word(scanner, script);
+        read_words(scanner, script);
 }
 
-LK_VECTORIZED __attribute__((flatten)) static void scan(Words *words, const Alphabet *alphabet, LkText piece)
+LK_VECTORIZED __attribute__((flatten)) static void scan(Words *words, const Alphabet *alphabet,
+                                                        LkText piece)
 {
     uint8_t padded[WORDS_PADDING + PIECE_BYTES + WORDS_PADDING], *text = padded + WORDS_PADDING;
     memset(padded, ' ', WORDS_PADDING);
@@ -227,7 +268,7 @@ LK_VECTORIZED __attribute__((flatten)) static void scan(Words *words, const Alph
                        .next = words->list + words->count};
     while (scanner.at < text + piece.length) {
         if (is_ascii_letter(*scanner.at))
-            read_latin_word(&scanner);
+            read_ascii(&scanner);
         else if (*scanner.at >= 0x80)
             read_other(&scanner);
         else if (scanner.at[1] == ' ')

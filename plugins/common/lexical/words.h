@@ -11,7 +11,7 @@
 enum {
     PIECE_BYTES = 4096, /* a longer text is read in pieces */
     LONGEST_WORD = 48,  /* a longer run of letters is cut */
-    WORDS_PADDING = 32, /* lets vector code run past the end of a buffer's contents */
+    WORDS_PADDING = 64, /* lets vector code run past the end of a buffer's contents */
 };
 
 typedef struct {
