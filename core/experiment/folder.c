@@ -129,6 +129,8 @@ static gboolean claim(LkFolder *folder, const LkStudy *study, const LkConfig *co
                        "%s holds a run with another config or other data, and is left as it is; "
                        "choose another folder, or delete that one",
                        folder->path);
+    if (folder->settings != study->settings->len)
+        return lk_fail(error, LK_ERROR_DATA, "%s/" MANIFEST " is damaged", folder->path);
     g_autofree char *text = lk_manifest_config(study, config);
     return holds(folder, "config.ini") || keep(folder, "config.ini", text, strlen(text), error);
 }

@@ -173,3 +173,10 @@ def test_the_bootstrap_resamples_sentences_not_words(lidkit):
     test = ("x\ta\n" * 25 + "\n") * 70 + ("y\ta\n" * 25 + "\n") * 30
     low, high = scored_on(lidkit, test, "test.conll")[0]["accuracy_interval"]
     assert high - low == pytest.approx(2 * 1.96 * math.sqrt(0.7 * 0.3 / 100), abs=0.025)
+
+
+def test_a_folder_that_miscounts_its_settings_is_refused(lidkit):
+    lidkit("run", "a.ini", "--out", "run")
+    manifest = json.loads((lidkit.folder / "run/run.json").read_text())
+    lidkit.write("run/run.json", json.dumps({**manifest, "settings": 7}))
+    assert "run.json is damaged" in lidkit.error("run", "a.ini", "--out", "run")
