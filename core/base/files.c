@@ -33,6 +33,25 @@ gboolean lk_is_same_file(const char *path, const char *other)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+static gboolean is_inside(const char *path, const char *folder)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *inner = realpath(path, NULL);
+    if (!inner)
+        inner = realpath(parent, NULL);
+    g_autofree char *outer =
+        g_file_test(folder, G_FILE_TEST_IS_DIR) ? realpath(folder, NULL) : NULL;
+    return inner && outer && g_str_has_prefix(inner, outer) && strchr("/", inner[strlen(outer)]);
+}
+
+const char *lk_paths_covering(const LkList *paths, const char *path)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (lk_is_same_file(path, paths->names[i]) || is_inside(path, paths->names[i]))
+            return paths->names[i];
+    return NULL;
+}
+
 static gboolean write_in_place(const char *path, const void *contents, size_t length,
                                GError **error)
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lidkit/lidkit.h>
+#include <lidkit/options.h>
 
 /* Fails with "cannot ACTION PATH: " and the cause in errno. */
 gboolean lk_fail_on_file(GError **error, const char *action, const char *path);
@@ -10,3 +11,6 @@ GBytes *lk_map_file(const char *path, GError **error);
 
 /* Whether both paths lead to one existing file, whatever links lie between. */
 gboolean lk_is_same_file(const char *path, const char *other);
+
+/* The first of `paths` that is `path` or a folder around it, or NULL. `path` need not exist. */
+const char *lk_paths_covering(const LkList *paths, const char *path);

@@ -6,7 +6,7 @@
 static GHashTable *hash_sentences(const LkSet *set)
 {
     GHashTable *hashes = g_hash_table_new(NULL, NULL);
-    LkBatch batch = set ? lk_batch_by_sentence(&set->items.batch) : (LkBatch){0};
+    LkBatch batch = set ? lk_items_by_sentence(&set->items) : (LkBatch){0};
     for (size_t first = 0, end; first < batch.count; first = end) {
         end = lk_sentence_end(&batch, first);
         g_hash_table_add(hashes, GSIZE_TO_POINTER(lk_hash_sentence(&batch, first, end)));
@@ -32,7 +32,7 @@ static void describe_set(json_t *list, const char *section, const char *key, con
 {
     if (!set)
         return;
-    LkBatch batch = lk_batch_by_sentence(&set->items.batch);
+    LkBatch batch = lk_items_by_sentence(&set->items);
     json_int_t sentences = 0;
     json_int_t shared = 0;
     for (size_t first = 0, end; first < batch.count; first = end, sentences++) {

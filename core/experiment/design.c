@@ -59,20 +59,26 @@ static LkDesign *design_on_training_data(const LkCorpus *corpus, GError **error)
     return design;
 }
 
+gboolean lk_setting_splits_training_data(const LkSetting *setting)
+{
+    const LkDataSection *data = setting->data_sections->pdata[0];
+    return data->folds || data->split > 0 ||
+           (lk_setting_is_swept(setting) && !lk_data_key_is_set(lk_data_key(data, "dev")) &&
+            lk_data_key_is_set(lk_data_key(data, "train")));
+}
+
 gboolean lk_study_choosing_design(LkStudy *study, const LkSetting *setting, const LkDesign **design,
                                   GError **error)
 {
     LkCorpus *corpus = setting->corpus;
     if ((*design = g_hash_table_lookup(study->choosing_designs, corpus)))
         return TRUE;
-    gboolean is_sweep = json_object_size(setting->variant->values) > 0;
-    if (corpus->options->folds || corpus->options->split > 0 ||
-        (is_sweep && !corpus->dev && corpus->train)) {
+    if (lk_setting_splits_training_data(setting)) {
         if (!(*design = design_on_training_data(corpus, error)))
             return FALSE;
     } else if (corpus->dev) {
         *design = design_on_set("dev", corpus, corpus->dev);
-    } else if (is_sweep) {
+    } else if (lk_setting_is_swept(setting)) {
         return lk_fail(error, LK_ERROR_CONFIG,
                        "[sweep] needs `dev` or `train` under [data] to choose its winner on");
     }

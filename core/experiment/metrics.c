@@ -120,7 +120,7 @@ LK_VECTORIZED static void add_weights(uint32_t *restrict sums, const uint32_t *r
 static void resample_fold(const LkJudged *judged, size_t fold, ResampledTally *tallies)
 {
     const LkOutcome *outcome = judged->outcome;
-    LkBatch batch = lk_batch_by_sentence(&outcome->items.batch);
+    LkBatch batch = lk_items_by_sentence(&outcome->items);
     uint32_t weights[LK_RESAMPLES];
     for (size_t first = 0, end; first < batch.count; first = end) {
         end = lk_sentence_end(&batch, first);

@@ -5,6 +5,7 @@
 #include "../pipeline/fit.h"
 #include "../pipeline/model.h"
 #include "../pipeline/saved-model.h"
+#include "leaks.h"
 
 static void free_setting(void *data)
 {
@@ -58,7 +59,7 @@ static void note_missing_data(const LkSetting *setting, LkStudyAim aim, GPtrArra
     if (!has(data, "train") && needs_main_training_data(setting))
         note_data_problem(setting, "train", "is missing: it gives the files to train on", problems);
     if (aim == LK_STUDY_TO_SCORE && !has(data, "test") && !has(data, "dev") && !data->folds &&
-        data->split == 0 && json_object_size(setting->variant->values) == 0)
+        data->split == 0 && !lk_setting_is_swept(setting))
         note_data_problem(setting, "test", "is missing: a run scores on test, dev, folds or split",
                           problems);
 
@@ -110,6 +111,8 @@ static LkStudy *open_study(const LkConfig *config, LkSession *session, LkStudyAi
         g_ptr_array_add(study->settings, setting);
         note_missing_data(setting, aim, problems);
         note_faulty_nodes(setting->graph, problems);
+        if (problems->len == 0)
+            lk_note_leaks(setting, aim, session, problems);
     }
     return study;
 }
@@ -183,14 +186,6 @@ GPtrArray *lk_setting_paths(const LkSetting *setting)
     return paths;
 }
 
-static gboolean is_within(const char *path, const char *input)
-{
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *folder = realpath(parent, NULL);
-    g_autofree char *tree = realpath(input, NULL);
-    return folder && tree && g_str_has_prefix(folder, tree) && strchr("/", folder[strlen(tree)]);
-}
-
 gboolean lk_config_check_output(const LkConfig *config, const char *path, const LkHost *host,
                                 GError **error)
 {
@@ -201,11 +196,11 @@ gboolean lk_config_check_output(const LkConfig *config, const char *path, const 
     g_autoptr(LkStudy) study = open_study(config, session, LK_STUDY_TO_TRAIN, reported_later);
     for (guint i = 0; i < study->settings->len; i++) {
         g_autoptr(GPtrArray) inputs = lk_setting_paths(study->settings->pdata[i]);
-        for (guint j = 0; j < inputs->len; j++)
-            if (lk_is_same_file(path, inputs->pdata[j]) || is_within(path, inputs->pdata[j]))
-                return lk_fail(error, LK_ERROR_CONFIG,
-                               "will not write %s: the config reads %s as an input", path,
-                               (const char *)inputs->pdata[j]);
+        const char *input =
+            lk_paths_covering(&(LkList){inputs->len, (const char **)inputs->pdata, NULL}, path);
+        if (input)
+            return lk_fail(error, LK_ERROR_CONFIG,
+                           "will not write %s: the config reads %s as an input", path, input);
     }
     return TRUE;
 }

@@ -13,6 +13,11 @@ typedef struct {
     LkCorpus *corpus;
 } LkSetting;
 
+static inline gboolean lk_setting_is_swept(const LkSetting *setting)
+{
+    return json_object_size(setting->variant->values) > 0;
+}
+
 /* One way to fit and score a corpus: on its test data, or on data kept for choosing. */
 typedef struct {
     const char *name;    /* test, dev, split or folds */
@@ -42,6 +47,8 @@ LkStudy *lk_study_new(const LkConfig *config, LkSession *session, LkStudyAim aim
 void lk_study_free(LkStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkStudy, lk_study_free)
 
+/* Whether the setting chooses on folds or a split of its training data. */
+gboolean lk_setting_splits_training_data(const LkSetting *setting);
 /* Sets `*design` to NULL when the setting has no data to choose on. */
 gboolean lk_study_choosing_design(LkStudy *study, const LkSetting *setting, const LkDesign **design,
                                   GError **error);

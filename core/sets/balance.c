@@ -71,7 +71,7 @@ LkSet *lk_set_cap_labels(const LkSet *set, size_t most)
     g_autofree uint8_t *is_surplus = g_new(uint8_t, items->batch.count);
     for (size_t i = 0; i < items->batch.count; i++)
         is_surplus[i] = seen[items->labels[i]]++ >= most;
-    if (!lk_batch_by_sentence(&items->batch).starts_sentence)
+    if (!lk_items_by_sentence(items).starts_sentence)
         return lk_set_part(set, is_surplus, FALSE);
 
     LkSet *capped = lk_set_part(set, NULL, 0);

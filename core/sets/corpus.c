@@ -1,6 +1,5 @@
 #include "corpus.h"
 
-#include "../base/files.h"
 #include "../config/problems.h"
 #include "balance.h"
 
@@ -51,14 +50,6 @@ static gboolean fail_on_key(GError **error, LkDataKey key, const char *message)
     return lk_problems_check(problems, error);
 }
 
-static gboolean is_among(const char *path, const LkList *paths)
-{
-    for (size_t i = 0; i < paths->count; i++)
-        if (lk_is_same_file(path, paths->names[i]))
-            return TRUE;
-    return FALSE;
-}
-
 /* The run's own files are never pooled, so that one list serves every language. */
 static const char **paths_to_read(LkDataKey key)
 {
@@ -66,19 +57,26 @@ static const char **paths_to_read(LkDataKey key)
     const char **paths = g_new0(const char *, key.paths->count + 1);
     for (size_t i = 0, count = 0; i < key.paths->count; i++) {
         const char *path = key.paths->names[i];
-        if (key.paths != &section->pool ||
-            !(is_among(path, &section->train) || is_among(path, &section->dev) ||
-              is_among(path, &section->test)))
+        if (key.paths != &section->pool || !lk_data_section_reads(section, path))
             paths[count++] = path;
     }
     return paths;
+}
+
+static gboolean is_pooled_own_data(LkDataKey key)
+{
+    if (key.paths != &key.section->pool)
+        return FALSE;
+    return key.in_memory == lk_data_key(key.section, "train").in_memory ||
+           key.in_memory == lk_data_key(key.section, "dev").in_memory ||
+           key.in_memory == lk_data_key(key.section, "test").in_memory;
 }
 
 /* Sets `*data`, which the library owns, to NULL when the key names nothing. */
 static gboolean read_key(LkLibrary *library, LkDataKey key, LkData **data, GError **error)
 {
     g_autofree const char **paths = paths_to_read(key);
-    *data = key.in_memory;
+    *data = is_pooled_own_data(key) ? NULL : key.in_memory;
     if (*data || !paths[0])
         return TRUE;
 

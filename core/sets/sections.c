@@ -1,5 +1,6 @@
 #include "sections.h"
 
+#include "../base/files.h"
 #include "../config/problems.h"
 #include "../pipeline/graph.h"
 
@@ -102,6 +103,12 @@ LkDataKey lk_data_key(const LkDataSection *section, const char *key)
                                 : g_str_equal(key, "test") ? &section->test
                                                            : &section->pool,
                        .in_memory = entry ? entry->data : NULL};
+}
+
+gboolean lk_data_section_reads(const LkDataSection *section, const char *path)
+{
+    return lk_paths_covering(&section->train, path) || lk_paths_covering(&section->dev, path) ||
+           lk_paths_covering(&section->test, path);
 }
 
 void lk_note_missing_files(const LkSection *section, const char *key, const LkList *paths,

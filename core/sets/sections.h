@@ -34,6 +34,9 @@ static inline gboolean lk_data_key_is_set(LkDataKey key)
     return key.in_memory || key.paths->count > 0;
 }
 
+/* Whether `path` is, or lies in, what `train`, `dev` or `test` names. */
+gboolean lk_data_section_reads(const LkDataSection *section, const char *path);
+
 /* Notes each of the section's paths that does not exist. */
 void lk_note_missing_files(const LkSection *section, const char *key, const LkList *paths,
                            GPtrArray *problems);

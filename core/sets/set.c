@@ -61,6 +61,29 @@ static void publish(LkSet *set, size_t count)
     };
 }
 
+/* The readers end a sentence with each file and cut an endless one into pieces. */
+static gboolean is_word_list(const LkItems *items)
+{
+    const LkBatch *batch = &items->batch;
+    if (!batch->starts_sentence)
+        return FALSE;
+    for (size_t first = 0, end; (end = lk_sentence_end(batch, first)) < batch->count; first = end)
+        if (end - first != LK_MAX_SENTENCE_WORDS &&
+            (!items->source_ids || items->source_ids[end] == items->source_ids[end - 1]))
+            return FALSE;
+    return TRUE;
+}
+
+/* A word list that lost items is cut afresh, so that it is still known for one. */
+static void cut_word_list(LkSet *set, size_t first, size_t end)
+{
+    for (size_t i = first, length = 0; i < end; i++, length++) {
+        if (i > first && set->source_ids[i] != set->source_ids[i - 1])
+            length = 0;
+        set->starts_sentence[i] = length % LK_MAX_SENTENCE_WORDS == 0;
+    }
+}
+
 void lk_set_take(LkSet *set, const LkItems *from, const LkTaking *taking)
 {
     make_room(set, from);
@@ -83,6 +106,8 @@ void lk_set_take(LkSet *set, const LkItems *from, const LkTaking *taking)
         set->source_ids[count++] = set->sources->len + from->source_ids[i];
         starts_sentence = FALSE;
     }
+    if (!taking->as_lone_words && is_word_list(from))
+        cut_word_list(set, set->items.batch.count, count);
     g_array_append_vals(set->sources, from->sources, from->source_count);
     publish(set, count);
 }
@@ -94,7 +119,7 @@ static LkSet *subset(const LkSet *set, const uint8_t *parts, size_t part, gboole
         .parts = parts,
         .part = part,
         .other_parts = other_parts,
-        .as_lone_words = parts && !lk_batch_by_sentence(&set->items.batch).starts_sentence,
+        .as_lone_words = parts && is_word_list(&set->items),
     };
     lk_set_take(taken, &set->items, &taking);
     return taken;
@@ -130,14 +155,10 @@ size_t lk_items_label_count(const LkItems *items)
     return (size_t)largest + 1;
 }
 
-LkBatch lk_batch_by_sentence(const LkBatch *batch)
+LkBatch lk_items_by_sentence(const LkItems *items)
 {
-    LkBatch sentences = *batch;
-    /* The readers cut an endless sentence into pieces, which are no sentences either. */
-    size_t first = 0;
-    while (lk_sentence_end(batch, first) == first + LK_MAX_SENTENCE_WORDS)
-        first += LK_MAX_SENTENCE_WORDS;
-    if (lk_sentence_end(batch, first) >= batch->count)
+    LkBatch sentences = items->batch;
+    if (is_word_list(items))
         sentences.starts_sentence = NULL;
     return sentences;
 }

@@ -41,6 +41,6 @@ void lk_set_clean(LkSet *set, GStringChunk *storage);
 /* One more than the largest label. */
 size_t lk_items_label_count(const LkItems *items);
 
-/* The batch as splitting and resampling see it: words with no sentence breaks at all are a word
- * list, in which each stands alone. */
-LkBatch lk_batch_by_sentence(const LkBatch *batch);
+/* The batch as splitting and resampling see it: words with no sentence breaks inside their files
+ * are a word list, in which each stands alone. */
+LkBatch lk_items_by_sentence(const LkItems *items);

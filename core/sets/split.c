@@ -74,7 +74,7 @@ static GArray *list_sentences(const LkItems *items, uint32_t seed)
     for (size_t i = 0; i < items->batch.count; i++)
         label_sizes[items->labels[i]]++;
 
-    LkBatch batch = lk_batch_by_sentence(&items->batch);
+    LkBatch batch = lk_items_by_sentence(items);
     GArray *sentences = g_array_new(FALSE, FALSE, sizeof(Sentence));
     for (size_t first = 0, end; first < batch.count; first = end) {
         end = lk_sentence_end(&batch, first);

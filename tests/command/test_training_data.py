@@ -231,3 +231,55 @@ def test_empty_training_data_is_refused(lidkit):
     lidkit.write("train.tsv", "label\ttext\n")
     configure(lidkit, train="train.tsv")
     assert "train" in lidkit.error("train", "a.ini", "-o", "a.lidkit")
+
+
+@pytest.mark.parametrize(
+    "keys", [{"train": "one.csv, two.csv"}, {"train": "long.csv", "labels": "x, y"}], ids=str
+)
+def test_a_word_list_stays_one_in_several_files_or_with_labels_left_out(lidkit, keys):
+    generator = random.Random(8)
+    for name, count in [("one", 300), ("two", 300), ("long", 4500)]:
+        rows = "".join(
+            f"{w},{'xyz'[i % 3]}\n" for i, w in enumerate(random_words(generator, count))
+        )
+        lidkit.write(f"{name}.csv", "Word,Tag\n" + rows)
+    configure(lidkit, folds=5, **keys)
+    assert len(lidkit.json("run", "a.ini")["results"][0]["folds"]) == 5
+
+
+SAME_FILE = "data = same\n[data same]\ntrain = ./train.tsv\nbalance = oversample\n"
+
+
+@pytest.mark.parametrize(
+    ("keys", "more"),
+    [
+        ({"folds": 2}, ""),
+        ({"split": 0.2}, ""),
+        ({"test": "test.tsv"}, "[sweep]\nnb.alpha = 1 | 2\n"),
+        ({"test": "test.tsv"}, STACK.removeprefix(PIPELINE)),
+    ],
+    ids=["folds", "split", "sweep", "stack"],
+)
+def test_a_steps_own_data_cannot_bring_back_held_out_rows(lidkit, skewed, keys, more):
+    lidkit.write("test.tsv", table([("a", "x")]))
+    configure(lidkit, PIPELINE + SAME_FILE + more, train="train.tsv", **keys)
+    assert "[classifier nb] data: [data same] and [data] both" in lidkit.error("run", "a.ini")
+
+
+def test_a_steps_own_data_may_be_the_training_file_when_none_of_it_is_held_out(lidkit, skewed):
+    lidkit.write("test.tsv", table([("c", "z")]))
+    configure(lidkit, PIPELINE + SAME_FILE, train="train.tsv", test="test.tsv")
+    assert lidkit.json("run", "a.ini")["results"][0]["accuracy"] == 1
+
+
+def test_the_runs_own_files_are_not_pooled_through_a_folder(lidkit, skewed):
+    lidkit.write("held/c.tsv", table([("c", "v")] * 50))
+    assert priors(lidkit, test="held", pool="held/c.tsv") == {"a": 0.7, "b": 0.2, "c": 0.1}
+    configure(lidkit, train="train.tsv", test="held/c.tsv", pool="held")
+    assert "pool: the folder held holds held/c.tsv" in lidkit.error("check", "a.ini")
+
+
+def test_choosing_on_the_test_file_gets_a_warning(lidkit, skewed):
+    lidkit.write("test.tsv", table([("a", "x")]))
+    configure(lidkit, train="train.tsv", dev="test.tsv", test="./test.tsv")
+    assert "`dev` and `test` both read" in lidkit.json("check", "a.ini")["warnings"][0]
