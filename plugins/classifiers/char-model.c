@@ -123,7 +123,7 @@ static gboolean predict(const void *self, const LkCall *call, LkScores *out,
 
 static void describe(const void *self, LkReport *out)
 {
-    lk_report_metric(out, "weights", (double)((const CharModel *)self)->weights.count);
+    lk_report_metric(out, "ngrams", (double)((const CharModel *)self)->weights.hash_count);
 }
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "char-model",

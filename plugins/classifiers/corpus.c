@@ -66,7 +66,7 @@ static gboolean predict(const void *self, const LkCall *call, LkScores *out,
 
 static void describe(const void *self, LkReport *out)
 {
-    lk_report_metric(out, "frequencies", (double)((const Corpus *)self)->frequencies.count);
+    lk_report_metric(out, "words", (double)((const Corpus *)self)->frequencies.hash_count);
 }
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "corpus",

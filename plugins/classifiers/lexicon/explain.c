@@ -98,6 +98,6 @@ void lexicon_explain(const void *self, const LkCall *call, const LkScores *score
     report_side(witnesses, 1, names[best], rival == LK_NO_LABEL ? "all others" : names[rival], out);
     if (rival != LK_NO_LABEL) {
         report_side(witnesses, -1, names[rival], names[best], out);
-        lk_report_metric(out, "prior", logf(weights[best] / weights[rival]));
+        lk_report_metric(out, "prior_log_odds", logf(weights[best] / weights[rival]));
     }
 }

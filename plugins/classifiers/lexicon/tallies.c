@@ -2,7 +2,7 @@
  * the scripts, and a script's own words decide between its languages. */
 #include "evidence.h"
 
-#define HAN_BULK 0.22F
+#define HAN_BULK 0.3F /* of a character */
 #define NATS_PER_BULK 6.0F
 /* How much the prior of its best language counts for a script, and what stands in if it has none.
  */
@@ -21,7 +21,9 @@ static inline float bulk_of(const Word *word, Entry entry)
                                                       0.15F, 0.3F,  0.7F,  0.7F};
     if (word->script == SCRIPT_LATIN)
         return latin_by_band[word->length > 1 ? entry.band : 0];
-    return word->script == SCRIPT_HAN ? HAN_BULK : (float)(word->length + 3) / 10;
+    if (word->script == SCRIPT_HAN)
+        return word->length == HAN_LETTERS ? HAN_BULK : 0;
+    return (float)(word->length + 3) / 10;
 }
 
 LK_VECTORIZED static void tally_stretches(const Lexicon *lexicon, Workspace *space, size_t first,

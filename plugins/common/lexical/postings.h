@@ -11,10 +11,12 @@ typedef struct {
 } Posting;
 
 typedef struct {
-    size_t count;
-    const Posting *list; /* by hash, then by label */
-    size_t range_count;
-    size_t *range_starts; /* in `list`, for equal ranges of the hashes */
+    size_t hash_count, value_count, label_count;
+    const uint64_t *hashes; /* ascending */
+    const uint32_t *starts; /* of each hash's values; one with `label_count` has them in order */
+    const uint16_t *labels;
+    const float *values;
+    uint32_t *range_starts; /* in `hashes`, for `hash_count` + 1 equal ranges of all hashes */
 } Postings;
 
 /* Sorts an array of Posting and adds it to the model. */

@@ -214,7 +214,6 @@ static inline void read_words(Scanner *scanner, unsigned script)
     }
 }
 
-/* A Han character is spelled with two letters. */
 static inline void read_han(Scanner *scanner)
 {
     const uint8_t *previous = NULL;
@@ -231,8 +230,9 @@ static inline void read_han(Scanner *scanner)
         *scanner->out++ = 1 + character / 255 % 255;
         *scanner->out++ = 1 + character % 255;
         if (previous)
-            add_word(scanner, scanner->out - 4, 4, SCRIPT_HAN, previous);
-        add_word(scanner, scanner->out - 2, 2, SCRIPT_HAN, source);
+            add_word(scanner, scanner->out - 2 * HAN_LETTERS, 2 * HAN_LETTERS, SCRIPT_HAN,
+                     previous);
+        add_word(scanner, scanner->out - HAN_LETTERS, HAN_LETTERS, SCRIPT_HAN, source);
         previous = source;
     }
 }

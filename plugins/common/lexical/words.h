@@ -11,6 +11,7 @@
 enum {
     PIECE_BYTES = 4096, /* a longer text is read in pieces */
     LONGEST_WORD = 48,  /* a longer run of letters is cut */
+    HAN_LETTERS = 2,    /* in each Han character */
     WORDS_PADDING = 64, /* lets vector code run past the end of a buffer's contents */
 };
 
