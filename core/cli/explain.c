@@ -26,9 +26,11 @@ static void draw_item(Screen *screen, const json_t *item)
     const json_t *steps = json_object_get(item, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
+        gboolean is_empty = !json_object_size(json_object_get(step, "metrics")) &&
+                            !json_array_size(json_object_get(step, "tables"));
         draw_gap(screen);
-        draw_paragraph(screen, 0, "From %s (%s)", string_at(step, "name"),
-                       string_at(step, "plugin"));
+        draw_paragraph(screen, 0, "From %s (%s)%s", string_at(step, "name"),
+                       string_at(step, "plugin"), is_empty ? ": no evidence for any label" : "");
         draw_report(screen, step);
     }
     if (json_array_size(steps) == 0)

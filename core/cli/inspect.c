@@ -2,6 +2,13 @@
 #include "terminal.h"
 #include "text.h"
 
+static char *model_path;
+
+static const GOptionEntry flags[] = {
+    {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model_path, "The same as MODEL", "FILE"},
+    {0},
+};
+
 static void draw_config(Screen *screen, const char *config)
 {
     draw_heading(screen, "Config");
@@ -44,7 +51,10 @@ static void draw_model(Screen *screen, const json_t *model)
 
 static gboolean inspect(const Invocation *call, GError **error)
 {
-    g_autoptr(LkModel) model = lk_model_open(call->operands[0], &call->host, error);
+    if (model_path && call->operand_count)
+        return usage_error(error, "inspect takes one model");
+    g_autoptr(LkModel) model =
+        lk_model_open(model_path ? model_path : call->operands[0], &call->host, error);
     if (!model)
         return FALSE;
     g_autofree char *description = lk_model_describe(model);
@@ -59,5 +69,6 @@ const Command inspect_command = {
     .examples = "  lidkit inspect mine.lidkit\n"
                 "  lidkit inspect --json    # the ready model\n",
     .shared_flags = FLAGS_TABLES,
+    .flags = flags,
     .run = inspect,
 };

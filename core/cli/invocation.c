@@ -137,6 +137,9 @@ static gboolean check_usage(const Command *command, GError **error)
         return usage_error(error, "unknown format '%s'; --format takes %s", parsed.reader.format,
                            formats);
     }
+    if (parsed.reader.unit &&
+        !g_strv_contains((const char *[]){"word", "text", NULL}, parsed.reader.unit))
+        return usage_error(error, "--unit takes word or text, not '%s'", parsed.reader.unit);
     if (parsed.export_format && !find_exporter(parsed.export_format))
         return usage_error(error, "--export takes markdown, csv or latex, not '%s'",
                            parsed.export_format);

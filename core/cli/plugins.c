@@ -3,13 +3,15 @@
 #include "terminal.h"
 #include "text.h"
 
+#include <string.h>
+
 static char *module;
 static char **module_settings;
 static gboolean as_markdown;
 
 static const GOptionEntry flags[] = {
     {"check", 0, 0, G_OPTION_ARG_FILENAME, &module, "Run the conformance checks on a module",
-     "FILE"},
+     "FILE|NAME"},
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &module_settings,
      "With --check, give the module an option; may be repeated", "KEY=VALUE"},
     {"markdown", 0, 0, G_OPTION_ARG_NONE, &as_markdown, "Print the reference as Markdown", NULL},
@@ -32,6 +34,11 @@ static json_t *plugins_of_kind(const json_t *catalogue, const char *kind)
         if (g_str_equal(string_at(json_array_get(plugins, i), "kind"), kind))
             json_array_append(chosen, json_array_get(plugins, i));
     return chosen;
+}
+
+static const json_t *first_plugin(const json_t *catalogue)
+{
+    return json_array_get(json_object_get(catalogue, "plugins"), 0);
 }
 
 /* "Takes text; gives rows." or "". */
@@ -76,7 +83,7 @@ static void draw_catalogue(Screen *screen, const json_t *catalogue)
 
 static void draw_plugin(Screen *screen, const json_t *catalogue)
 {
-    const json_t *plugin = json_array_get(json_object_get(catalogue, "plugins"), 0);
+    const json_t *plugin = first_plugin(catalogue);
     g_autofree char *flow = describe_flow(plugin);
     draw_heading(screen, "%s (%s)", string_at(plugin, "name"), string_at(plugin, "kind"));
     draw_paragraph(screen, 2, "%s", string_at(plugin, "summary"));
@@ -155,10 +162,22 @@ static void draw_checks(Screen *screen, const json_t *outcome)
     }
 }
 
+/* --check takes a module's file, or the name of a plugin on the path. */
+static char *find_module(const Invocation *call, GError **error)
+{
+    if (strpbrk(module, "./"))
+        return g_strdup(module);
+    g_autofree char *json = lk_plugins_describe(module, &call->host, error);
+    g_autoptr(json_t) catalogue = json ? parse_document(json, error) : NULL;
+    return catalogue ? g_strdup(string_at(first_plugin(catalogue), "path")) : NULL;
+}
+
 static gboolean check_module(const Invocation *call, GError **error)
 {
+    g_autofree char *path = find_module(call, error);
     g_autofree char *json =
-        lk_plugin_check(module, (const char *const *)module_settings, &call->host, error);
+        path ? lk_plugin_check(path, (const char *const *)module_settings, &call->host, error)
+             : NULL;
     g_autoptr(json_t) outcome = json ? parse_document(json, error) : NULL;
     if (!outcome || !print_document(call, json, draw_checks, error))
         return FALSE;

@@ -227,3 +227,8 @@ def test_completion(lidkit, words, expected):
     command = ["bash", "-c", script, "bash", completion, lidkit.program, *words.split()]
     output = subprocess.check_output(command, env=lidkit.environment, text=True)
     assert sorted(output.split()) == expected
+
+
+def test_a_plugin_can_be_checked_by_its_name(lidkit):
+    assert lidkit.json("plugins", "--check", "voting")["passed"]
+    assert "did you mean 'voting'" in lidkit.error("plugins", "--check", "votng")
