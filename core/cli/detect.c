@@ -262,6 +262,20 @@ static gboolean parse_keep_list(Detector *detector, GError **error)
     return TRUE;
 }
 
+/* A line out for each line in is the promise, but a table's other columns would sway the answers.
+ */
+static void warn_of_columns(const Invocation *call, const char *path)
+{
+    static const char *const patterns[] = {"*.csv",    "*.tsv",    "*.jsonl",
+                                           "*.csv.gz", "*.tsv.gz", "*.jsonl.gz"};
+    for (size_t i = 0; call->host.warn && i < G_N_ELEMENTS(patterns); i++)
+        if (g_pattern_match_simple(patterns[i], path)) {
+            g_autofree char *message = g_strdup_printf(
+                "%s is read as plain lines; --text-column NAME labels one of its columns", path);
+            call->host.warn(call->host.data, message);
+        }
+}
+
 static gboolean run_detect(const Invocation *call, GError **error)
 {
     LkReadOptions options = call->reader;
@@ -276,9 +290,12 @@ static gboolean run_detect(const Invocation *call, GError **error)
     if (!labeller_init(&detector.labeller, call, error) ||
         (keep_list && !parse_keep_list(&detector, error)))
         return FALSE;
-    for (const char *const *path = detector.labeller.inputs; *path; path++)
+    for (const char *const *path = detector.labeller.inputs; *path; path++) {
+        if (!wants_columns && !whole)
+            warn_of_columns(call, *path);
         if (!detect_file(&detector, *path, &options, error))
             return FALSE;
+    }
     return TRUE;
 }
 

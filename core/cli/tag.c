@@ -312,8 +312,9 @@ static gboolean run_tag(const Invocation *call, GError **error)
         return FALSE;
     g_autoptr(LabelTexts) labels = label_texts_new(lk_model_labels(call->model), tagger.style);
     tagger.labels = labels;
+    LkReadFlags read_flags = writes_csv(&tagger) ? LK_READ_WORD_HEADER : 0;
     for (const char *const *path = tagger.labeller.inputs; *path; path++) {
-        g_autoptr(LkReader) reader = lk_reader_open(*path, &call->reader, 0, error);
+        g_autoptr(LkReader) reader = lk_reader_open(*path, &call->reader, read_flags, error);
         gboolean needs_header = writes_csv(&tagger) && path == tagger.labeller.inputs;
         if (!reader || (needs_header && !print_csv_header(tagger.labeller.top, error)) ||
             !stream_blocks(reader, call->request.threads, tag_block, &tagger, error))

@@ -1,6 +1,8 @@
 /* Parses the bytes of a block into rows and items. */
 #include "block.h"
 
+#define ZIP_MAGIC "PK\x03\x04"
+
 LkBlock *lk_block_new(void)
 {
     Block *block = g_new0(Block, 1);
@@ -27,8 +29,11 @@ gboolean check_utf8(const Schema *schema, LkText text, size_t first_line, GError
     if ((schema->flags & LK_READ_ANY_BYTES) || g_utf8_validate_len(text.data, text.length, &bad))
         return TRUE;
     const char *name = schema->layout.name, *encoding = schema->options->encoding;
-    size_t line =
-        first_line + count_newlines(span_between(text.data, bad), schema->dialect.newline);
+    size_t line = first_line + count_byte(span_between(text.data, bad), schema->dialect.newline);
+    if (line == 1 && span_starts_with(text, ZIP_MAGIC))
+        return lk_fail(
+            error, LK_ERROR_DATA,
+            "%s is a zip archive or a spreadsheet's own file; unpack it, or save it as CSV", name);
     if (!*bad)
         return lk_fail(
             error, LK_ERROR_DATA,
@@ -75,11 +80,34 @@ void block_take_as_one_item(Block *block)
 static void split_plain_lines(Block *block)
 {
     LkText *text = block->texts;
+    char newline = block->schema->dialect.newline;
     for (LkText rest = bytes_of(block); rest.length; text++) {
-        *text = span_take_until(&rest, '\n');
+        *text = span_take_until(&rest, newline);
         text->length -= text->length && text->data[text->length - 1] == '\r';
     }
     block->view.batch.count = text - block->texts;
+}
+
+static gboolean starts_with_lone_quote(LkText line, char separator)
+{
+    return span_is(lk_text_trim(span_take_until(&line, separator)), "\"");
+}
+
+/* Where words were written with their quotes unescaped, two of those enclose the rows between them.
+ * Then each line has a row's cells; a short run must also start and end with the word `"`. */
+static gboolean swallows_rows(const Schema *schema, LkText row, size_t line_breaks)
+{
+    char separator = schema->dialect.separator;
+    size_t separators = schema->layout.column_count - 1;
+    LkText line = row;
+    for (LkText rest = row; rest.length;) {
+        line = span_take_until(&rest, schema->dialect.newline);
+        if (lk_text_trim(line).length && count_byte(line, separator) != separators)
+            return FALSE;
+    }
+    return (separators && line_breaks > 2) ||
+           (starts_with_lone_quote(span_take_until(&row, schema->dialect.newline), separator) &&
+            starts_with_lone_quote(line, separator));
 }
 
 static gboolean parse_row(Block *block, Record *record, QuoteState quotes, GError **error)
@@ -97,8 +125,17 @@ static gboolean parse_row(Block *block, Record *record, QuoteState quotes, GErro
     row->is_item = !row->is_blank;
     if (row->is_item && !schema->format->parse(schema, &block->cells, record, error))
         return FALSE;
+    if (quotes.line_breaks && schema->layout.unit == LK_UNIT_WORD &&
+        swallows_rows(schema, row->bytes, quotes.line_breaks))
+        return lk_fail(
+            error, LK_ERROR_DATA,
+            "a quote makes the next rows part of this word; write the word \" as \"\"\"\"");
     if (!row->is_item || !schema_is_labelled(schema))
         return TRUE;
+    if (!row->label.length && row->missing_cells > 0)
+        return lk_fail(error, LK_ERROR_DATA,
+                       "no label: the row lacks %d of the first row's %zu cells",
+                       row->missing_cells, schema->layout.column_count);
     if (!row->label.length && !schema->format->by_label)
         return lk_fail(error, LK_ERROR_DATA, "no label");
     return record->text.length || lk_fail(error, LK_ERROR_DATA, "no text");

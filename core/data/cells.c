@@ -4,7 +4,7 @@
 
 #include <lidkit/vector.h>
 
-LK_VECTORIZED static size_t count_bytes(const char *bytes, size_t length, char wanted)
+LK_VECTORIZED static size_t count_equal(const char *bytes, size_t length, char wanted)
 {
     enum { RUN = 192 }; /* so that a byte can hold the count, and a vector many of them */
     size_t total = 0, at = 0;
@@ -19,9 +19,9 @@ LK_VECTORIZED static size_t count_bytes(const char *bytes, size_t length, char w
     return total;
 }
 
-size_t count_newlines(LkText text, char newline)
+size_t count_byte(LkText text, char byte)
 {
-    return count_bytes(text.data, text.length, newline);
+    return count_equal(text.data, text.length, byte);
 }
 
 static gboolean is_padding(const Dialect *dialect, char byte)

@@ -19,7 +19,7 @@ typedef struct {
     size_t line_breaks;   /* inside quotes */
 } QuoteState;
 
-size_t count_newlines(LkText text, char newline);
+size_t count_byte(LkText text, char byte);
 /* The first newline outside quotes in `lines`, which starts and ends with a line; or NULL. */
 const char *find_row_end(const Dialect *dialect, LkText lines, QuoteState *state);
 /* Removes the first row and returns it without its line ending. */

@@ -26,6 +26,16 @@ gboolean is_usual_column_name(LkText name)
            is_one_of(name, label_names) || is_one_of(name, hint_names);
 }
 
+gboolean is_word_header(LkText line)
+{
+    line = lk_text_trim(line);
+    for (const char *separator = ",;\t"; *separator && !span_has(line, ' '); separator++)
+        for (LkText rest = line; rest.length;)
+            if (is_one_of(span_take_until(&rest, *separator), word_names))
+                return TRUE;
+    return FALSE;
+}
+
 int column_from_number(const char *option, size_t count)
 {
     guint64 number;

@@ -33,30 +33,66 @@ static gboolean read_count(LkText text, float *count)
     return valid;
 }
 
-/* Cuts the count off a trimmed line, at the likeliest separator that the line has. */
-static gboolean take_count(LkText *line, float *count)
+/* Cuts the last cell off a trimmed line, at the likeliest separator that the line has. */
+static LkText take_last_cell(LkText *line)
 {
     const char *cut = NULL, *end = span_end(*line);
     for (const char *separator = "\t ;,"; *separator && !cut; separator++)
         cut = memrchr(line->data, *separator, line->length);
     if (!cut)
-        return FALSE;
+        return span_of("");
     *line = lk_text_trim(span_between(line->data, cut));
-    return read_count(lk_text_trim(span_between(cut + 1, end)), count) && !span_has(*line, '\t');
+    return lk_text_trim(span_between(cut + 1, end));
+}
+
+static gboolean take_count(LkText *line, float *count)
+{
+    return read_count(take_last_cell(line), count) && !span_has(*line, '\t');
+}
+
+/* Also true of a count that cannot be read, such as 12,765, which must then be refused as one. */
+static gboolean looks_counted(LkText line)
+{
+    LkText word = line, cell = take_last_cell(&word);
+    float count;
+    gboolean is_number =
+        read_count(cell, &count) ||
+        (cell.length > 4 && g_ascii_isdigit(cell.data[0]) && g_ascii_isdigit(span_end(cell)[-1]));
+    return is_number && !span_has(word, '\t') && (span_has(line, '\t') || !span_has(word, ' '));
+}
+
+/* Skips a header, such as "word<TAB>count", with any title above it. */
+static Study study_counts(Schema *schema, Sample sample, GError **error G_GNUC_UNUSED)
+{
+    LkText rest = sample.lines;
+    for (int titles = 0; titles <= MAX_TITLE_ROWS && rest.length; titles++) {
+        LkText line = lk_text_trim(span_take_until(&rest, schema->dialect.newline));
+        if (looks_counted(line))
+            return STUDY_DONE;
+        take_last_cell(&line);
+        if (is_usual_column_name(line)) {
+            schema->header_bytes = rest.data - sample.lines.data;
+            return STUDY_DONE;
+        }
+    }
+    return sample.is_final ? STUDY_DONE : STUDY_NEEDS_MORE;
 }
 
 static gboolean parse_count(const Schema *schema G_GNUC_UNUSED, Cells *cells G_GNUC_UNUSED,
                             Record *record, GError **error)
 {
     record->text = lk_text_trim(record->row->bytes);
-    if (take_count(&record->text, &record->row->weight))
-        return TRUE;
-    record->row->is_item = record->row->line > 1 || !is_usual_column_name(record->text);
-    return !record->row->is_item ||
-           lk_fail(error, LK_ERROR_DATA, "expected a word, a tab and a count of 0 or more");
+    return take_count(&record->text, &record->row->weight) ||
+           lk_fail(error, LK_ERROR_DATA,
+                   "expected a word, a tab and a count of 0 or more, with no thousands separators");
 }
 
 /* ---- fastText ---- */
+
+static gboolean has_fasttext_label(LkText text)
+{
+    return memmem(text.data, text.length, FASTTEXT_PREFIX, strlen(FASTTEXT_PREFIX)) != NULL;
+}
 
 static gboolean parse_fasttext(const Schema *schema, Cells *cells G_GNUC_UNUSED, Record *record,
                                GError **error)
@@ -64,14 +100,10 @@ static gboolean parse_fasttext(const Schema *schema, Cells *cells G_GNUC_UNUSED,
     LkText text = lk_text_trim(record->row->bytes), label = span_of(FASTTEXT_PREFIX), rest = text;
     if (span_starts_with(text, FASTTEXT_PREFIX)) {
         label = span_take_first_word(&text);
-    } else {
-        LkText last = span_take_last_word(&rest);
-        if (span_starts_with(last, FASTTEXT_PREFIX)) {
-            label = last;
-            text = rest;
-        }
+    } else if (span_starts_with(span_take_last_word(&rest), FASTTEXT_PREFIX)) {
+        label = span_take_last_word(&text);
     }
-    if (schema_is_labelled(schema) && span_starts_with(text, FASTTEXT_PREFIX))
+    if (schema_is_labelled(schema) && has_fasttext_label(text))
         return lk_fail(error, LK_ERROR_DATA, "more than one label");
     record->row->label = span_between(label.data + strlen(FASTTEXT_PREFIX), span_end(label));
     record->text = text;
@@ -129,7 +161,8 @@ static const Format conll_format = {"conll", LK_UNIT_WORD, .study = study_conll,
 static const Format conllu_format = {"conllu", LK_UNIT_WORD, .parse = parse_conllu};
 static const Format jsonl_format = {"jsonl", .study = study_jsonl, .parse = parse_jsonl_row};
 static const Format fasttext_format = {"fasttext", .parse = parse_fasttext};
-static const Format counts_format = {"counts", .by_label = TRUE, .parse = parse_count};
+static const Format counts_format = {"counts", .by_label = TRUE, .study = study_counts,
+                                     .parse = parse_count};
 static const Format ranked_format = {"ranked", .by_label = TRUE, .parse = parse_line};
 
 static const Format *const formats[] = {
@@ -208,12 +241,11 @@ static const Format *guess_list_format(LkText lines, char newline)
     size_t total = 0, counted = 0, tabbed = 0, spaced = 0, punctuated = 0, ascending = 0,
            bytes = lines.length;
     for (LkText previous = span_of(""); lines.length;) {
-        LkText line = lk_text_trim(span_take_until(&lines, newline)), word = line;
+        LkText line = lk_text_trim(span_take_until(&lines, newline));
         if (!line.length)
             continue;
-        float count;
         total++;
-        counted += take_count(&word, &count) && (span_has(line, '\t') || !span_has(word, ' '));
+        counted += looks_counted(line);
         tabbed += span_has(line, '\t');
         spaced += span_has(line, ' ');
         punctuated += ends_in_punctuation(line);
@@ -232,7 +264,7 @@ static const Format *guess_list_format(LkText lines, char newline)
 static const Format *guess_format(const Schema *schema, LkText lines)
 {
     LkText rest = lk_text_trim(lines), first = span_take_until(&rest, schema->dialect.newline);
-    if (memmem(first.data, first.length, FASTTEXT_PREFIX, strlen(FASTTEXT_PREFIX)))
+    if (has_fasttext_label(first))
         return &fasttext_format;
     if (schema->flags & LK_READ_BY_LABEL)
         return guess_list_format(lines, schema->dialect.newline);
@@ -288,6 +320,6 @@ Study schema_study(Schema *schema, Sample sample, GError **error)
 
 void schema_locate_error(const Schema *schema, LkText lines, const char *place, GError **error)
 {
-    size_t above = count_newlines(span_between(lines.data, place), schema->dialect.newline);
+    size_t above = count_byte(span_between(lines.data, place), schema->dialect.newline);
     g_prefix_error(error, "%s:%zu: ", schema->layout.name, above + 1);
 }

@@ -2,7 +2,6 @@
  * header, which may be under a title, or else from the look of the rows. */
 #include "schema.h"
 
-#define MAX_TITLE_ROWS 10
 #define MAX_USUAL_WORD_BYTES 36
 
 static void use_separator(Schema *schema, char separator)

@@ -1,21 +1,12 @@
 /* Reads files and folders into a data set. */
 #include "dataset.h"
+#include "doubts.h"
 #include "span.h"
-
-/* A row with spaces for its tab looks like one that has lost its label and has a word in the
- * label's place. So a label that such a row brings is in doubt until a row with a tab has it. */
-typedef struct {
-    int32_t label;
-    size_t line;
-} Doubt;
-
-#define MAX_DOUBTS 1000
 
 typedef struct {
     LkData *data;
     const LkReadOptions *options;
     LkBlock *block;
-    GArray *doubts;
 } Loader;
 
 static size_t count_items(const Loader *loader)
@@ -31,49 +22,29 @@ static char *label_from_path(const char *path)
     return name;
 }
 
-static void weigh_doubts(const Loader *loader, const LkRow *row, size_t known_labels)
-{
-    LkItems items = lk_data_items(loader->data);
-    Doubt doubt = {items.labels[items.batch.count - 1], row->line};
-    if (row->lacks_tab && (size_t)doubt.label == known_labels)
-        g_array_append_val(loader->doubts, doubt);
-    for (guint index = 0; !row->lacks_tab && index < loader->doubts->len; index++)
-        if (g_array_index(loader->doubts, Doubt, index).label == doubt.label)
-            g_array_remove_index(loader->doubts, index);
-}
-
-static gboolean check_doubts(const Loader *loader, const char *name, guint allowed, GError **error)
-{
-    return loader->doubts->len <= allowed ||
-           lk_fail(error, LK_ERROR_DATA, "%s:%zu: no tab between the text and its label", name,
-                   g_array_index(loader->doubts, Doubt, 0).line);
-}
-
 static gboolean add_row(const Loader *loader, const LkRow *row, size_t item, LkText file_label,
                         GError **error)
 {
     const LkBatch *batch = &loader->block->batch;
-    size_t known_labels = row->lacks_tab ? lk_data_labels(loader->data).count : 0;
     if (batch->starts_sentence && batch->starts_sentence[item])
         lk_data_end_sentence(loader->data);
-    if (!dataset_add(loader->data, batch->texts[item], row->label.length ? row->label : file_label,
-                     batch->hints ? batch->hints[item] : span_of(""), row->weight, error))
-        return FALSE;
-    if (row->lacks_tab || loader->doubts->len)
-        weigh_doubts(loader, row, known_labels);
-    return TRUE;
+    return dataset_add(loader->data, batch->texts[item],
+                       row->label.length ? row->label : file_label,
+                       batch->hints ? batch->hints[item] : span_of(""), row->weight, error);
 }
 
-static gboolean add_block(const Loader *loader, const char *name, LkText file_label, GError **error)
+static gboolean add_block(const Loader *loader, Doubts *doubts, LkText file_label, GError **error)
 {
     const LkBlock *block = loader->block;
     size_t item = 0;
     for (const LkRow *row = block->rows; row < block->rows + block->row_count; row++) {
-        if (row->is_item && !add_row(loader, row, item++, file_label, error)) {
-            g_prefix_error(error, "%s:%zu: ", name, row->line);
+        if (!row->is_item)
+            continue;
+        if (!add_row(loader, row, item++, file_label, error)) {
+            g_prefix_error(error, "%s:%zu: ", doubts->name, row->line);
             return FALSE;
         }
-        if (!check_doubts(loader, name, MAX_DOUBTS, error))
+        if (!doubts_note(doubts, row, error))
             return FALSE;
     }
     return TRUE;
@@ -97,6 +68,13 @@ static gboolean check_unit(const Loader *loader, const LkLayout *layout, GError 
                    items.sources[items.source_ids[0]].path);
 }
 
+static gboolean check_not_empty(const Loader *loader, size_t items_before, const char *name,
+                                GError **error)
+{
+    return count_items(loader) > items_before ||
+           lk_fail(error, LK_ERROR_DATA, "%s is empty: it holds no labelled rows", name);
+}
+
 static gboolean load_file(const Loader *loader, const char *path, LkReadFlags flags, GError **error)
 {
     g_autoptr(LkReader) reader =
@@ -107,11 +85,13 @@ static gboolean load_file(const Loader *loader, const char *path, LkReadFlags fl
     g_autofree char *label = label_from_path(path);
     size_t first = count_items(loader);
     dataset_start_source(loader->data, path, source_kind(layout), layout->unit);
+    g_auto(Doubts) doubts =
+        doubts_new(loader->data, layout->name, source_kind(layout) == LK_SOURCE_COUNTS);
 
     GError *fault = NULL;
     while (lk_reader_next(reader, loader->block, &fault))
         if (!lk_block_parse(loader->block, error) || !check_unit(loader, layout, error) ||
-            !add_block(loader, layout->name, span_of(label), error))
+            !add_block(loader, &doubts, span_of(label), error))
             return FALSE;
     if (fault) {
         g_propagate_error(error, fault);
@@ -119,7 +99,7 @@ static gboolean load_file(const Loader *loader, const char *path, LkReadFlags fl
     }
     if (source_kind(layout) == LK_SOURCE_RANKED)
         dataset_weigh_by_rank(loader->data, first);
-    return check_doubts(loader, layout->name, 0, error);
+    return check_not_empty(loader, first, layout->name, error) && doubts_settle(&doubts, error);
 }
 
 /* Hidden files, backups and the notes that come with a corpus. */
@@ -171,16 +151,12 @@ LkData *lk_data_read(const char *const *paths, const LkReadOptions *options, GEr
 {
     g_autoptr(LkData) data = lk_data_new(LK_UNIT_TEXT);
     g_autoptr(LkBlock) block = lk_block_new();
-    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(Doubt));
-    Loader loader = {data, options, block, doubts};
+    Loader loader = {data, options, block};
     for (; *paths; paths++) {
         size_t before = count_items(&loader);
-        if (!load_path(&loader, *paths, 0, error))
+        if (!load_path(&loader, *paths, 0, error) ||
+            !check_not_empty(&loader, before, *paths, error))
             return NULL;
-        if (count_items(&loader) == before) {
-            lk_fail(error, LK_ERROR_DATA, "%s is empty: it holds no labelled rows", *paths);
-            return NULL;
-        }
     }
     return g_steal_pointer(&data);
 }

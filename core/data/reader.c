@@ -5,6 +5,9 @@
 /* Small first blocks spread a short input over threads; later ones still fit in a core's cache. */
 #define FIRST_READ_BYTES (16 << 10)
 #define MAX_READ_BYTES (128 << 10)
+#define NEWLINE_SEARCH_BYTES (1 << 20)
+#define MAX_MEAN_LINE_BYTES 4096
+#define UTF16_SAMPLE_BYTES 16
 
 struct LkReader {
     Schema schema;
@@ -111,8 +114,7 @@ static void move_to_block(LkReader *reader, Block *block, size_t length)
     block->bytes = g_string_truncate(bytes, length);
     block->schema = &reader->schema;
     block->first_line = reader->line;
-    block->line_count =
-        count_newlines((LkText){bytes->str, length}, reader->schema.dialect.newline);
+    block->line_count = count_byte((LkText){bytes->str, length}, reader->schema.dialect.newline);
     block->is_parsed = FALSE;
     reader->line += block->line_count;
 }
@@ -164,14 +166,23 @@ gboolean lk_reader_rest(LkReader *reader, LkBlock *view, GError **error)
 
 /* ---- Opening ---- */
 
-/* Old Mac software ends lines with CR alone. Plain lines keep theirs, so that none is shifted. */
-static void choose_newline(LkReader *reader)
+/* Old Mac software ends lines with CR alone. A stray CR must shift no line, so it counts only where
+ * there are many and no LF, which holds however the bytes arrive. */
+static gboolean choose_newline(LkReader *reader, GError **error)
 {
-    LkText start = pending_from(reader, 0);
-    Schema *schema = &reader->schema;
-    if (!schema_has_plain_lines(schema) && !span_has(start, '\n') && start.length &&
-        memchr(start.data, '\r', start.length - 1))
-        schema->dialect.newline = '\r';
+    LkText start;
+    for (size_t searched = 0;; searched = start.length) {
+        start = (LkText){reader->pending->str, MIN(reader->pending->len, NEWLINE_SEARCH_BYTES)};
+        if (memchr(start.data + searched, '\n', start.length - searched))
+            return TRUE;
+        if (reader->at_end || start.length == NEWLINE_SEARCH_BYTES)
+            break;
+        if (!read_more(reader, error))
+            return FALSE;
+    }
+    if (count_byte(start, '\r') * MAX_MEAN_LINE_BYTES > start.length)
+        reader->schema.dialect.newline = '\r';
+    return TRUE;
 }
 
 /* The same bytes give the same final sample, however they arrive. */
@@ -192,8 +203,8 @@ static void drop_header(LkReader *reader)
     /* Like any row, it is followed by its line ending. */
     reader->header = g_string_new_len(reader->pending->str, (gssize)schema->header_bytes);
     header->data = reader->header->str;
-    reader->line += count_newlines((LkText){reader->pending->str, schema->header_bytes},
-                                   schema->dialect.newline);
+    reader->line +=
+        count_byte((LkText){reader->pending->str, schema->header_bytes}, schema->dialect.newline);
     g_string_erase(reader->pending, 0, (gssize)schema->header_bytes);
 }
 
@@ -209,21 +220,39 @@ static gboolean skip_byte_order_mark(LkReader *reader, GError **error)
     return TRUE;
 }
 
+/* In the Latin script, every other byte of UTF-16 is NUL. */
+static gboolean alternates_with_nul(LkText start)
+{
+    for (size_t at = 0; at + 1 < MIN(start.length, UTF16_SAMPLE_BYTES); at++)
+        if (!start.data[at] == !start.data[at + 1])
+            return FALSE;
+    return start.length >= UTF16_SAMPLE_BYTES;
+}
+
 /* Stray bytes are tolerated in text to label, but every answer about UTF-16 would be wrong. */
 static gboolean is_utf16(LkText start)
 {
-    return (span_starts_with(start, "\xFF\xFE") && memmem(start.data, start.length, "\n\0", 2)) ||
-           (span_starts_with(start, "\xFE\xFF") && memmem(start.data, start.length, "\0\n", 2));
+    gboolean is_little = span_starts_with(start, "\xFF\xFE");
+    if (!is_little && !span_starts_with(start, "\xFE\xFF"))
+        return alternates_with_nul(start);
+    return memmem(start.data, start.length, is_little ? "\n\0" : "\0\n", 2) ||
+           alternates_with_nul(span_between(start.data + 2, span_end(start)));
 }
 
 static gboolean study_first_lines(LkReader *reader, GError **error)
 {
     Schema *schema = &reader->schema;
+    if (!choose_newline(reader, error))
+        return FALSE;
+    LkText start = pending_from(reader, 0), rest = start;
+    if ((schema->flags & LK_READ_WORD_HEADER) && !schema->options->format &&
+        schema_has_plain_lines(schema) &&
+        is_word_header(span_take_until(&rest, schema->dialect.newline)))
+        schema->format = &csv_format;
     if (schema_has_plain_lines(schema))
         schema->flags |= LK_READ_ANY_BYTES;
-    if (is_utf16(pending_from(reader, 0)))
+    if (is_utf16(start))
         schema->flags &= ~LK_READ_ANY_BYTES;
-    choose_newline(reader);
     Search search = {0};
     Study study = STUDY_NEEDS_MORE;
     while (study == STUDY_NEEDS_MORE) {

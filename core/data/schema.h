@@ -7,6 +7,7 @@
 #include <lidkit/data.h>
 
 #define NO_COLUMN (-1)
+#define MAX_TITLE_ROWS 10
 
 typedef struct Schema Schema;
 
@@ -80,6 +81,8 @@ gboolean schema_find_columns(Schema *schema, const LkText *names, size_t count, 
 /* Keeps a copy of the names as the layout's. */
 void schema_name_columns(Schema *schema, const LkText *names, size_t count);
 gboolean is_usual_column_name(LkText name);
+/* Whether a line is a header such as "Word" or "id,token". */
+gboolean is_word_header(LkText line);
 /* The index that an option such as "2" stands for, or NO_COLUMN. */
 int column_from_number(const char *option, size_t count);
 

@@ -66,9 +66,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkData, lk_data_unref)
 /* ---- Reading a file block by block ---- */
 
 typedef enum {
-    LK_READ_LABELS = 1 << 0,    /* every item must have a label */
-    LK_READ_ANY_BYTES = 1 << 1, /* let text through that is not UTF-8; plain lines imply it */
-    LK_READ_BY_LABEL = 1 << 2,  /* the file is one of a folder with a file per label */
+    LK_READ_LABELS = 1 << 0,      /* every item must have a label */
+    LK_READ_ANY_BYTES = 1 << 1,   /* let text through that is not UTF-8; plain lines imply it */
+    LK_READ_BY_LABEL = 1 << 2,    /* the file is one of a folder with a file per label */
+    LK_READ_WORD_HEADER = 1 << 3, /* a file of no known format is CSV if it starts with "Word" */
 } LkReadFlags;
 
 /* What a reader found at the top of its file. */

@@ -284,3 +284,39 @@ def test_input_may_arrive_a_byte_at_a_time(lidkit, pack, encoding):
             for byte in words:
                 ours.send(bytes([byte]))
         assert process.stdout.read().decode() == 'é "\tbb\n*\tund\n\na\taa\n\nb\tbb\n\n'
+
+
+def test_lines_may_end_in_cr_alone_but_a_stray_cr_shifts_nothing(lidkit):
+    assert lidkit(*DETECT, stdin="a\rb\r" * 300_000) == "aa\t1.0000\nbb\t1.0000\n" * 300_000
+    assert lidkit(*TAG, stdin="a\rb") == "a\taa\n\nb\tbb\n\n"
+    for first in ["a\ra", "a\r" * 100_000, "a\r" + "a" * 2_000_000]:
+        assert lidkit(*DETECT, stdin=first + "\nb\n") == "aa\t1.0000\nbb\t1.0000\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_one_line_of_utf16_is_refused(lidkit, encoding):
+    assert "--encoding" in lidkit.error(*DETECT, stdin="aaa and aaa".encode(encoding))
+
+
+def test_a_table_read_as_plain_lines_gets_a_warning(lidkit):
+    lidkit.write("log.csv", "text\na\n")
+    assert "--text-column" in lidkit.run(*DETECT, "log.csv").stderr
+    assert not lidkit.run(*DETECT, "log.csv", "--format", "lines").stderr
+
+
+@pytest.mark.parametrize("words", ["Word\na\nb.b\n", "id,word\r\n1,a\r\n2,b.b\r\n"])
+def test_a_word_file_on_stdin_gives_a_row_for_each_row(lidkit, words):
+    assert lidkit(*TAG, "--output", "csv", stdin=words) == "Word,Tag\na,aa\nb.b,bb\n"
+
+
+def test_bare_quotes_do_not_swallow_the_words_between_them(lidkit):
+    lidkit.write("words.csv", 'Word\na\n"\nb\n"\n')
+    assert "words.csv:3: a quote" in lidkit.error(*TAG, "words.csv")
+
+
+def test_explain_says_when_there_is_no_evidence(lidkit):
+    assert "no evidence for any label" in lidkit("explain", "-m", "m.lid", "ab")
+
+
+def test_inspect_takes_the_model_as_the_other_commands_do(lidkit):
+    assert lidkit("inspect", "-m", "m.lid") == lidkit("inspect", "m.lid")
