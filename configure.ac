@@ -1,5 +1,15 @@
 AC_PREREQ([2.69])
 AC_INIT([lidkit], [0.1.0])
+
+dnl Autoconf tidies up with `rm -f core`, which fails on our folder of that name.
+rm() {
+  for lk_argument; do
+    shift
+    test "$lk_argument" = core || set -- "$@" "$lk_argument"
+  done
+  command rm "$@"
+}
+
 AC_CONFIG_SRCDIR([include/lidkit/lidkit.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
