@@ -27,6 +27,7 @@ typedef struct {
     pthread_mutex_t lock;
     size_t folds_left;
     json_t *part;
+    GArray *lineage; /* a number for each job of its first fold, inputs first */
 } Trial;
 
 typedef struct {
@@ -42,6 +43,8 @@ typedef struct {
     GPtrArray *trials;
     GArray *folds;
     atomic_size_t folds_done;
+    GHashTable *readers; /* how many unfinished folds train on each set */
+    pthread_mutex_t lock;
 } Schedule;
 
 /* ---- Planning ---- */
@@ -63,12 +66,22 @@ static void free_trial(void *data)
     clear_round(&trial->test, trial->nodes->len);
     g_ptr_array_unref(trial->nodes);
     json_decref(trial->part);
+    g_array_unref(trial->lineage);
     g_free(trial);
 }
 
 static void clear_fold(void *data)
 {
     g_clear_pointer(&((Fold *)data)->jobs, g_ptr_array_unref);
+}
+
+static int add_readers(Schedule *schedule, const LkSet *set, int change)
+{
+    pthread_mutex_lock(&schedule->lock);
+    int readers = GPOINTER_TO_INT(g_hash_table_lookup(schedule->readers, set)) + change;
+    g_hash_table_insert(schedule->readers, (void *)set, GINT_TO_POINTER(readers));
+    pthread_mutex_unlock(&schedule->lock);
+    return readers;
 }
 
 static void plan_round(Schedule *schedule, Trial *trial, Round *round)
@@ -85,6 +98,7 @@ static void plan_round(Schedule *schedule, Trial *trial, Round *round)
                                            round->design->trains[i])};
         g_array_append_val(schedule->folds, fold);
         trial->folds_left++;
+        add_readers(schedule, round->design->trains[i], 1);
     }
 }
 
@@ -92,8 +106,10 @@ static gboolean plan_trial(Schedule *schedule, const LkSetting *setting, gboolea
                            GError **error)
 {
     Trial *trial = g_new(Trial, 1);
-    *trial =
-        (Trial){.setting = setting, .nodes = g_ptr_array_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    *trial = (Trial){.setting = setting,
+                     .nodes = g_ptr_array_new(),
+                     .lineage = g_array_new(FALSE, FALSE, sizeof(guint)),
+                     .lock = PTHREAD_MUTEX_INITIALIZER};
     g_ptr_array_add(schedule->trials, trial);
     if (output_only)
         g_ptr_array_add(trial->nodes, setting->graph->output);
@@ -106,6 +122,38 @@ static gboolean plan_trial(Schedule *schedule, const LkSetting *setting, gboolea
     plan_round(schedule, trial, &trial->choosing);
     plan_round(schedule, trial, &trial->test);
     return TRUE;
+}
+
+static int by_lineage(const void *left, const void *right)
+{
+    const GArray *first = ((const Fold *)left)->trial->lineage;
+    const GArray *second = ((const Fold *)right)->trial->lineage;
+    for (guint i = 0; i < MIN(first->len, second->len); i++)
+        if (g_array_index(first, guint, i) != g_array_index(second, guint, i))
+            return g_array_index(first, guint, i) < g_array_index(second, guint, i) ? -1 : 1;
+    return (int)first->len - (int)second->len;
+}
+
+/* A job's features stay in memory until its last fold ends, so settings that share their first
+ * steps run together, whatever the order of the keys in [sweep]. The sort is stable. */
+static void order_folds(GArray *folds)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < folds->len; i++) {
+        const Fold *fold = &g_array_index(folds, Fold, i);
+        if (fold->trial->lineage->len > 0)
+            continue;
+        g_autoptr(GPtrArray) closure = lk_jobs_closure(fold->jobs);
+        for (guint j = 0; j < closure->len; j++) {
+            guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, closure->pdata[j]));
+            if (number == 0) {
+                number = g_hash_table_size(numbers) + 1;
+                g_hash_table_insert(numbers, closure->pdata[j], GUINT_TO_POINTER(number));
+            }
+            g_array_append_val(fold->trial->lineage, number);
+        }
+    }
+    g_array_sort(folds, by_lineage);
 }
 
 /* ---- A finished setting ---- */
@@ -213,6 +261,17 @@ static gboolean score_node(const Fold *fold, size_t index, GError **error)
     return TRUE;
 }
 
+/* A step that learns nothing outlives the folds, and would keep its output for each of them. */
+static void release_fold(Schedule *schedule, Fold *fold)
+{
+    const LkDesign *design = fold->round->design;
+    if (add_readers(schedule, design->trains[fold->fold], -1) == 0 && design->folds) {
+        lk_jobs_forget(fold->jobs, design->trains[fold->fold]);
+        lk_jobs_forget(fold->jobs, design->helds[fold->fold]);
+    }
+    clear_fold(fold);
+}
+
 static gboolean run_fold(void *data, size_t index, G_GNUC_UNUSED unsigned thread, GError **error)
 {
     Schedule *schedule = data;
@@ -222,7 +281,7 @@ static gboolean run_fold(void *data, size_t index, G_GNUC_UNUSED unsigned thread
     for (guint i = 0; i < fold->jobs->len; i++)
         if (!score_node(fold, i, error))
             return FALSE;
-    clear_fold(fold);
+    release_fold(schedule, fold);
 
     size_t done = ++schedule->folds_done;
     g_autofree char *note = g_strdup_printf("%zu of %u fits", done, schedule->folds->len);
@@ -254,10 +313,17 @@ json_t *lk_run_trials(LkStudy *study, const GPtrArray *settings, const LkFolder 
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(free_trial);
     g_autoptr(GArray) folds = g_array_new(FALSE, FALSE, sizeof(Fold));
     g_array_set_clear_func(folds, clear_fold);
-    Schedule schedule = {.study = study, .folder = folder, .trials = trials, .folds = folds};
+    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
+    Schedule schedule = {.study = study,
+                         .folder = folder,
+                         .trials = trials,
+                         .folds = folds,
+                         .readers = readers,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
     for (guint i = 0; i < settings->len; i++)
         if (!plan_trial(&schedule, settings->pdata[i], output_only, error))
             return NULL;
+    order_folds(folds);
     if (!lk_workers_try(study->session->workers, folds->len, run_or_name_setting, &schedule, error))
         return NULL;
 

@@ -3,6 +3,9 @@
 #include "../sets/split.h"
 #include "fit.h"
 
+/* Asking how much memory there is costs more than a small table of scores. */
+#define UNCHECKED_BYTES 1e7
+
 /* The outcome of a memo whose lock the caller holds, and releases by this. */
 static const LkMemo *close_memo(LkMemo *memo, GError **error)
 {
@@ -88,6 +91,13 @@ static void apply_piece(void *data, size_t index, unsigned thread)
         append_piece(pass->job->step, pass->whole, pass->starts[index], &lane->piece);
 }
 
+static gboolean check_room(const LkStep *step, size_t count, GError **error)
+{
+    double bytes = (double)count * (double)step->labels->count * sizeof(float);
+    return step->plugin->gives != LK_FLOW_SCORES || bytes < UNCHECKED_BYTES ||
+           lk_check_memory(bytes, "use fewer items or labels", error) || lk_step_blame(step, error);
+}
+
 static void apply_to_all(const LkJob *job, const LkBatch *batch, const LkFeed *feed, LkMemo *memo)
 {
     LkWorkers *workers = job->planner->session->workers;
@@ -125,7 +135,8 @@ const LkMemo *lk_job_apply(LkJob *job, const LkSet *set, LkPurpose purpose, GErr
     LkMemo *memo = lk_job_memo(job, key, 1);
     pthread_mutex_lock(&memo->lock);
     g_auto(LkFeed) feed = {0};
-    if (!memo->is_done && lk_job_feed(job, set, purpose, &feed, &memo->error))
+    if (!memo->is_done && check_room(job->step, set->items.batch.count, &memo->error) &&
+        lk_job_feed(job, set, purpose, &feed, &memo->error))
         apply_to_all(job, &set->items.batch, &feed, memo);
     return close_memo(memo, error);
 }
@@ -166,9 +177,12 @@ static gboolean score_out_of_fold(const LkJob *job, const LkSet *set, LkMemo *me
         g_prefix_error(error, "[%s %s] inner_folds: ", job->node->section->kind, job->node->name);
         return FALSE;
     }
-    for (guint i = 0; i < job->inputs->len; i++)
-        lk_step_reset_output(((const LkJob *)job->inputs->pdata[i])->step, &memo->outputs[i],
-                             set->items.batch.count);
+    for (guint i = 0; i < job->inputs->len; i++) {
+        const LkStep *input = ((const LkJob *)job->inputs->pdata[i])->step;
+        if (!check_room(input, set->items.batch.count, error))
+            return FALSE;
+        lk_step_reset_output(input, &memo->outputs[i], set->items.batch.count);
+    }
     double started = lk_seconds();
     Stacking stacking = {.job = job, .set = set, .parts = parts, .memo = memo};
     gboolean done =
