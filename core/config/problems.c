@@ -15,10 +15,15 @@ char *lk_section_header(const LkSection *section)
                : g_strdup_printf("[%s %s]", section->kind, section->name);
 }
 
+gboolean lk_problems_are_full(const GPtrArray *problems)
+{
+    return problems->len > MAX_PROBLEMS;
+}
+
 /* Each setting of a sweep finds the same faults again. */
 static void add_once(GPtrArray *problems, const char *line)
 {
-    if (problems->len <= MAX_PROBLEMS &&
+    if (!lk_problems_are_full(problems) &&
         !g_ptr_array_find_with_equal_func(problems, line, g_str_equal, NULL))
         g_ptr_array_add(problems, g_strdup(line));
 }
@@ -62,5 +67,7 @@ gboolean lk_problems_check(const GPtrArray *problems, GError **error)
     for (guint i = 0; i < problems->len; i++)
         g_string_append_printf(list, "%s%s", i ? "\n" : "",
                                i < MAX_PROBLEMS ? (char *)problems->pdata[i] : "and more");
+    /* Pasted from a web page, this looks like a space and is none. */
+    g_string_replace(list, "\u00A0", "<no-break space>", 0);
     return lk_fail(error, LK_ERROR_CONFIG, "%s", list->str);
 }

@@ -12,6 +12,9 @@ void lk_problem(GPtrArray *problems, const LkSection *section, const char *key, 
                 ...) G_GNUC_PRINTF(4, 5);
 void lk_problems_add_all(GPtrArray *problems, const GPtrArray *more);
 
+/* Whether further problems would go unlisted, so that describing them is wasted work. */
+gboolean lk_problems_are_full(const GPtrArray *problems);
+
 /* Fails when there are problems. */
 gboolean lk_problems_check(const GPtrArray *problems, GError **error);
 

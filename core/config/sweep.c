@@ -100,19 +100,34 @@ static LkVariant *make_variant(const LkConfig *config, const GArray *axes, const
     return variant;
 }
 
-GPtrArray *lk_sweep_expand(const LkConfig *config, GPtrArray *problems)
+/* The bytes of keys and values that each setting holds a copy of. */
+static size_t measure_setting(const LkConfig *config, const GArray *axes)
+{
+    size_t bytes = 0;
+    for (guint i = 0; i < config->sections->len; i++) {
+        const LkSection *section = config->sections->pdata[i];
+        for (guint j = 0; !g_str_equal(section->kind, "sweep") && j < section->entries->len; j++) {
+            const LkEntry *entry = section->entries->pdata[j];
+            bytes += strlen(entry->key) + strlen(entry->value);
+        }
+    }
+    for (guint i = 0; i < axes->len; i++) {
+        const Axis *axis = &g_array_index(axes, Axis, i);
+        bytes += strlen(axis->entry->key) + strlen(axis->entry->value) / axis->count;
+    }
+    return bytes;
+}
+
+/* A sweep that is refused counts as one setting, in which the config's other faults are found. */
+static size_t count_settings(const LkConfig *config, const GArray *axes, double grid,
+                             GPtrArray *problems)
 {
     static const LkOption sample_option = {.type = LK_OPTION_INT, .min = 1, .max = LK_MAX_SETTINGS};
-    lk_problems_add_all(problems, config->problems);
     const LkSection *sweep = lk_config_section(config, "sweep");
-    g_autoptr(GArray) axes = read_axes(config, sweep, problems);
-    double grid = 1;
-    for (guint i = 0; i < axes->len; i++)
-        grid *= g_array_index(axes, Axis, i).count;
-
     g_autoptr(GError) error = NULL;
     int sample = read_int(sweep, "sample", &sample_option, INT_MAX, &error);
     double count = MIN(grid, sample);
+    size_t bytes = measure_setting(config, axes);
     if (error)
         lk_problem(problems, sweep, "sample", "%s", error->message);
     else if (count > LK_MAX_SETTINGS)
@@ -123,13 +138,28 @@ GPtrArray *lk_sweep_expand(const LkConfig *config, GPtrArray *problems)
         lk_problem(problems, sweep, NULL,
                    "has %.0f settings of %u sections each; the limit is %d sections in all", count,
                    config->sections->len, LK_MAX_SWEPT_SECTIONS);
-    if (problems->len > 0 && (error || count * config->sections->len > LK_MAX_SETTINGS))
-        count = 1;
+    else if (count > 1 && count * (double)bytes > LK_MAX_SWEPT_BYTES)
+        lk_problem(problems, sweep, NULL,
+                   "has %.0f settings of %zu bytes each; the limit is %u bytes in all", count,
+                   bytes, LK_MAX_SWEPT_BYTES);
+    else
+        return (size_t)count;
+    return 1;
+}
+
+GPtrArray *lk_sweep_expand(const LkConfig *config, GPtrArray *problems)
+{
+    lk_problems_add_all(problems, config->problems);
+    g_autoptr(GArray) axes = read_axes(config, lk_config_section(config, "sweep"), problems);
+    double grid = 1;
+    for (guint i = 0; i < axes->len; i++)
+        grid *= g_array_index(axes, Axis, i).count;
+    size_t count = count_settings(config, axes, grid, problems);
 
     int seed = read_int(lk_config_section(config, "pipeline"), "seed",
                         &(LkOption){.type = LK_OPTION_INT}, 1, NULL);
-    g_autoptr(GRand) random = count < grid ? g_rand_new_with_seed((guint32)seed) : NULL;
-    g_autoptr(GPtrArray) points = list_points(axes, (size_t)count, random);
+    g_autoptr(GRand) random = (double)count < grid ? g_rand_new_with_seed((guint32)seed) : NULL;
+    g_autoptr(GPtrArray) points = list_points(axes, count, random);
     GPtrArray *variants = g_ptr_array_new_with_free_func(free_variant);
     for (guint i = 0; i < points->len; i++)
         g_ptr_array_add(variants, make_variant(config, axes, points->pdata[i]));

@@ -6,6 +6,7 @@
 
 #define LK_MAX_SETTINGS 10000
 #define LK_MAX_SWEPT_SECTIONS 250000
+#define LK_MAX_SWEPT_BYTES (32u << 20)
 
 typedef struct {
     LkConfig *config;

@@ -136,17 +136,18 @@ static void free_node(void *data)
     g_free(node);
 }
 
-static LkNode *find_node(const GPtrArray *nodes, const char *name)
+static void free_chain(void *data)
 {
-    for (guint i = 0; i < nodes->len; i++)
-        if (g_ascii_strcasecmp(((LkNode *)nodes->pdata[i])->name, name) == 0)
-            return nodes->pdata[i];
-    return NULL;
+    g_free(((LkNode *)data)->name);
+    g_free(data);
 }
 
 LkNode *lk_graph_node(const LkGraph *graph, const char *name)
 {
-    return find_node(graph->nodes, name);
+    for (guint i = 0; i < graph->nodes->len; i++)
+        if (g_ascii_strcasecmp(((LkNode *)graph->nodes->pdata[i])->name, name) == 0)
+            return graph->nodes->pdata[i];
+    return NULL;
 }
 
 /* ---- Edges ---- */
@@ -160,6 +161,8 @@ typedef struct {
 static void note_missing(const Linker *linker, const LkSection *section, const char *key,
                          const char *name)
 {
+    if (lk_problems_are_full(linker->problems))
+        return;
     g_autofree const char **names = lk_config_section_names(linker->graph->config);
     g_autofree char *suggestion = lk_suggest(name, names);
     lk_problem(linker->problems, section, key, "there is no section named '%s'%s", name,
@@ -195,17 +198,17 @@ static LkNode *extend_chain(const Linker *linker, LkNode *chain, LkNode *preproc
     preprocessor->depth = 1;
     if (!chain)
         return preprocessor;
-    g_autofree char *name = g_strconcat(chain->name, ">", preprocessor->name, NULL);
-    LkNode *node = find_node(linker->graph->chains, name);
-    if (!node) {
-        node =
-            new_node(linker->graph, preprocessor->section, preprocessor->plugin, linker->problems);
-        g_free(node->name);
-        node->name = g_steal_pointer(&name);
-        node->text = chain;
-        node->depth = chain->depth + 1;
-        g_ptr_array_add(linker->graph->chains, node);
+    GPtrArray *chains = linker->graph->chains;
+    for (guint i = 0; i < chains->len; i++) {
+        LkNode *known = chains->pdata[i];
+        if (known->text == chain && known->section == preprocessor->section)
+            return known;
     }
+    LkNode *node = g_memdup2(preprocessor, sizeof *node);
+    node->name = g_strconcat(chain->name, ">", preprocessor->name, NULL);
+    node->text = chain;
+    node->depth = chain->depth + 1;
+    g_ptr_array_add(chains, node);
     return node;
 }
 
@@ -260,7 +263,7 @@ static void link_node(const Linker *linker, LkNode *node)
     link_text(linker, node);
     node->is_linking = TRUE;
     g_ptr_array_add(linker->path, node);
-    for (size_t i = 0; i < MIN(node->links.inputs.count, LK_MAX_SECTIONS); i++) {
+    for (size_t i = 0; i < node->links.inputs.count; i++) {
         LkNode *input = follow(linker, node->section, lk_input_key(node->plugin),
                                node->links.inputs.names[i], lk_input_flow(node->plugin));
         if (input && input->is_linking) {
@@ -280,6 +283,23 @@ static void link_node(const Linker *linker, LkNode *node)
 }
 
 /* ---- The graph ---- */
+
+static void link_nodes(const Linker *linker)
+{
+    const GPtrArray *nodes = linker->graph->nodes;
+    size_t edges = 0;
+    for (guint i = 0; i < nodes->len; i++) {
+        const LkLinks *links = &((const LkNode *)nodes->pdata[i])->links;
+        edges += links->preprocess.count + links->inputs.count;
+    }
+    if (edges > LK_MAX_EDGES) {
+        lk_problem_at(linker->problems, linker->graph->config->origin,
+                      "its steps name %zu inputs in all; the limit is %d", edges, LK_MAX_EDGES);
+        return;
+    }
+    for (guint i = 0; i < nodes->len; i++)
+        link_node(linker, nodes->pdata[i]);
+}
 
 static void sort_nodes(const Linker *linker)
 {
@@ -322,7 +342,7 @@ LkGraph *lk_graph_new(const LkConfig *config, const LkSession *session, GPtrArra
     LkGraph *graph = g_new(LkGraph, 1);
     *graph = (LkGraph){.config = config,
                        .nodes = g_ptr_array_new_with_free_func(free_node),
-                       .chains = g_ptr_array_new_with_free_func(free_node),
+                       .chains = g_ptr_array_new_with_free_func(free_chain),
                        .scored = g_ptr_array_new(),
                        .evaluators = g_ptr_array_new()};
     lk_problems_add_all(problems, config->problems);
@@ -336,8 +356,7 @@ LkGraph *lk_graph_new(const LkConfig *config, const LkSession *session, GPtrArra
 
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     Linker linker = {.graph = graph, .problems = problems, .path = path};
-    for (guint i = 0; i < graph->nodes->len; i++)
-        link_node(&linker, graph->nodes->pdata[i]);
+    link_nodes(&linker);
     sort_nodes(&linker);
     read_pipeline(&linker);
     return graph;

@@ -8,6 +8,8 @@
 #define LK_MAX_DEPTH 50
 /* Each level of stacking multiplies the training time by its inner folds. */
 #define LK_MAX_STACKING 4
+/* The names in all keys that list sections. */
+#define LK_MAX_EDGES 5000
 #define LK_MAX_FOLDS 100
 
 typedef enum { LK_METRIC_MACRO_F1, LK_METRIC_ACCURACY, LK_METRIC_COUNT } LkMetric;
@@ -43,7 +45,7 @@ typedef struct LkNode {
 typedef struct {
     const LkConfig *config;
     GPtrArray *nodes;  /* one per section, in the config's order */
-    GPtrArray *chains; /* the nodes of second and later preprocessors */
+    GPtrArray *chains; /* the nodes of second and later preprocessors, which borrow their options */
     GPtrArray *scored; /* the classifiers and combiners */
     GPtrArray *evaluators;
     LkNode *output;

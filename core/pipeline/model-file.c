@@ -137,10 +137,16 @@ GArray *lk_model_file_unpack(GBytes *file, GError **error)
     const char *contents = (const char *)header;
     const Entry *entries = (const Entry *)(header + 1);
     g_autoptr(GArray) arrays = lk_arrays_new();
+    size_t name_bytes = 0;
     for (uint32_t i = 0; i < header->array_count; i++) {
         const Entry *entry = &entries[i];
         if (!is_sound(entry, contents, length)) {
             lk_fail(error, LK_ERROR_MODEL, "is damaged: array %u lies outside it", i);
+            return NULL;
+        }
+        /* Names are copied, so shared ones would take far more memory than the file. */
+        if ((name_bytes += strlen(contents + entry->name_offset)) > length) {
+            lk_fail(error, LK_ERROR_MODEL, "is damaged: the names of its arrays overlap");
             return NULL;
         }
         LkArray array = {.name = g_strdup(contents + entry->name_offset),

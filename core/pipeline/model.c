@@ -261,6 +261,14 @@ LkUnit lk_model_unit(const LkModel *model)
     return model->unit;
 }
 
+/* A tag such as pt-BR is nearest to its language, whatever its other letters resemble. */
+static char *suggest_label(const LkLabels *labels, const char *name)
+{
+    g_autofree char *language = g_strndup(name, strcspn(name, "-_"));
+    return lk_suggest(lk_labels_find(labels, language) == LK_NO_LABEL ? name : language,
+                      labels->names);
+}
+
 float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error)
 {
     static const LkOption option = {.type = LK_OPTION_WEIGHTS, .max = INFINITY, .required = TRUE};
@@ -280,7 +288,7 @@ float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **er
     for (size_t i = 0; i < given.count; i++) {
         int32_t label = lk_labels_find(&model->labels, given.names[i]);
         if (label == LK_NO_LABEL) {
-            g_autofree char *suggestion = lk_suggest(given.names[i], model->labels.names);
+            g_autofree char *suggestion = suggest_label(&model->labels, given.names[i]);
             lk_fail(error, LK_ERROR_CONFIG, "the model has no label '%s'%s", given.names[i],
                     *suggestion ? suggestion : "; `lidkit inspect` lists them");
             return NULL;

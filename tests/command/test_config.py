@@ -114,6 +114,11 @@ def test_numbers_are_read_strictly(lidkit, value):
     )
 
 
+def test_a_no_break_space_is_shown_in_a_fault(lidkit):
+    lidkit.write("a.ini", CLEAN.replace("train = ", "train =\u00a0"))
+    assert "cannot read <no-break space>data.tsv" in lidkit.error("check", "a.ini")
+
+
 def test_a_config_in_another_encoding_is_refused_with_its_line(lidkit):
     lidkit.write("a.ini", (CLEAN + "# café\n").encode("latin-1"))
     assert "a.ini:13: this is not UTF-8" in lidkit.error("check", "a.ini")
@@ -179,8 +184,19 @@ def chain(length):
             CLEAN + "[sweep]\nnb.alpha = " + "1|" * 200 + "1\nchars.min_df = " + "1|" * 200 + "1",
             "has 40401 settings; the limit is 10000",
         ),
+        (
+            CLEAN.replace("= chars", "= " + "chars, " * 5001),
+            "5001 inputs in all; the limit is 5000",
+        ),
+        (
+            CLEAN.replace("0.5", "0.5" + "0" * 10**5)
+            + "[sweep]\nchars.min_df = "
+            + "1|" * 999
+            + "1",
+            "the limit is 33554432 bytes in all",
+        ),
     ],
-    ids=["bytes", "sections", "depth", "keys", "sweep"],
+    ids=["bytes", "sections", "depth", "keys", "sweep", "inputs", "swept-bytes"],
 )
 def test_a_config_past_a_limit_is_refused(lidkit, config, limit):
     lidkit.write("a.ini", config)

@@ -82,6 +82,18 @@ def test_sizes_are_checked_behind_the_checksum(lidkit, model):
                 assert "bad.lidkit " in refusal(lidkit, resealed(forged))
 
 
+def test_arrays_cannot_multiply_one_long_name(lidkit, model):
+    count = 1000
+    entries = struct.pack("QQII", 0, 0, 0, 32 + 24 * count) * count + b"x" * 8000 + b"\0"
+    forged = model[:12] + struct.pack("=IQQ", count, 32 + len(entries), 0) + entries
+    assert "names of its arrays overlap" in refusal(lidkit, resealed(forged))
+
+
+def test_a_regional_tag_is_pointed_to_its_language(lidkit, model):
+    message = lidkit.run("detect", "-m", "a.lidkit", "--languages", "es-FR", status=1).stderr
+    assert "did you mean 'es'?" in message
+
+
 def test_a_full_disk_leaves_the_old_model_and_no_litter(lidkit, model):
     message = lidkit.error(
         *["train", "a.ini", "-o", "a.lidkit", "--set", "nb.alpha=2"],
