@@ -67,6 +67,24 @@ gboolean lk_setting_splits_training_data(const LkSetting *setting)
             lk_data_key_is_set(lk_data_key(data, "train")));
 }
 
+static uint64_t hash_choosing_data(const LkSetting *setting)
+{
+    const LkCorpus *corpus = setting->corpus;
+    const LkSet *set = lk_setting_splits_training_data(setting) ? corpus->train : corpus->dev;
+    return set ? lk_hash_sentence(&set->items.batch, 0, set->items.batch.count) : 0;
+}
+
+/* A setting with a few easy items to be scored on would beat a better one with many. */
+static void warn_of_unequal_data(const LkStudy *study, const LkSetting *setting)
+{
+    const LkSetting *first = study->settings->pdata[0];
+    if (setting->corpus != first->corpus &&
+        hash_choosing_data(setting) != hash_choosing_data(first))
+        lk_session_warn(study->session,
+                        "[sweep] changes the items that its winner is chosen on, so the settings "
+                        "do not compete fairly; give them one `dev` file, without folds or split");
+}
+
 gboolean lk_study_choosing_design(LkStudy *study, const LkSetting *setting, const LkDesign **design,
                                   GError **error)
 {
@@ -82,8 +100,10 @@ gboolean lk_study_choosing_design(LkStudy *study, const LkSetting *setting, cons
         return lk_fail(error, LK_ERROR_CONFIG,
                        "[sweep] needs `dev` or `train` under [data] to choose its winner on");
     }
-    if (*design)
+    if (*design) {
         g_hash_table_insert(study->choosing_designs, corpus, (void *)*design);
+        warn_of_unequal_data(study, setting);
+    }
     return TRUE;
 }
 

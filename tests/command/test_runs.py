@@ -180,3 +180,24 @@ def test_a_folder_that_miscounts_its_settings_is_refused(lidkit):
     manifest = json.loads((lidkit.folder / "run/run.json").read_text())
     lidkit.write("run/run.json", json.dumps({**manifest, "settings": 7}))
     assert "run.json is damaged" in lidkit.error("run", "a.ini", "--out", "run")
+
+
+def test_a_sweep_that_changes_the_items_it_chooses_on_gets_a_warning(lidkit):
+    def warnings(axis):
+        return lidkit.json("check", "a.ini", "--set", f"sweep.{axis}")["warnings"]
+
+    assert "do not compete fairly" in warnings("data.max_per_label=3|80")[0]
+    assert warnings("data.balance=none|weights") == warnings("pipeline.seed=1|2") == []
+
+
+def test_folds_that_share_steps_in_any_order_equal_runs_of_their_own(lidkit):
+    lidkit.write(
+        "b.ini",
+        CONFIG.replace("count\n", "count\npreprocess = plain\n", 1).replace(
+            "[sweep]", "[preprocessor plain]\nplugin = normalize\n[sweep]\nnb.alpha = 1 | 9"
+        ),
+    )
+    rows = lidkit.json("run", "b.ini", "--threads", 4)["results"]
+    assert [row["setting"]["nb.alpha"] for row in rows] == ["1"] * 6 + ["9"] * 6
+    alone = lidkit.json("run", "b.ini", "--set", "nb.alpha=9", "--threads", 1)["results"]
+    assert [row["folds"] for row in rows[6:]] == [row["folds"] for row in alone]
