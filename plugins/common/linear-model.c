@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Below this many outputs a dense row is as quick to add as a sparse one, however empty. */
 #define ALWAYS_DENSE_OUTPUTS 16
@@ -12,6 +13,8 @@
 #define WIDEST_BLOCK 32
 #define PREFETCH_DISTANCE 192 /* entries; about one trip to memory */
 #define SPARSE_PREFETCH_DISTANCE 12
+#define WIDE_OUTPUTS 1024 /* from here on, sorting a row costs less than adding a few columns */
+#define COLUMNS_PER_PASS 8
 #define MEMORY_ADVICE "keep fewer features with min_df or max_features, or use fewer labels"
 
 /* Whole vectors, none of which straddles two cache lines. */
@@ -230,6 +233,22 @@ LK_VECTORIZED static void score_dense(const LinearModel *model, const LkRows *ro
         score_block(model, rows, output - WIDEST_BLOCK, WIDEST_BLOCK, out);
 }
 
+ALWAYS_INLINE gboolean is_full(const LinearModel *model, uint32_t column)
+{
+    return model->starts[column + 1] - model->starts[column] == model->outputs;
+}
+
+ALWAYS_INLINE void add_column(const LinearModel *model, uint32_t column, float value,
+                              float *restrict out)
+{
+    uint64_t first = model->starts[column], end = model->starts[column + 1];
+    if (is_full(model, column))
+        add_scaled(out, value, model->weights + first, model->outputs);
+    else
+        for (uint64_t entry = first; entry < end; entry++)
+            out[model->output_ids[entry]] += value * model->weights[entry];
+}
+
 LK_VECTORIZED static void score_sparse(const LinearModel *model, const LkRows *rows, size_t row,
                                        float *restrict out)
 {
@@ -243,15 +262,78 @@ LK_VECTORIZED static void score_sparse(const LinearModel *model, const LkRows *r
             __builtin_prefetch(model->weights + soon);
             __builtin_prefetch(model->output_ids + soon);
         }
-        uint64_t first = model->starts[rows->indices[i]], end = model->starts[rows->indices[i] + 1];
-        float value = rows->values[i];
-        if (end - first == model->outputs)
-            add_scaled(out, value, model->weights + first, model->outputs);
-        else
-            for (uint64_t entry = first; entry < end; entry++)
-                out[model->output_ids[entry]] += value * model->weights[entry];
-        total += value;
+        add_column(model, rows->indices[i], rows->values[i], out);
+        total += rows->values[i];
     }
+    add_scaled(out, total, model->other_weights, model->outputs);
+}
+
+typedef struct {
+    uint32_t column;
+    float value;
+} Feature;
+
+static int by_column(const void *left, const void *right)
+{
+    uint32_t first = ((const Feature *)left)->column, second = ((const Feature *)right)->column;
+    return (first > second) - (first < second);
+}
+
+/* A row's features with each column once, for g_free(). */
+static Feature *merge_repeats(const LkRows *rows, size_t row, size_t *count)
+{
+    size_t start = rows->starts[row], length = rows->starts[row + 1] - start;
+    Feature *features = g_new(Feature, length + 1);
+    for (size_t i = 0; i < length; i++)
+        features[i] = (Feature){rows->indices[start + i], rows->values[start + i]};
+    qsort(features, length, sizeof *features, by_column);
+    *count = 0;
+    for (size_t i = 0; i < length; i++)
+        if (*count && features[*count - 1].column == features[i].column)
+            features[*count - 1].value += features[i].value;
+        else
+            features[(*count)++] = features[i];
+    return features;
+}
+
+ALWAYS_INLINE void add_full_columns(const LinearModel *model,
+                                    const Feature features[COLUMNS_PER_PASS], float *restrict out)
+{
+    const float *weights[COLUMNS_PER_PASS];
+    for (size_t i = 0; i < COLUMNS_PER_PASS; i++)
+        weights[i] = model->weights + model->starts[features[i].column];
+#pragma omp simd
+    for (size_t output = 0; output < model->outputs; output++) {
+        float sum = out[output];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < COLUMNS_PER_PASS; i++)
+            sum += features[i].value * weights[i][output];
+        out[output] = sum;
+    }
+}
+
+/* Where the outputs outgrow the cache, as an SVM's thousands of machines do, the time goes to
+ * passes over them. So each column is added once, and full ones several to a pass. */
+LK_VECTORIZED static void score_wide(const LinearModel *model, const LkRows *rows, size_t row,
+                                     float *restrict out)
+{
+    size_t count, waiting = 0;
+    g_autofree Feature *features = merge_repeats(rows, row, &count);
+    Feature full[COLUMNS_PER_PASS];
+    float total = 0;
+    memcpy(out, model->bias, model->outputs * sizeof *out);
+    for (const Feature *feature = features; feature < features + count; feature++) {
+        total += feature->value;
+        if (is_full(model, feature->column))
+            full[waiting++] = *feature;
+        else
+            add_column(model, feature->column, feature->value, out);
+        if (waiting == COLUMNS_PER_PASS)
+            add_full_columns(model, full, out);
+        waiting %= COLUMNS_PER_PASS;
+    }
+    for (size_t i = 0; i < waiting; i++)
+        add_column(model, full[i].column, full[i].value, out);
     add_scaled(out, total, model->other_weights, model->outputs);
 }
 
@@ -273,7 +355,8 @@ void linear_model_score(const LinearModel *model, const LkRows *rows, size_t fir
         score_dense(model, &part, out);
     else
         for (size_t row = 0; row < count; row++)
-            score_sparse(model, &part, row, out + row * model->outputs);
+            (model->outputs < WIDE_OUTPUTS ? score_sparse : score_wide)(model, &part, row,
+                                                                        out + row * model->outputs);
     bound_all(out, count * model->outputs);
 }
 

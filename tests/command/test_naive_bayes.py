@@ -127,3 +127,20 @@ def test_real_data_scores_as_with_scikit_learn(lidkit, real_data, task, plugin, 
     )
     row = lidkit.json("run", "nb.ini")["results"][0]
     assert (row["accuracy"], row["macro_f1"]) == pytest.approx((accuracy, macro_f1), abs=0.001)
+
+
+def test_a_thousand_labels_are_scored_by_the_formula(lidkit):
+    """So many outputs take the scorer's path that merges repeats and adds full columns together."""
+    choose = random.Random(1).choices
+    items = [
+        (f"l{label}", "".join(choose("abcdefghijkl", k=5)) + chr(0x4E00 + label))
+        for label in range(1100)
+    ]
+    train(lidkit, items, "1-3")
+    texts = ["a", "abcdefghijkllkjaaab", items[7][1] * 2]
+    for text, expected in zip(texts, posteriors(items, texts, 1), strict=True):
+        top = lidkit.json("detect", "-m", "nb.model", "--top", 3, stdin=text)["top"]
+        found = [answer["confidence"] for answer in top]
+        assert found == pytest.approx(sorted(expected.values())[:-4:-1], abs=1e-4)
+        assert found == pytest.approx([expected[answer["label"]] for answer in top], abs=1e-4)
+    assert "output_ids" in lidkit("inspect", "nb.model")

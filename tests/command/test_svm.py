@@ -108,3 +108,9 @@ def test_liblinear_refuses_other_kernels(lidkit):
 def test_a_kernel_that_would_overflow_is_refused(lidkit):
     config = write_config(lidkit, "svm", "kernel = polynomial; degree = 10; gamma = 1000")
     assert "lower gamma or degree" in lidkit.error("train", config, "-o", "model.lid")
+
+
+def test_many_labels_get_a_warning(lidkit):
+    words = {f"l{label}": chr(0x4E00 + label) for label in range(64)}
+    config = write_config(lidkit, "svm", "c = 1", words)
+    assert "64 labels take 2016 machines" in lidkit.run("train", config, "-o", "model.lid").stderr

@@ -1,6 +1,8 @@
 /* Trains a machine for each pair of labels, having checked that they will fit. */
 #include "machines.h"
 
+#define MANY_MACHINES 2000
+
 typedef struct {
     uint32_t first, second;
     size_t samples;
@@ -98,8 +100,8 @@ static gboolean check_size(const Training *training, GError **error)
     unsigned at_once = uses_libsvm ? MIN(training->fit->threads, pairs) : 1;
     double copies = most + second_most;
     if (uses_libsvm)
-        bytes += at_once *
-                 MIN(training->settings->cache_mb * 1048576.0, copies * copies * sizeof(float));
+        bytes +=
+            at_once * MIN(training->settings->cache_mb * MEBIBYTE, copies * copies * sizeof(float));
     return two_class_check_size(samples, copies, at_once, bytes, error);
 }
 
@@ -115,6 +117,9 @@ LinearOutput *pairs_train(LkFit *fit, const Samples *samples, const SvmSettings 
 
     g_auto(NodeRows) nodes = node_rows_new(&samples->rows, settings->kernel.type == KERNEL_LINEAR);
     g_autoptr(GArray) pairs = list_pairs(samples);
+    if (pairs->len > MANY_MACHINES)
+        lk_fit_warn(fit, "%zu labels take %u machines; logistic is far smaller and quicker",
+                    samples->label_count, pairs->len);
     job.training.nodes = &nodes;
     job.pairs = pairs;
     job.machines = g_new0(LinearOutput, pair_count(samples->label_count) + 1);
