@@ -177,7 +177,8 @@ char *lk_setting_text(const LkSetting *setting, gboolean with_paths)
     return g_string_free(text, FALSE);
 }
 
-GPtrArray *lk_setting_paths(const LkSetting *setting)
+/* Every file or folder that the setting names; the array borrows them. */
+static GPtrArray *list_paths(const LkSetting *setting)
 {
     g_autoptr(GPtrArray) list = list_values(setting);
     GPtrArray *paths = g_ptr_array_new();
@@ -195,7 +196,7 @@ gboolean lk_config_check_output(const LkConfig *config, const char *path, const 
     g_autoptr(GPtrArray) reported_later = lk_problems_new();
     g_autoptr(LkStudy) study = open_study(config, session, LK_STUDY_TO_TRAIN, reported_later);
     for (guint i = 0; i < study->settings->len; i++) {
-        g_autoptr(GPtrArray) inputs = lk_setting_paths(study->settings->pdata[i]);
+        g_autoptr(GPtrArray) inputs = list_paths(study->settings->pdata[i]);
         const char *input =
             lk_paths_covering(&(LkList){inputs->len, (const char **)inputs->pdata, NULL}, path);
         if (input)

@@ -64,5 +64,3 @@ GBytes *lk_study_fit_model(LkStudy *study, const LkSetting *setting, const LkNod
 
 /* The setting's config with every default filled in. */
 char *lk_setting_text(const LkSetting *setting, gboolean with_paths);
-/* Every file or folder that it names; the array borrows them. */
-GPtrArray *lk_setting_paths(const LkSetting *setting);

@@ -302,7 +302,7 @@ static gboolean run_or_name_setting(void *data, size_t index, unsigned thread, G
     const Fold *fold = &g_array_index(((Schedule *)data)->folds, Fold, index);
     const json_t *values = fold->trial->setting->variant->values;
     g_autofree char *setting = lk_json_dump(values);
-    if (json_object_size(values) > 0)
+    if (lk_setting_is_swept(fold->trial->setting))
         g_prefix_error(error, "in the setting %s: ", setting);
     return FALSE;
 }

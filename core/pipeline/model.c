@@ -22,13 +22,6 @@ static void add_closure(GPtrArray *closure, const LkStep *step)
     g_ptr_array_add(closure, (void *)step);
 }
 
-GPtrArray *lk_step_closure(const LkStep *step)
-{
-    GPtrArray *closure = g_ptr_array_new();
-    add_closure(closure, step);
-    return closure;
-}
-
 static void add_text(GArray *arrays, const char *name, const char *text, size_t length)
 {
     LkArray array = {.name = g_strdup(name), .type = LK_U8, .bytes = g_bytes_new(text, length)};
@@ -51,7 +44,8 @@ static void add_config(GArray *arrays, const LkGraph *graph, const GPtrArray *st
 
 GBytes *lk_model_pack(const LkGraph *graph, const LkStep *output)
 {
-    g_autoptr(GPtrArray) steps = lk_step_closure(output);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    add_closure(steps, output);
     g_autoptr(GArray) arrays = lk_arrays_new();
     add_config(arrays, graph, steps);
     add_text(arrays, "unit", lk_unit_name(output->shape.unit), 4);

@@ -30,9 +30,6 @@ LkModel *lk_model_load(GBytes *bytes, LkSession *session, GError **error);
 /* The file of a model that answers with `output`, a fitted step of `graph`. */
 GBytes *lk_model_pack(const LkGraph *graph, const LkStep *output);
 
-/* `step` and all that it needs, each after its inputs. */
-GPtrArray *lk_step_closure(const LkStep *step);
-
 static inline const char *lk_unit_name(LkUnit unit)
 {
     return unit == LK_UNIT_WORD ? "word" : "text";
