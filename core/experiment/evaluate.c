@@ -55,7 +55,8 @@ static json_t *score_model(LkModel *model, const LkJury *jury, const LkRequest *
     unsigned threads = request->threads ? request->threads : jury->session->host.threads;
     Collection collection = {.all = &output.scores, .min_confidence = request->min_confidence};
     LkQuery query = {.label_weights = request->label_weights,
-                     .core_nanoseconds = &collection.nanoseconds};
+                     .core_nanoseconds = &collection.nanoseconds,
+                     .session = jury->session};
     if (!lk_model_score(model, batch, &query, threads, collect, &collection, error))
         return NULL;
 

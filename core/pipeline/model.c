@@ -205,6 +205,8 @@ LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
 {
     g_autofree char *file = path ? g_strdup(path) : lk_installed_model_path(LK_READY_MODEL);
     g_autoptr(GBytes) bytes = lk_map_file(file, error);
+    if (!bytes && !path)
+        g_prefix_error(error, "the ready model is not installed, so name a model file: ");
     return bytes ? load_named(bytes, file, host, error) : NULL;
 }
 

@@ -218,6 +218,8 @@ typedef struct {
 static gboolean score_piece(const Scoring *scoring, LkPredictor *predictor, size_t first,
                             size_t end, GError **error)
 {
+    if (scoring->query->session && !lk_session_continues(scoring->query->session, error))
+        return FALSE;
     LkBatch piece = lk_batch_slice(scoring->batch, first, end - first);
     _Atomic uint64_t *nanoseconds = scoring->query->core_nanoseconds;
     double started = nanoseconds ? lk_thread_seconds() : 0;

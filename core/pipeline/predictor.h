@@ -8,6 +8,7 @@ typedef struct {
     gboolean best_only;
     gboolean wants_familiarity;
     _Atomic uint64_t *core_nanoseconds; /* NULL, or gains the processor time used */
+    LkSession *session;                 /* NULL, or may cancel between pieces */
 } LkQuery;
 
 /* One step in a predictor, with its last call and output. */
