@@ -268,7 +268,7 @@ static const Check checks[] = {
     {"well-formed output", check_output, STEPS, TRUE},
     {"any batch size", check_batch_sizes, STEPS, FALSE},
     {"shortcuts", check_shortcuts, SCORERS | 1 << LK_FEATURIZER, FALSE},
-    {"context", check_context, STEPS, FALSE},
+    {"items alone", check_context, STEPS, FALSE},
     {"label weights", check_label_weights, SCORERS, FALSE},
     {"empty and odd text", check_odd_text, STEPS, FALSE},
     {"save and load", check_round_trip, STEPS, FALSE},

@@ -75,7 +75,7 @@ def test_every_flow_is_fed(lidkit, faulty, flow):
         ("featurizer", "wide", "well-formed output", "past the `columns`"),
         ("featurizer", "repeats", "well-formed output", "repeats a column"),
         ("featurizer", "doubles", "shortcuts", "may_repeat_columns"),
-        ("featurizer", "peeks", "context", "LK_IGNORES_CONTEXT"),
+        ("featurizer", "peeks", "items alone", "LK_IGNORES_CONTEXT"),
         ("featurizer", "divides", "empty and odd text", "not finite"),
         ("preprocessor", "cuts-characters", "well-formed output", "not UTF-8"),
         ("preprocessor", "drops-empty", "empty and odd text", "results for"),
