@@ -279,7 +279,8 @@ static void warn_of_columns(const Invocation *call, const char *path)
 static gboolean run_detect(const Invocation *call, GError **error)
 {
     LkReadOptions options = call->reader;
-    gboolean wants_columns = options.format || options.text_column || options.hint_column;
+    gboolean wants_columns =
+        options.format || options.text_column || options.label_column || options.hint_column;
     if (whole && wants_columns && g_strcmp0(options.format, "lines") != 0)
         return usage_error(error, "--whole reads plain text, so it takes no format and no columns");
     if (!wants_columns)

@@ -21,6 +21,15 @@ static gboolean check_not_output(const char *path, GError **error)
     return lk_fail(error, LK_ERROR_IO, "%s is both an input and the output", path);
 }
 
+/* `explain` takes a text as its operand, so people try that here too. */
+static gboolean check_not_text(const char *path, GError **error)
+{
+    return !strchr(path, ' ') || strchr(path, '/') || g_file_test(path, G_FILE_TEST_EXISTS) ||
+           lk_fail(error, LK_ERROR_IO,
+                   "cannot open %s: there is no such file; to label a text, give it on stdin",
+                   path);
+}
+
 gboolean labeller_init(Labeller *labeller, const Invocation *call, GError **error)
 {
     static const char *const standard_input[] = {"-", NULL};
@@ -35,7 +44,7 @@ gboolean labeller_init(Labeller *labeller, const Invocation *call, GError **erro
         .hint = {hint_flag, hint_flag ? strlen(hint_flag) : 0},
     };
     for (const char *const *path = labeller->inputs; *path; path++)
-        if (!check_not_output(*path, error))
+        if (!check_not_text(*path, error) || !check_not_output(*path, error))
             return FALSE;
     return TRUE;
 }

@@ -58,14 +58,21 @@ static inline gboolean schema_is_labelled(const Schema *schema)
     return (schema->flags & LK_READ_LABELS) != 0;
 }
 
-/* ---- formats.c ---- */
+/* ---- lists.c ---- */
 
-extern const Format lines_format, csv_format, tsv_format;
+extern const Format lines_format, counts_format, ranked_format;
+
+/* One of those three, or tsv_format, by the look of the lines. */
+const Format *guess_list_format(LkText lines, char newline);
 
 static inline gboolean schema_has_plain_lines(const Schema *schema)
 {
     return schema->format == &lines_format && !schema_is_labelled(schema);
 }
+
+/* ---- formats.c ---- */
+
+extern const Format csv_format, tsv_format;
 
 /* Sets the format from the options or the file's name, where either tells it. */
 gboolean schema_choose_format(Schema *schema, const char *path, GError **error);

@@ -46,7 +46,9 @@ static UNumberFormat *open_format(const char *locale, GError **error)
     UNumberFormat *format =
         has_rules(locale) ? unum_open(UNUM_SPELLOUT, NULL, 0, locale, NULL, &status) : NULL;
     if (!format)
-        lk_fail(error, LK_ERROR_CONFIG, "locale: ICU cannot spell numbers in \"%s\"", locale);
+        lk_fail(error, LK_ERROR_CONFIG,
+                "locale: ICU cannot spell numbers in \"%s\"; choose another, such as en, hi or ta",
+                locale);
     return format;
 }
 

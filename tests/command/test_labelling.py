@@ -320,3 +320,12 @@ def test_explain_says_when_there_is_no_evidence(lidkit):
 
 def test_inspect_takes_the_model_as_the_other_commands_do(lidkit):
     assert lidkit("inspect", "-m", "m.lid") == lidkit("inspect", "m.lid")
+
+
+def test_a_text_in_the_place_of_a_file_is_pointed_to_stdin(lidkit):
+    assert "give it on stdin" in lidkit.error(*DETECT, "Good evening")
+
+
+def test_any_column_flag_makes_the_input_a_table(lidkit):
+    output = lidkit(*DETECT, "--label-column", "gold", stdin="gold\ttext\nbb\ta\n")
+    assert output == "gold\ttext\tlabel\tconfidence\nbb\ta\taa\t1.0000\n"
