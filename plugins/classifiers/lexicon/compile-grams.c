@@ -21,7 +21,7 @@ static void fit_variety(void *data, size_t index, unsigned thread G_GNUC_UNUSED)
         return;
     Spelling spelling = {.order = compiler->options->order,
                          .least_gain = compiler->options->prune,
-                         .word_weight = log(compiler->unseen_shares[index])};
+                         .word_weight = logf(compiler->unseen_shares[index])};
     job->models[index] =
         spelling_fit(&compiler->vocabularies.labels[variety->label], variety->script, &spelling);
 }

@@ -4,6 +4,8 @@
 #define LEAST_SCRIPT_SHARE 0.18
 /* The rarest words of a file are rarer than they seem. */
 #define DISCOUNT 0.7
+/* So are those that only one file has. */
+#define CONSENSUS 0.2
 /* The most that rows for words may take of the table. */
 #define WORD_ROW_SHARE 0.06
 /* How full the n-grams' buckets are. The few n-grams that overflow are left out. */
@@ -179,6 +181,7 @@ gboolean lexicon_fit(const void *self, LkFit *fit, GError **error)
     Counting counting = {.alphabet = &alphabet,
                          .source_weights = options->source_weights,
                          .discount = DISCOUNT,
+                         .consensus = CONSENSUS,
                          .bare_share = options->bare_share};
     lk_fit_progress(fit, 0, "counting words");
     g_auto(Compiler) compiler = {.options = options,

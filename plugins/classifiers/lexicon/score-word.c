@@ -50,7 +50,7 @@ KERNEL void add_spelling(Scored *word, const WordList *list, const Table *grams)
 {
     const Use *top = word->top;
     size_t width = whole_blocks(word->lanes->width), count = word->lanes->count;
-    int16_t sums[MOST_LANES], best = INT16_MIN;
+    int16_t sums[MOST_LANES] = {0}, best = INT16_MIN;
     sum_spelling(grams, letters_of(list, top), top->length, top->script,
                  list->compiler->options->order, width, sums);
     for (size_t lane = 0; lane < count; lane++)
@@ -108,7 +108,7 @@ KERNEL float worth_of(const Scored *word)
 {
     size_t width = whole_blocks(word->lanes->width);
     const float *attention = word->priors->attention;
-    float guessed[MOST_LANES];
+    float guessed[MOST_LANES] = {0};
     for (size_t lane = 0; lane < width; lane++)
         guessed[lane] = lk_exp(CLAMP(SPELLING_TRUST * word->spelled[lane], -SPELLING_CAP, 0));
     float scale = dot(guessed, attention, width) / dot(word->known, attention, width), worth = 0;
@@ -124,7 +124,7 @@ KERNEL float worth_of(const Scored *word)
 KERNEL void choose_cells(const Scored *word, Draft *draft)
 {
     size_t width = whole_blocks(word->lanes->width), count = 0;
-    float claims[MOST_LANES], others[MOST_LANES], least = 0;
+    float claims[MOST_LANES] = {0}, others[MOST_LANES] = {0}, least = 0;
     for (size_t lane = 0; lane < width; lane++) {
         others[lane] = word->priors->lending[lane];
         claims[lane] = word->priors->attention[lane] * word->known[lane];
@@ -179,11 +179,10 @@ LK_VECTORIZED static Draft draft_scores(const WordList *list, const Table *grams
 
 Draft draft_word(const WordList *list, const Table *grams, const Use *uses, const Use *end)
 {
-    Scored word;
-    word.uses = uses;
-    word.end = end;
-    word.top = commonest_use(uses, end);
-    word.lanes = &list->compiler->scripts[uses->script];
-    word.priors = &list->priors[uses->script];
+    Scored word = {.uses = uses,
+                   .end = end,
+                   .top = commonest_use(uses, end),
+                   .lanes = &list->compiler->scripts[uses->script],
+                   .priors = &list->priors[uses->script]};
     return draft_scores(list, grams, &word);
 }

@@ -22,10 +22,10 @@ typedef struct {
     size_t row_count, cell_count;
 } Addends;
 
-/* Tells the compiler that a loop over lanes has no remainder. */
+/* Tells the compiler that a loop over lanes is not empty and has no remainder. */
 KERNEL size_t whole_blocks(size_t width)
 {
-    if (width == 0)
+    if (width < LANE_BLOCK)
         __builtin_unreachable();
     return width / LANE_BLOCK * LANE_BLOCK;
 }

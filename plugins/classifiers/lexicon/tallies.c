@@ -42,7 +42,7 @@ LK_VECTORIZED static void tally_stretches(const Lexicon *lexicon, Workspace *spa
         tally->bulk += bulk;
         if (stretch.lanes->count <= 1)
             continue;
-        int16_t sums[MOST_LANES];
+        int16_t sums[MOST_LANES] = {0};
         float logits[MOST_LANES];
         score_stretch(lexicon, space, &stretch, sums, logits);
         for (size_t lane = 0; lane < whole_blocks(stretch.lanes->width); lane++)

@@ -16,7 +16,8 @@ typedef uint64_t Gram;
 /* The n-gram of the last `length` of `letters`, which is a shift register of bytes. */
 static inline Gram gram_of(uint64_t letters, unsigned length, unsigned script)
 {
-    return (Gram)script << 56 | (Gram)length << 48 | (letters & ((1ULL << 8 * length) - 1));
+    uint64_t head = (script << 8 | length) & UINT16_MAX;
+    return head << 48 | (letters & ~(UINT64_MAX << 8 * length));
 }
 
 static inline unsigned gram_length(Gram gram)

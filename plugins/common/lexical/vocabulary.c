@@ -71,7 +71,7 @@ static double source_weight(const LkList *weights, const char *path)
 }
 
 /* Moves the current file's counts into the frequencies. */
-static void end_source(Counter *counter, double weight, double discount)
+static void end_source(Counter *counter, double weight, const Counting *counting)
 {
     double *counts = (double *)counter->counts->data, total = 0, least = INFINITY;
     size_t distinct = 0;
@@ -80,11 +80,12 @@ static void end_source(Counter *counter, double weight, double discount)
         distinct += counts[i] > 0;
         least = counts[i] > 0 ? MIN(least, counts[i]) : least;
     }
-    double scale = weight * pow((double)distinct, SIZE_EXPONENT) / total;
+    double scale = weight * pow((double)distinct, SIZE_EXPONENT);
     for (size_t i = 0; i < counter->counts->len; i++) {
         if (counts[i] > 0)
             g_array_index(counter->terms, Term, i).frequency +=
-                (float)((counts[i] - discount * least) * scale);
+                (float)(scale * pow((counts[i] - counting->discount * least) / total,
+                                    1 - counting->consensus));
         counts[i] = 0;
     }
 }
@@ -165,7 +166,11 @@ static void count_label(void *data, size_t label, unsigned thread G_GNUC_UNUSED)
             end_source(
                 counter,
                 source_weight(&job->counting->source_weights, items->sources[run->source].path),
-                job->counting->discount);
+                job->counting);
+    }
+    for (size_t i = 0; i < counter->terms->len && job->counting->consensus > 0; i++) {
+        float *frequency = &g_array_index(counter->terms, Term, i).frequency;
+        *frequency = (float)pow(*frequency, 1 / (1 - job->counting->consensus));
     }
     if (job->counting->bare_share > 0)
         add_bare_spellings(counter, (float)job->counting->bare_share);

@@ -23,6 +23,7 @@ typedef struct {
     const Alphabet *alphabet;
     LkList source_weights; /* for files in a folder of that name, or of that name themselves */
     double discount;       /* taken off every count, as a share of its file's least count */
+    double consensus;      /* above 0, a power mean of the files favours words that several have */
     double bare_share;     /* how often a Latin word is taken to be typed without its accents */
 } Counting;
 
