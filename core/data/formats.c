@@ -126,7 +126,7 @@ gboolean schema_choose_format(Schema *schema, const char *path, GError **error)
         if (schema->format == &tsv_format && (schema->flags & LK_READ_BY_LABEL))
             schema->format = NULL; /* likely a list of counts */
         if (!schema->format && !schema_is_labelled(schema) && !options->text_column &&
-            !options->hint_column)
+            !options->label_column && !options->hint_column)
             schema->format = g_strcmp0(options->unit, "word") == 0 ? &conll_format : &lines_format;
         return TRUE;
     }
