@@ -17,6 +17,9 @@
 
 /* The most words whose scores fit in 16 bits. */
 enum { STRETCH_WORDS = 200 };
+/* In a text of no more words, doubt is worth spelling out the known ones too. */
+enum { FEW_WORDS = 3 };
+#define UNLISTED_TRUST 0.35F
 
 /* Words of one script, at most STRETCH_WORDS of them, by their places in the workspace. */
 typedef struct {
@@ -92,6 +95,33 @@ KERNEL void prefetch_word_spelling(const Lexicon *lexicon, const Workspace *spac
                       word->script, lexicon->order);
 }
 
+/* A rare word's entry lists a few languages, and gives the others their mean. Its spelling spreads
+ * them about that mean, below the listed ones. */
+KERNEL void rank_unlisted(const Lexicon *lexicon, const Workspace *space, size_t word,
+                          const Stretch *stretch, int16_t *restrict sums)
+{
+    size_t width = whole_blocks(stretch->lanes->width);
+    int16_t gains[MOST_LANES] = {0};
+    add_spelling(lexicon, space, &space->words.list[word], stretch, gains);
+    float priors[MOST_LANES] = {0}, odds[MOST_LANES] = {0};
+    for (size_t lane = 0; lane < width; lane++) {
+        priors[lane] = lk_exp(stretch->biases[lane]);
+        odds[lane] = lk_exp((float)gains[lane] * (UNLISTED_TRUST / STEPS_PER_NAT));
+    }
+    Entry entry = space->entries[word];
+    for (size_t i = 0; i < entry.cell_count; i++)
+        priors[entry.cells[i].lane] = 0;
+    float total = sum_lanes(priors, width);
+    if (total < 1e-9F)
+        return;
+    float mean = STEPS_PER_NAT * logf(dot(priors, odds, width) / total);
+    float most = entry.cells[entry.cell_count - 1].score;
+    for (size_t lane = 0; lane < width; lane++) {
+        float change = MIN((float)gains[lane] * UNLISTED_TRUST - mean, most);
+        sums[lane] = (int16_t)(sums[lane] + (int32_t)(priors[lane] > 0 ? change : 0));
+    }
+}
+
 /* Fills in each lane's evidence and its log odds, and returns the best lane. */
 KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
                               const Stretch *stretch, int16_t *sums, float *logits)
@@ -106,10 +136,12 @@ KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
     }
     addends_sum(&addends, &lexicon->words, stretch->lanes->width, sums);
     float scale = nats_per_step(lexicon);
+    gboolean few = count > 1 && count <= FEW_WORDS;
     if (unknown < count) {
         unsigned best = weigh_sums(sums, stretch, scale, logits);
         float margin = SAFE_LEAD + SAFE_LEAD_PER_WORD * (float)unknown;
-        if (unknown == 0 || !has_rival(logits, stretch->lanes->width, logits[best] - margin))
+        if ((unknown == 0 && !few) ||
+            !has_rival(logits, stretch->lanes->width, logits[best] - margin))
             return best;
     }
 
@@ -119,6 +151,8 @@ KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
     for (size_t i = stretch->first; i < stretch->end; i++)
         if (!is_informative(space, space->entries[i], stretch))
             add_spelling(lexicon, space, &words[i], stretch, sums);
+        else if (few && space->entries[i].cell_count)
+            rank_unlisted(lexicon, space, i, stretch, sums);
     return weigh_sums(sums, stretch, scale, logits);
 }
 
