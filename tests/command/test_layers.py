@@ -35,7 +35,9 @@ def test_plugins_use_only_the_plugin_header_and_their_own_code():
 
 
 def test_the_command_uses_only_the_public_header():
-    assert strays("core/cli", "core/cli/", "include/lidkit/lidkit.h", "include/lidkit/types.h") == []
+    assert (
+        strays("core/cli", "core/cli/", "include/lidkit/lidkit.h", "include/lidkit/types.h") == []
+    )
 
 
 def test_the_core_includes_no_plugin():

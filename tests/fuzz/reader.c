@@ -1,5 +1,5 @@
-/* libFuzzer target for every reader. The first byte picks the format, unless LIDKIT_FUZZ_FORMAT names
- * one, and the second picks the options. */
+/* libFuzzer target for every reader. The first byte picks the format, unless LIDKIT_FUZZ_FORMAT
+ * names one, and the second picks the options. */
 #include <lidkit/lidkit.h>
 #include <sys/mman.h>
 #include <unistd.h>
