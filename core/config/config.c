@@ -266,7 +266,9 @@ LkConfig *lk_config_read(const char *path, GError **error)
     g_autofree char *text = g_malloc(LK_MAX_CONFIG_BYTES + 1);
     FILE *file = fopen(path, "re");
     size_t length = file ? fread(text, 1, LK_MAX_CONFIG_BYTES + 1, file) : 0;
-    gboolean is_read = (file && !ferror(file)) || lk_fail_on_file(error, "read", path);
+    gboolean is_read = file && !ferror(file);
+    if (!is_read)
+        lk_fail_on_file(error, "read", path);
     if (file)
         fclose(file);
     if (!is_read)

@@ -123,8 +123,8 @@ static gboolean claim(LkFolder *folder, const LkStudy *study, const LkConfig *co
     }
     if (!read_manifest(folder, error))
         return FALSE;
-    if (!g_str_equal(folder->fingerprint,
-                     json_string_value(json_object_get(manifest, "fingerprint"))))
+    const char *fingerprint = json_string_value(json_object_get(manifest, "fingerprint"));
+    if (g_strcmp0(folder->fingerprint, fingerprint) != 0)
         return lk_fail(error, LK_ERROR_CONFIG,
                        "%s holds a run with another config or other data, and is left as it is; "
                        "choose another folder, or delete that one",

@@ -97,7 +97,7 @@ const void *lk_load_list(LkLoad *load, const char *name, LkType type, size_t *co
         lk_fail(error, LK_ERROR_MODEL, "has no %s array '%s'", lk_type_name(type), name);
         return NULL;
     }
-    *count = g_bytes_get_size(array->bytes) / lk_type_size(type);
+    *count = g_bytes_get_size(array->bytes) / types[type].size;
     return *count ? g_bytes_get_data(array->bytes, NULL) : empty;
 }
 

@@ -154,7 +154,8 @@ const LkPlugin *lk_plugin_find(const LkSession *session, const char *name, GErro
     if (!plugin) {
         g_auto(GStrv) folders = lk_plugin_folders(&session->host);
         g_autofree char *searched = g_strjoinv(", ", folders);
-        lk_fail(error, LK_ERROR_PLUGIN, "%s (searched %s)", cause->message, searched);
+        lk_fail(error, LK_ERROR_PLUGIN, "%s (searched %s)", cause ? cause->message : name,
+                searched);
     }
     return plugin;
 }

@@ -32,12 +32,13 @@ PIPELINES = {
     "tfidf, logistic": TFIDF + classifier("logistic", features="tfidf"),
     "tfidf, svm": TFIDF + classifier("svm", features="tfidf"),
     "count, tree": COUNT + classifier("tree", features="count"),
-    "shape, context, scores, crf, rebalance": COUNT
+    "shape, stems, context, scores, crf, rebalance": COUNT
     + BAYES
     + featurizer("shape")
+    + featurizer("stems")
     + featurizer("scores", of="naive-bayes", inner_folds=2)
     + featurizer("context", of="scores")
-    + classifier("crf", features="count, shape, scores, context")
+    + classifier("crf", features="count, shape, stems, scores, context")
     + section("combiner", "rebalance", "rebalance", members="crf", inner_folds=2),
     "sequence, feedforward": featurizer("sequence")
     + classifier("feedforward", features="sequence", epochs=1),

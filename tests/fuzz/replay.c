@@ -1,5 +1,5 @@
-/* Runs a fuzz target on the cases that once broke it, without libFuzzer. The program's name picks
- * their folder in tests/fuzz/cases. */
+/* Runs a fuzz target on the kept cases, such as inputs that once broke it, without libFuzzer. The
+ * program's name picks their folder in tests/fuzz/cases. */
 #include <glib.h>
 #include <stdint.h>
 
