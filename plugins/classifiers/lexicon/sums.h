@@ -6,7 +6,7 @@
 
 #define KERNEL static inline __attribute__((always_inline))
 
-/* Longer n-grams may be out of the cache, and seldom have a row. */
+/* Longer n-grams may be out of the cache. */
 enum { SHORT_GRAM = 2 };
 
 /* Entries set aside to be added at once: copying a fixed length needs no branch on their size. */
@@ -89,35 +89,32 @@ KERNEL void prefetch_spelling(const Table *table, const uint8_t *letters, size_t
 KERNEL void sum_spelling(const Table *table, const uint8_t *letters, size_t length, unsigned script,
                          unsigned order, size_t width, int16_t *sums)
 {
-    /* The long n-grams are all looked up first: no branch or store then waits for one. */
-    Entry entries[LONGEST_WORD + 1][LONGEST_GRAM + 1];
+    /* One length at a time, so that no branch depends on what a look-up finds. */
     uint64_t histories[LONGEST_WORD + 1], history = 0;
+    uint8_t open[LONGEST_WORD + 1]; /* the places that have no row yet */
+    size_t open_count = length + 1;
     for (size_t place = 0; place <= length; place++) {
         histories[place] = history = gram_advance(history, letters, length, place);
-        for (unsigned reach = gram_reach(place, order); reach > SHORT_GRAM; reach--) {
-            entries[place][reach] = table_find(table, gram_hash(gram_of(history, reach, script)));
-            prefetch_row(table, entries[place][reach].row);
-        }
+        open[place] = place;
     }
 
     AddendStore store;
     Addends addends = {.store = &store};
-    for (size_t place = 0; place <= length; place++) {
-        uint32_t row = 0;
-        unsigned reach = gram_reach(place, order);
-        for (; reach > SHORT_GRAM; reach--) {
-            Entry entry = entries[place][reach];
-            entry.cell_count &= -(uint32_t)(row == 0);
-            entry.row &= -(uint32_t)(row == 0);
-            addends_take(&addends, entry);
-            row |= entry.row;
-        }
-        for (; reach > 0 && !row; reach--) {
+    for (unsigned reach = order; reach > 0 && open_count > 0; reach--) {
+        size_t count = open_count;
+        /* The first places are too near the start of the word for this length. */
+        for (open_count = 0; open_count < count && open[open_count] + 2U < reach;)
+            open_count++;
+        for (size_t i = open_count; i < count; i++) {
+            uint8_t place = open[i];
             Entry entry = table_find(table, gram_hash(gram_of(histories[place], reach, script)));
             addends_take(&addends, entry);
-            row = entry.row;
+            open[open_count] = place;
+            open_count += entry.row == 0;
         }
     }
+    for (size_t i = 0; i < addends.row_count; i++)
+        prefetch_row(table, store.rows[i]);
     addends_sum(&addends, table, width, sums);
 }
 
