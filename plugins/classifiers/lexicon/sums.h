@@ -89,32 +89,37 @@ KERNEL void prefetch_spelling(const Table *table, const uint8_t *letters, size_t
 KERNEL void sum_spelling(const Table *table, const uint8_t *letters, size_t length, unsigned script,
                          unsigned order, size_t width, int16_t *sums)
 {
-    /* One length at a time, so that no branch depends on what a look-up finds. */
     uint64_t histories[LONGEST_WORD + 1], history = 0;
-    uint8_t open[LONGEST_WORD + 1]; /* the places that have no row yet */
-    size_t open_count = length + 1;
-    for (size_t place = 0; place <= length; place++) {
+    for (size_t place = 0; place <= length; place++)
         histories[place] = history = gram_advance(history, letters, length, place);
-        open[place] = place;
-    }
 
+    /* One length at a time, so that no branch depends on what a look-up finds. The masks have a bit
+     * per place. Most look-ups miss, so the entries are read in a pass of their own. */
     AddendStore store;
     Addends addends = {.store = &store};
-    for (unsigned reach = order; reach > 0 && open_count > 0; reach--) {
-        size_t count = open_count;
+    const Table grams = *table;
+    uint64_t rowless = (UINT64_C(2) << length) - 1;
+    for (unsigned reach = order; reach > 0 && rowless; reach--) {
+        Probe probes[LONGEST_WORD + 1];
+        uint64_t found = 0;
         /* The first places are too near the start of the word for this length. */
-        for (open_count = 0; open_count < count && open[open_count] + 2U < reach;)
-            open_count++;
-        for (size_t i = open_count; i < count; i++) {
-            uint8_t place = open[i];
-            Entry entry = table_find(table, gram_hash(gram_of(histories[place], reach, script)));
+        for (uint64_t places = rowless & UINT64_MAX << (MAX(reach, 2) - 2); places;
+             places &= places - 1) {
+            unsigned place = __builtin_ctzll(places);
+            probes[place] =
+                table_probe(&grams, gram_hash(gram_of(histories[place], reach, script)));
+            found |= (uint64_t)(probes[place].matches != 0) << place;
+        }
+        for (; found; found &= found - 1) {
+            unsigned place = __builtin_ctzll(found);
+            if (probes[place].matches == 0)
+                __builtin_unreachable();
+            Entry entry = table_entry(&grams, probes[place]);
             addends_take(&addends, entry);
-            open[open_count] = place;
-            open_count += entry.row == 0;
+            prefetch_row(&grams, entry.row);
+            rowless ^= (uint64_t)(entry.row != 0) << place;
         }
     }
-    for (size_t i = 0; i < addends.row_count; i++)
-        prefetch_row(table, store.rows[i]);
     addends_sum(&addends, table, width, sums);
 }
 

@@ -74,21 +74,31 @@ static inline unsigned match_slots(const uint16_t *fingerprints, uint64_t hash)
     return bytes_mask((Bytes)((Fingerprints)bytes_load(fingerprints) == (uint16_t)hash));
 }
 
-/* Without a branch, since whether a word is known cannot be predicted. */
-static inline Entry table_find(const Table *table, uint64_t hash)
+/* Where a look-up leads: nowhere if `matches` is 0. */
+typedef struct {
+    const Bucket *bucket;
+    unsigned matches;
+} Probe;
+
+static inline Probe table_probe(const Table *table, uint64_t hash)
 {
     const Bucket *bucket = &table->buckets[bucket_index(hash, table->bucket_count)];
-    unsigned matches =
-        match_slots(bucket->fingerprints, hash) | match_slots(bucket->fingerprints + 2, hash) << 4;
-    unsigned slot = __builtin_ctz(matches | 1U << 2 * (BUCKET_SLOTS - 1)) / 2;
+    return (Probe){bucket, match_slots(bucket->fingerprints, hash) |
+                               match_slots(bucket->fingerprints + 2, hash) << 4};
+}
+
+/* Without a branch, since whether a word is known cannot be predicted. */
+static inline Entry table_entry(const Table *table, Probe probe)
+{
+    unsigned slot = __builtin_ctz(probe.matches | 1U << 2 * (BUCKET_SLOTS - 1)) / 2;
     uint16_t ends;
-    memcpy(&ends, (const uint8_t *)bucket + offsetof(Bucket, ends) + slot - 1, sizeof ends);
+    memcpy(&ends, (const uint8_t *)probe.bucket + offsetof(Bucket, ends) + slot - 1, sizeof ends);
     ends = GUINT16_FROM_LE(ends);
-    ends &= -(unsigned)((matches != 0) & (ends > 0xFF));
+    ends &= -(unsigned)((probe.matches != 0) & (ends > 0xFF));
     unsigned start = cells_end(ends) & -(unsigned)(slot != 0);
     unsigned count = cells_end(ends >> 8) - start;
 
-    const Cell *cells = (const Cell *)bucket + start;
+    const Cell *cells = (const Cell *)probe.bucket + start;
     uint32_t head;
     memcpy(&head, cells, sizeof head);
     head = GUINT32_FROM_LE(head);
@@ -97,6 +107,11 @@ static inline Entry table_find(const Table *table, uint64_t hash)
                    .row = MIN((head >> 8) * LANE_BLOCK, table->last_row) & has_row,
                    .cell_count = MIN(count, MOST_CELLS) & ~has_row,
                    .band = ends >> (8 + END_BITS)};
+}
+
+static inline Entry table_find(const Table *table, uint64_t hash)
+{
+    return table_entry(table, table_probe(table, hash));
 }
 
 #endif
