@@ -2,6 +2,7 @@
 
 #include "../pipeline/apply.h"
 #include "../pipeline/fit.h"
+#include "../pipeline/model.h"
 #include "judge.h"
 #include "results.h"
 
@@ -237,10 +238,10 @@ static void count_costs(const Fold *fold, LkJob *job, Costs *costs)
         costs->train_seconds += part->fit_seconds;
         costs->train_seconds += lk_job_time_on(part, design->trains[fold->fold]).seconds;
         costs->predict_seconds += lk_job_time_on(part, design->helds[fold->fold]).core_seconds;
-        costs->bytes += (double)lk_step_bytes(part->step);
         if (!lk_report_is_empty(part->report))
             json_array_append_new(training, json_deep_copy(part->report->json));
     }
+    costs->bytes += (double)lk_model_array_bytes(job->step);
     if (fold->fold == 0)
         costs->training = g_steal_pointer(&training);
 }

@@ -69,6 +69,25 @@ GBytes *lk_model_pack(const LkGraph *graph, const LkStep *output)
     return lk_model_file_pack(arrays);
 }
 
+size_t lk_model_array_bytes(const LkStep *output)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    add_closure(steps, output);
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    size_t size = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        const GPtrArray *arrays = ((const LkStep *)steps->pdata[i])->arrays;
+        for (guint j = 0; j < arrays->len; j++) {
+            GBytes *bytes = ((const LkArray *)arrays->pdata[j])->bytes;
+            if (g_ptr_array_find_with_equal_func(distinct, bytes, g_bytes_equal, NULL))
+                continue;
+            g_ptr_array_add(distinct, bytes);
+            size += g_bytes_get_size(bytes);
+        }
+    }
+    return size;
+}
+
 /* ---- Loading ---- */
 
 static LkText find_text(const GArray *arrays, const char *name)

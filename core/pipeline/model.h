@@ -29,6 +29,8 @@ LkModel *lk_model_load(GBytes *bytes, LkSession *session, GError **error);
 
 /* The file of a model that answers with `output`, a fitted step of `graph`. */
 GBytes *lk_model_pack(const LkGraph *graph, const LkStep *output);
+/* What the plugins' arrays take in that file, which stores equal ones once. */
+size_t lk_model_array_bytes(const LkStep *output);
 
 static inline const char *lk_unit_name(LkUnit unit)
 {

@@ -81,14 +81,6 @@ const LkArray *lk_step_array(const LkStep *step, const char *name)
     return NULL;
 }
 
-size_t lk_step_bytes(const LkStep *step)
-{
-    size_t bytes = 0;
-    for (guint i = 0; i < step->arrays->len; i++)
-        bytes += g_bytes_get_size(((const LkArray *)step->arrays->pdata[i])->bytes);
-    return bytes;
-}
-
 const void *lk_load_list(LkLoad *load, const char *name, LkType type, size_t *count, GError **error)
 {
     static _Alignas(64) const char empty[1];

@@ -35,7 +35,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkStep, lk_step_free)
 /* Takes over `bytes`. */
 void lk_step_add_array(LkStep *step, const char *name, LkType type, GBytes *bytes);
 const LkArray *lk_step_array(const LkStep *step, const char *name);
-size_t lk_step_bytes(const LkStep *step);
 
 /* Completes the shape, once the inputs are loaded. */
 gboolean lk_step_take_shape(LkStep *step, GError **error);

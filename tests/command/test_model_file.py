@@ -147,6 +147,8 @@ def test_a_saved_model_as_a_member_is_embedded_once_and_takes_the_datas_labels(l
     texts = "el gato\nthe cat\nle chat\n"
     expected = lidkit("detect", "-m", "a.lidkit", "--languages", "es,fr", stdin=texts)
     lidkit("train", "b.ini", "-o", "b.lidkit")
+    rows = lidkit.json("run", "b.ini", "--set", "data.test=two.tsv")["results"]
+    assert [row["model_bytes"] for row in rows] == [len(model)] * 3
     (lidkit.folder / "a.lidkit").unlink()
     assert lidkit("detect", "-m", "b.lidkit", stdin=texts) == expected.replace("es", "ES")
     assert (lidkit.folder / "b.lidkit").read_bytes().count(model) == 1
