@@ -55,32 +55,29 @@ void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkReque
 
 typedef struct {
     const LkBatch *batch;
-    LkRequest request;
+    const LkRequest *request;
     LkAnswer *answers;
 } Labelling;
 
 static void answer_piece(void *data, size_t first, const LkScores *scores)
 {
     const Labelling *labelling = data;
-    lk_scores_answer(scores, labelling->batch->texts + first, &labelling->request,
-                     labelling->answers + first * MAX(labelling->request.top, 1));
+    lk_scores_answer(scores, labelling->batch->texts + first, labelling->request,
+                     labelling->answers + first * labelling->request->top);
 }
 
 static gboolean label_each(LkModel *model, const LkBatch *batch, const LkRequest *request,
                            LkAnswer *answers, GError **error)
 {
-    Labelling labelling = {
-        .batch = batch, .request = request ? *request : (LkRequest){0}, .answers = answers};
-    LkQuery query = {.label_weights = labelling.request.label_weights,
-                     .best_only = labelling.request.top <= 1};
-    return lk_model_score(model, batch, &query, labelling.request.threads, answer_piece, &labelling,
-                          error);
+    Labelling labelling = {.batch = batch, .request = request, .answers = answers};
+    LkQuery query = {.label_weights = request->label_weights, .best_only = request->top == 1};
+    return lk_model_score(model, batch, &query, request->threads, answer_piece, &labelling, error);
 }
 
 static gboolean label_distinct(LkModel *model, const LkBatch *batch, const LkRequest *request,
                                LkAnswer *answers, GError **error)
 {
-    size_t top = request ? MAX(request->top, 1) : 1;
+    size_t top = request->top;
     g_autofree LkText *texts = g_new(LkText, batch->count);
     g_autofree uint32_t *places = g_new(uint32_t, batch->count);
     LkBatch distinct = {
@@ -108,14 +105,15 @@ static gboolean gains_from_repeats(const LkModel *model, const LkBatch *batch)
 gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
                         LkAnswer *answers, GError **error)
 {
+    LkRequest asked = request ? *request : (LkRequest){0};
+    asked.top = MAX(asked.top, 1);
     if (!gains_from_repeats(model, batch))
-        return label_each(model, batch, request, answers, error);
-    size_t top = request ? MAX(request->top, 1) : 1;
+        return label_each(model, batch, &asked, answers, error);
     for (size_t first = 0; first < batch->count; first += REPEAT_BLOCK) {
         LkBatch block = {.unit = batch->unit,
                          .count = MIN(batch->count - first, REPEAT_BLOCK),
                          .texts = batch->texts + first};
-        if (!label_distinct(model, &block, request, answers + first * top, error))
+        if (!label_distinct(model, &block, &asked, answers + first * asked.top, error))
             return FALSE;
     }
     return TRUE;
