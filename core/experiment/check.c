@@ -16,13 +16,12 @@ static GHashTable *hash_sentences(const LkSet *set)
 
 static json_t *count_labels(const LkItems *items, const LkLabels *labels)
 {
-    g_autofree json_int_t *counts = g_new0(json_int_t, labels->count);
-    for (size_t i = 0; i < items->batch.count; i++)
-        counts[items->labels[i]]++;
+    g_autofree size_t *counts = lk_items_per_label(items, labels->count);
     json_t *object = json_object();
     for (size_t label = 0; label < labels->count; label++)
         if (counts[label] > 0)
-            json_object_set_new(object, labels->names[label], json_integer(counts[label]));
+            json_object_set_new(object, labels->names[label],
+                                json_integer((json_int_t)counts[label]));
     return object;
 }
 

@@ -180,9 +180,7 @@ static gboolean make_set(LkLibrary *library, LkCorpus *corpus, LkDataKey key, Lk
 void lk_warn_of_unknown_labels(LkSession *session, const LkLabelTable *labels, const LkItems *items,
                                const char *name)
 {
-    g_autofree size_t *counts = g_new0(size_t, labels->all.count);
-    for (size_t i = 0; i < items->batch.count; i++)
-        counts[items->labels[i]]++;
+    g_autofree size_t *counts = lk_items_per_label(items, labels->all.count);
     g_autoptr(GString) list = g_string_new(NULL);
     size_t unknown = 0;
     for (size_t label = labels->known.count; label < labels->all.count; label++)

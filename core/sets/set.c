@@ -147,6 +147,14 @@ void lk_set_clean(LkSet *set, GStringChunk *storage)
     }
 }
 
+size_t *lk_items_per_label(const LkItems *items, size_t label_count)
+{
+    size_t *counts = g_new0(size_t, label_count);
+    for (size_t i = 0; i < items->batch.count; i++)
+        counts[items->labels[i]]++;
+    return counts;
+}
+
 size_t lk_items_label_count(const LkItems *items)
 {
     int32_t largest = LK_NO_LABEL;

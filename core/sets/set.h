@@ -40,6 +40,8 @@ void lk_set_clean(LkSet *set, GStringChunk *storage);
 
 /* One more than the largest label. */
 size_t lk_items_label_count(const LkItems *items);
+/* How many items each of `label_count` labels has, for g_free(). */
+size_t *lk_items_per_label(const LkItems *items, size_t label_count);
 
 /* The batch as splitting and resampling see it: words with no sentence breaks inside their files
  * are a word list, in which each stands alone. */

@@ -70,9 +70,7 @@ static int by_stratum(const void *left, const void *right)
 /* The sentences in dealing order, with each group together. The seeded hash is the shuffle. */
 static GArray *list_sentences(const LkItems *items, uint32_t seed)
 {
-    g_autofree size_t *label_sizes = g_new0(size_t, lk_items_label_count(items));
-    for (size_t i = 0; i < items->batch.count; i++)
-        label_sizes[items->labels[i]]++;
+    g_autofree size_t *label_sizes = lk_items_per_label(items, lk_items_label_count(items));
 
     LkBatch batch = lk_items_by_sentence(items);
     GArray *sentences = g_array_new(FALSE, FALSE, sizeof(Sentence));
