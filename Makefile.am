@@ -1,14 +1,11 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(GLIB_CFLAGS) $(JANSSON_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include $(GLIB_CFLAGS) $(JANSSON_CFLAGS) \
 	$(UTF8PROC_CFLAGS) $(XXHASH_CFLAGS) $(ZLIB_CFLAGS) $(ICU_CFLAGS)
 # The last four let plain floating-point loops become vector code.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR) -fvisibility=hidden \
 	-ffp-contract=fast -fno-math-errno -fno-trapping-math -fopenmp-simd
 
-pkginclude_HEADERS = include/lidkit/lidkit.h include/lidkit/data.h include/lidkit/types.h \
-	include/lidkit/plugin.h include/lidkit/fit.h include/lidkit/flow.h include/lidkit/options.h \
-	include/lidkit/report.h include/lidkit/vector.h
 pkgconfig_DATA = lidkit.pc
 
 # The library finds this folder beside itself, so an installed tree can be moved.
@@ -24,21 +21,22 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 EXTRA_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE NEWS.md README.md quickstart doc examples tests/command
+EXTRA_DIST = LICENSE NEWS.md README.md quickstart examples
 CLEANFILES =
 
+include include/include.am
 include core/core.am
-include core/data/readers.am
-include core/plugin/conformance.am
-include core/cli/cli.am
-include plugins/ngrams.am
-include plugins/solvers.am
-include plugins/neural.am
-include plugins/lexical.am
-include plugins/tagging.am
-include plugins/evaluators.am
+include lib/lib.am
+include cli/cli.am
+include plugins/common/common.am
+include plugins/preprocessors/preprocessors.am
+include plugins/featurizers/featurizers.am
+include plugins/classifiers/classifiers.am
+include plugins/combiners/combiners.am
+include plugins/evaluators/evaluators.am
 include models/models.am
 include python/python.am
+include doc/doc.am
 include tests/tests.am
 include tests/packages/packages.am
 include tests/bench/bench.am

@@ -27,7 +27,7 @@ PKG_INSTALLDIR
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-dnl What the core needs.
+dnl What the library needs.
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
@@ -36,7 +36,6 @@ PKG_CHECK_MODULES([ZLIB], [zlib])
 AC_CHECK_LIB([xxhash], [XXH3_64bits_withSeed_dispatch],
   [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl is missing])])
-AC_CHECK_LIB([csv], [csv_parse], [:], [AC_MSG_ERROR([libcsv is missing])])
 AC_SEARCH_LIBS([dladdr], [dl])
 
 dnl What single plugins need. LK_OPTIONAL(CONDITIONAL, found, what is skipped without it)

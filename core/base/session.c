@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include "sized.h"
+
 #include <config.h>
 
 const char *lk_version(void)
@@ -10,8 +12,7 @@ const char *lk_version(void)
 LkSession *lk_session_new(const LkHost *host)
 {
     LkSession *session = g_new0(LkSession, 1);
-    if (host)
-        session->host = *host;
+    session->host = lk_host_given(host);
     session->workers = lk_workers_new(session->host.threads);
     session->warnings = g_ptr_array_new_with_free_func(g_free);
     pthread_mutex_init(&session->lock, NULL);

@@ -2,9 +2,8 @@
  * config are read here. */
 #include "config.h"
 
-#include "../base/files.h"
-#include "../base/names.h"
-#include "problems.h"
+#include "core/base/files.h"
+#include "core/base/names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,7 +20,7 @@ static void free_entry(void *data)
     g_free(entry->value);
     g_free(entry->place);
     g_free(entry->folder);
-    g_clear_pointer(&entry->data, lk_data_unref);
+    g_bytes_unref(entry->in_memory);
     g_free(entry);
 }
 
@@ -71,7 +70,7 @@ static void add_entry(LkSection *section, const char *key, const char *value, co
                        .value = g_strdup(value),
                        .place = g_strdup(like->place),
                        .folder = g_strdup(like->folder),
-                       .data = like->data ? lk_data_ref(like->data) : NULL};
+                       .in_memory = like->in_memory ? g_bytes_ref(like->in_memory) : NULL};
     g_ptr_array_add(section->entries, entry);
 }
 
@@ -101,6 +100,27 @@ LkEntry *lk_section_entry(const LkSection *section, const char *key)
             return entry;
     }
     return NULL;
+}
+
+char *lk_section_header(const LkSection *section)
+{
+    return g_str_equal(section->kind, section->name)
+               ? g_strdup_printf("[%s]", section->kind)
+               : g_strdup_printf("[%s %s]", section->kind, section->name);
+}
+
+void lk_problem(GPtrArray *problems, const LkSection *section, const char *key, const char *format,
+                ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    const LkEntry *entry = key ? lk_section_entry(section, key) : NULL;
+    g_autofree char *header = lk_section_header(section);
+    lk_problem_at(problems, entry ? entry->place : section->place, "%s %s%s%s", header,
+                  key ? key : "", key ? ": " : "", message);
 }
 
 /* ---- Values ---- */
@@ -342,10 +362,4 @@ gboolean lk_config_set(LkConfig *config, const char *assignment, GError **error)
     g_autofree char *value = g_strconcat(quote, sides[1], quote, NULL);
     return lk_config_put(config, g_strstrip(sides[0]), value,
                          &(LkEntry){.place = "--set", .folder = "."}, error);
-}
-
-gboolean lk_config_set_data(LkConfig *config, const char *key, LkData *data, GError **error)
-{
-    return lk_config_put(config, key, "",
-                         &(LkEntry){.place = "data in memory", .folder = ".", .data = data}, error);
 }

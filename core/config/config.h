@@ -1,6 +1,8 @@
 /* A config as it was typed: sections of raw keys and values, each with its place for errors. */
 #pragma once
 
+#include "problems.h"
+
 #include <lidkit/lidkit.h>
 
 #define LK_MAX_CONFIG_BYTES (1u << 20)
@@ -9,10 +11,10 @@
 
 typedef struct {
     char *key;
-    char *value;  /* still in its quotes, if it has any */
-    char *place;  /* "file:line", or "--set" */
-    char *folder; /* what its paths are relative to */
-    LkData *data; /* stands for the files that the key would name */
+    char *value;       /* still in its quotes, if it has any */
+    char *place;       /* "file:line", or "--set" */
+    char *folder;      /* what its paths are relative to */
+    GBytes *in_memory; /* NULL, or holds what stands for the files that the key would name */
 } LkEntry;
 
 typedef struct {
@@ -38,6 +40,12 @@ LkSection *lk_config_section(const LkConfig *config, const char *name);
 const char **lk_config_section_names(const LkConfig *config);
 /* `section` may be NULL. */
 LkEntry *lk_section_entry(const LkSection *section, const char *key);
+
+/* "[kind name]" */
+char *lk_section_header(const LkSection *section);
+/* Notes "file:line: [kind name] key: message". `key` may be NULL. */
+void lk_problem(GPtrArray *problems, const LkSection *section, const char *key, const char *format,
+                ...) G_GNUC_PRINTF(4, 5);
 
 /* Sets "NAME.KEY" to a copy of what `like` holds, with `value` for its value. */
 gboolean lk_config_put(LkConfig *config, const char *path, const char *value, const LkEntry *like,

@@ -1,7 +1,6 @@
 #include "options.h"
 
-#include "../base/names.h"
-#include "problems.h"
+#include "core/base/names.h"
 
 #include <math.h>
 

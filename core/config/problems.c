@@ -8,13 +8,6 @@ GPtrArray *lk_problems_new(void)
     return g_ptr_array_new_with_free_func(g_free);
 }
 
-char *lk_section_header(const LkSection *section)
-{
-    return g_str_equal(section->kind, section->name)
-               ? g_strdup_printf("[%s]", section->kind)
-               : g_strdup_printf("[%s %s]", section->kind, section->name);
-}
-
 gboolean lk_problems_are_full(const GPtrArray *problems)
 {
     return problems->len > MAX_PROBLEMS;
@@ -43,20 +36,6 @@ void lk_problem_at(GPtrArray *problems, const char *place, const char *format, .
 
     g_autofree char *line = g_strdup_printf("%s: %s", place, message);
     add_once(problems, line);
-}
-
-void lk_problem(GPtrArray *problems, const LkSection *section, const char *key, const char *format,
-                ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
-    const LkEntry *entry = key ? lk_section_entry(section, key) : NULL;
-    g_autofree char *header = lk_section_header(section);
-    lk_problem_at(problems, entry ? entry->place : section->place, "%s %s%s%s", header,
-                  key ? key : "", key ? ": " : "", message);
 }
 
 gboolean lk_problems_check(const GPtrArray *problems, GError **error)

@@ -1,15 +1,12 @@
 /* A config's faults are gathered, so that one error can list them all. */
 #pragma once
 
-#include "config.h"
+#include <lidkit/types.h>
 
 GPtrArray *lk_problems_new(void);
 
 void lk_problem_at(GPtrArray *problems, const char *place, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-/* Notes "file:line: [kind name] key: message". `key` may be NULL. */
-void lk_problem(GPtrArray *problems, const LkSection *section, const char *key, const char *format,
-                ...) G_GNUC_PRINTF(4, 5);
 void lk_problems_add_all(GPtrArray *problems, const GPtrArray *more);
 
 /* Whether further problems would go unlisted, so that describing them is wasted work. */
@@ -17,6 +14,3 @@ gboolean lk_problems_are_full(const GPtrArray *problems);
 
 /* Fails when there are problems. */
 gboolean lk_problems_check(const GPtrArray *problems, GError **error);
-
-/* "[kind name]" */
-char *lk_section_header(const LkSection *section);

@@ -1,5 +1,7 @@
 /* From scores to the answers that programs ask for. */
-#include "predictor.h"
+#include "answers.h"
+
+#include "core/base/sized.h"
 #include "repeats.h"
 
 /* Words are searched for repeats in blocks of this many, from batches of at least this many. */
@@ -105,7 +107,7 @@ static gboolean gains_from_repeats(const LkModel *model, const LkBatch *batch)
 gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
                         LkAnswer *answers, GError **error)
 {
-    LkRequest asked = request ? *request : (LkRequest){0};
+    LkRequest asked = lk_request_given(request);
     asked.top = MAX(asked.top, 1);
     if (!gains_from_repeats(model, batch))
         return label_each(model, batch, &asked, answers, error);

@@ -1,10 +1,8 @@
 #include "graph.h"
 
-#include "../base/names.h"
-#include "../config/problems.h"
-#include "../plugin/descriptor.h"
-#include "../plugin/loader.h"
-#include "saved-model.h"
+#include "core/base/names.h"
+#include "core/plugin/descriptor.h"
+#include "core/plugin/loader.h"
 
 const char *const lk_metric_names[] = {"macro_f1", "accuracy", NULL};
 
@@ -13,18 +11,10 @@ static const LkOption pipeline_options[] = {
      .help = "the section that a saved model answers with",
      .type = LK_OPTION_STRING,
      .offset = offsetof(LkGraph, output_name)},
-    {.name = "seed",
-     .help = "the seed of everything random",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(LkGraph, seed),
-     .default_value = "1",
-     .max = INT_MAX},
-    {.name = "metric",
-     .help = "what ranks the results",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(LkGraph, metric),
-     .default_value = "macro_f1",
-     .choices = lk_metric_names},
+    {LK_FIELD(LkGraph, seed), .help = "the seed of everything random", .type = LK_OPTION_INT,
+     .default_value = "1", .max = INT_MAX},
+    {LK_FIELD(LkGraph, metric), .help = "what ranks the results", .type = LK_OPTION_CHOICE,
+     .default_value = "macro_f1", .choices = lk_metric_names},
     {0},
 };
 
@@ -38,9 +28,10 @@ static gboolean trains_on_scores(const LkPlugin *plugin)
 enum { MAX_LINK_OPTIONS = 6 };
 
 /* Lists the keys of LkLinks that make sense for a plugin. */
-static void list_link_options(const LkPlugin *plugin, LkOption *option)
+static void list_link_options(const LkNode *node, LkOption *option)
 {
-    if (plugin != &lk_saved_model)
+    const LkPlugin *plugin = node->plugin;
+    if (!node->is_saved_model)
         *option++ = (LkOption){
             .name = "plugin", .type = LK_OPTION_STRING, .offset = offsetof(LkLinks, plugin)};
     if ((plugin->takes & LK_FLOW_TEXT) && plugin->kind != LK_PREPROCESSOR)
@@ -67,8 +58,6 @@ static void list_link_options(const LkPlugin *plugin, LkOption *option)
 static const LkPlugin *find_plugin(const LkSection *section, const LkSession *session,
                                    GPtrArray *problems)
 {
-    if (g_str_equal(section->kind, "model"))
-        return &lk_saved_model;
     const LkEntry *entry = lk_section_entry(section, "plugin");
     if (!entry) {
         lk_problem(problems, section, "plugin", "is missing; `lidkit plugins` lists them");
@@ -109,12 +98,13 @@ static LkNode *new_node(const LkGraph *graph, const LkSection *section, const Lk
     *node = (LkNode){.name = g_strdup(section->name),
                      .section = section,
                      .plugin = plugin,
+                     .is_saved_model = g_str_equal(section->kind, "model"),
                      .inputs = g_ptr_array_new()};
     if (!plugin)
         return node;
 
     LkOption link_options[MAX_LINK_OPTIONS] = {0};
-    list_link_options(plugin, link_options);
+    list_link_options(node, link_options);
     node->instance = g_malloc0(plugin->instance_size + 1);
     LkOptionTarget targets[] = {
         {link_options, &node->links}, {plugin->options, node->instance}, {0}};
@@ -169,9 +159,9 @@ static void note_missing(const Linker *linker, const LkSection *section, const c
                suggestion);
 }
 
-static gboolean gives(const LkPlugin *plugin, LkFlow flow)
+static gboolean gives(const LkNode *node, LkFlow flow)
 {
-    return flow == LK_FLOW_MODELS ? plugin == &lk_saved_model : plugin->gives == flow;
+    return flow == LK_FLOW_MODELS ? node->is_saved_model : node->plugin->gives == flow;
 }
 
 /* The node `name`, if it exists and gives `flow`. */
@@ -182,7 +172,7 @@ static LkNode *follow(const Linker *linker, const LkSection *section, const char
     const LkSection *named = lk_config_section(linker->graph->config, name);
     if (!named) {
         note_missing(linker, section, key, name);
-    } else if (!node || (node->plugin && !gives(node->plugin, flow))) {
+    } else if (!node || (node->plugin && !gives(node, flow))) {
         g_autofree char *header = lk_section_header(named);
         lk_problem(linker->problems, section, key, "takes %s, but %s gives %s", lk_flow_name(flow),
                    header,
@@ -273,8 +263,8 @@ static void link_node(const Linker *linker, LkNode *node)
             g_ptr_array_add(node->inputs, input);
             node->depth = MAX(node->depth, input->depth + 1);
             node->stacking = MAX(node->stacking, input->stacking + trains_on_scores(node->plugin));
-            *(node->plugin->kind == LK_COMBINER ? &input->is_a_member : &input->is_a_feature) =
-                TRUE;
+            input->is_a_member |= node->plugin->kind == LK_COMBINER;
+            input->is_a_feature |= node->plugin->kind != LK_COMBINER;
         }
     }
     g_ptr_array_remove(linker->path, node);
@@ -337,7 +327,8 @@ static void read_pipeline(const Linker *linker)
                    graph->output_name);
 }
 
-LkGraph *lk_graph_new(const LkConfig *config, const LkSession *session, GPtrArray *problems)
+LkGraph *lk_graph_new(const LkConfig *config, const LkPlugin *saved_model, const LkSession *session,
+                      GPtrArray *problems)
 {
     LkGraph *graph = g_new(LkGraph, 1);
     *graph = (LkGraph){.config = config,
@@ -348,10 +339,12 @@ LkGraph *lk_graph_new(const LkConfig *config, const LkSession *session, GPtrArra
     lk_problems_add_all(problems, config->problems);
     for (guint i = 0; i < config->sections->len; i++) {
         const LkSection *section = config->sections->pdata[i];
-        if (!g_strv_contains(LK_CHOICES("data", "pipeline", "sweep"), section->kind))
-            g_ptr_array_add(
-                graph->nodes,
-                new_node(graph, section, find_plugin(section, session, problems), problems));
+        if (g_strv_contains(LK_CHOICES("data", "pipeline", "sweep"), section->kind))
+            continue;
+        const LkPlugin *plugin = g_str_equal(section->kind, "model")
+                                     ? saved_model
+                                     : find_plugin(section, session, problems);
+        g_ptr_array_add(graph->nodes, new_node(graph, section, plugin, problems));
     }
 
     g_autoptr(GPtrArray) path = g_ptr_array_new();

@@ -1,8 +1,8 @@
 /* A config's pipeline, checked: its sections as nodes, and the keys that name sections as edges. */
 #pragma once
 
-#include "../base/session.h"
-#include "../config/options.h"
+#include "core/base/session.h"
+#include "core/config/options.h"
 
 /* The longest chain of steps, which bounds the core's recursion. */
 #define LK_MAX_DEPTH 50
@@ -32,6 +32,7 @@ typedef struct LkNode {
     void *instance; /* with its options filled in; each step starts from a copy */
     LkOptionValues *values;
     LkLinks links;
+    gboolean is_saved_model; /* its section is a [model] */
 
     struct LkNode *text; /* the preprocessor whose text it reads, or NULL */
     GPtrArray *inputs;
@@ -56,12 +57,20 @@ typedef struct {
     int metric;
 } LkGraph;
 
-/* The graph is usable only if this adds no problem. It borrows `config`. */
-LkGraph *lk_graph_new(const LkConfig *config, const LkSession *session, GPtrArray *problems);
+/* The graph is usable only if this adds no problem. It borrows `config`.
+ * `saved_model` is the plugin of [model] sections, which is built on graphs itself. */
+LkGraph *lk_graph_new(const LkConfig *config, const LkPlugin *saved_model, const LkSession *session,
+                      GPtrArray *problems);
 void lk_graph_free(LkGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkGraph, lk_graph_free)
 
 LkNode *lk_graph_node(const LkGraph *graph, const char *name);
+
+/* As a feature a saved model scores its own labels; otherwise, those of the pipeline. */
+static inline gboolean lk_keeps_own_labels(const LkNode *node)
+{
+    return node->is_saved_model && node->is_a_feature;
+}
 
 /* How many of its inputs must run for the node to run. */
 static inline guint lk_node_sources(const LkNode *node)

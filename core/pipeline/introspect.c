@@ -1,7 +1,8 @@
 /* What a model holds, and why it answers as it does. */
-#include "../plugin/report.h"
+#include "answers.h"
+#include "core/base/sized.h"
+#include "core/plugin/report.h"
 #include "model-file.h"
-#include "predictor.h"
 
 #define DEFAULT_TOP 3
 
@@ -72,9 +73,9 @@ static json_t *explain_item(const LkPredictor *predictor, const LkScores *scores
 char *lk_model_explain(LkModel *model, const LkBatch *batch, const LkRequest *request,
                        GError **error)
 {
-    LkRequest asked = request ? *request : (LkRequest){0};
+    LkRequest asked = lk_request_given(request);
     asked.top = MIN(asked.top ? asked.top : DEFAULT_TOP, model->labels.count);
-    g_autoptr(LkPredictor) predictor = lk_predictor_new(model);
+    g_autoptr(LkPredictor) predictor = lk_predictor_new(model->steps);
     for (size_t i = 0; i < predictor->stage_count; i++)
         predictor->stages[i].may_repeat_columns = FALSE;
 

@@ -1,6 +1,6 @@
 #include "model-file.h"
 
-#include "../base/memory.h"
+#include "core/base/memory.h"
 
 #include <config.h>
 #ifdef HAVE_XXH_X86DISPATCH_H
@@ -29,37 +29,23 @@ typedef struct {
     uint32_t name_offset;
 } Entry;
 
-static void clear_array(void *data)
-{
-    LkArray *array = data;
-    g_free(array->name);
-    g_bytes_unref(array->bytes);
-}
-
-GArray *lk_arrays_new(void)
-{
-    GArray *arrays = g_array_new(FALSE, FALSE, sizeof(LkArray));
-    g_array_set_clear_func(arrays, clear_array);
-    return arrays;
-}
-
 static uint64_t checksum(const Header *header)
 {
     return XXH3_64bits_withSeed(header + 1, header->length - sizeof *header, header->array_count);
 }
 
 /* Equal arrays, such as one saved model in several sections, are stored once. */
-static size_t place_arrays(const GArray *arrays, Entry *entries)
+static size_t place_arrays(const GPtrArray *arrays, Entry *entries)
 {
     size_t length = sizeof(Header) + arrays->len * sizeof(Entry);
     for (guint i = 0; i < arrays->len; i++) {
         entries[i].name_offset = (uint32_t)length;
-        length += strlen(g_array_index(arrays, LkArray, i).name) + 1;
+        length += strlen(((const LkArray *)arrays->pdata[i])->name) + 1;
     }
     for (guint i = 0; i < arrays->len; i++) {
-        const LkArray *array = &g_array_index(arrays, LkArray, i);
+        const LkArray *array = arrays->pdata[i];
         guint twin = 0;
-        while (twin < i && !g_bytes_equal(array->bytes, g_array_index(arrays, LkArray, twin).bytes))
+        while (twin < i && !g_bytes_equal(array->bytes, ((LkArray *)arrays->pdata[twin])->bytes))
             twin++;
         entries[i].type = array->type;
         entries[i].count = g_bytes_get_size(array->bytes) / lk_type_size(array->type);
@@ -69,7 +55,7 @@ static size_t place_arrays(const GArray *arrays, Entry *entries)
     return length;
 }
 
-GBytes *lk_model_file_pack(const GArray *arrays)
+GBytes *lk_model_file_pack(const GPtrArray *arrays)
 {
     g_autofree Entry *entries = g_new0(Entry, arrays->len);
     size_t length = place_arrays(arrays, entries);
@@ -81,7 +67,7 @@ GBytes *lk_model_file_pack(const GArray *arrays)
     memcpy(header->magic, magic, sizeof magic);
     memcpy(header + 1, entries, arrays->len * sizeof *entries);
     for (guint i = 0; i < arrays->len; i++) {
-        const LkArray *array = &g_array_index(arrays, LkArray, i);
+        const LkArray *array = arrays->pdata[i];
         memcpy((char *)contents + entries[i].name_offset, array->name, strlen(array->name));
         if (entries[i].count > 0)
             memcpy((char *)contents + entries[i].offset, g_bytes_get_data(array->bytes, NULL),
@@ -127,7 +113,7 @@ static gboolean is_sound(const Entry *entry, const char *contents, size_t length
                   MIN(length - entry->name_offset, longest_name));
 }
 
-GArray *lk_model_file_unpack(GBytes *file, GError **error)
+GPtrArray *lk_model_file_unpack(GBytes *file, GError **error)
 {
     size_t length;
     const Header *header = g_bytes_get_data(file, &length);
@@ -136,7 +122,7 @@ GArray *lk_model_file_unpack(GBytes *file, GError **error)
 
     const char *contents = (const char *)header;
     const Entry *entries = (const Entry *)(header + 1);
-    g_autoptr(GArray) arrays = lk_arrays_new();
+    g_autoptr(GPtrArray) arrays = lk_arrays_new();
     size_t name_bytes = 0;
     for (uint32_t i = 0; i < header->array_count; i++) {
         const Entry *entry = &entries[i];
@@ -149,11 +135,9 @@ GArray *lk_model_file_unpack(GBytes *file, GError **error)
             lk_fail(error, LK_ERROR_MODEL, "is damaged: the names of its arrays overlap");
             return NULL;
         }
-        LkArray array = {.name = g_strdup(contents + entry->name_offset),
-                         .type = entry->type,
-                         .bytes = g_bytes_new_from_bytes(file, entry->offset,
-                                                         entry->count * lk_type_size(entry->type))};
-        g_array_append_val(arrays, array);
+        size_t size = entry->count * lk_type_size(entry->type);
+        lk_arrays_add(arrays, contents + entry->name_offset, entry->type,
+                      g_bytes_new_from_bytes(file, entry->offset, size));
     }
     return g_steal_pointer(&arrays);
 }

@@ -2,16 +2,13 @@
  * doc/model-format.md gives its layout. */
 #pragma once
 
-#include "step.h"
+#include "arrays.h"
 
 #define LK_MODEL_FORMAT 1
 
-/* Packs an array of LkArray. */
-GBytes *lk_model_file_pack(const GArray *arrays);
+/* Packs a list of LkArrays. */
+GBytes *lk_model_file_pack(const GPtrArray *arrays);
 
-/* Checks aligned bytes from anywhere and returns their LkArrays, which it owns. The message of an
+/* Checks aligned bytes from anywhere and returns their LkArrays. The message of an
  * error reads on from the file's name. */
-GArray *lk_model_file_unpack(GBytes *file, GError **error);
-
-/* An empty array of LkArray that owns the names and bytes put into it. */
-GArray *lk_arrays_new(void);
+GPtrArray *lk_model_file_unpack(GBytes *file, GError **error);

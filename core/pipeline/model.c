@@ -1,34 +1,17 @@
 #include "model.h"
 
-#include "../base/files.h"
-#include "../base/memory.h"
-#include "../base/names.h"
-#include "../config/problems.h"
-#include "../plugin/loader.h"
+#include "core/base/memory.h"
+#include "core/base/span.h"
 #include "model-file.h"
-#include "predictor.h"
-
-#include <math.h>
 
 /* ---- Packing ---- */
 
-static void add_closure(GPtrArray *closure, const LkStep *step)
+static void add_text(GPtrArray *arrays, const char *name, const char *text, size_t length)
 {
-    if (!step || g_ptr_array_find(closure, step, NULL))
-        return;
-    add_closure(closure, step->text);
-    for (guint i = 0; i < step->inputs->len; i++)
-        add_closure(closure, step->inputs->pdata[i]);
-    g_ptr_array_add(closure, (void *)step);
+    lk_arrays_add(arrays, name, LK_U8, g_bytes_new(text, length));
 }
 
-static void add_text(GArray *arrays, const char *name, const char *text, size_t length)
-{
-    LkArray array = {.name = g_strdup(name), .type = LK_U8, .bytes = g_bytes_new(text, length)};
-    g_array_append_val(arrays, array);
-}
-
-static void add_config(GArray *arrays, const LkGraph *graph, const GPtrArray *steps)
+static void add_config(GPtrArray *arrays, const LkGraph *graph, const GPtrArray *steps)
 {
     const LkStep *output = steps->pdata[steps->len - 1];
     g_autoptr(GString) text = g_string_new(NULL);
@@ -42,13 +25,13 @@ static void add_config(GArray *arrays, const LkGraph *graph, const GPtrArray *st
     add_text(arrays, "config", text->str, text->len);
 }
 
-GBytes *lk_model_pack(const LkGraph *graph, const LkStep *output)
+GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps)
 {
-    g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    add_closure(steps, output);
-    g_autoptr(GArray) arrays = lk_arrays_new();
+    const LkStep *output = steps->pdata[steps->len - 1];
+    g_autoptr(GPtrArray) arrays = lk_arrays_new();
     add_config(arrays, graph, steps);
-    add_text(arrays, "unit", lk_unit_name(output->shape.unit), 4);
+    const char *unit = lk_unit_name(output->shape.unit);
+    add_text(arrays, "unit", unit, strlen(unit));
 
     const LkLabels *labels = output->shape.labels;
     g_autoptr(GString) names = g_string_new(NULL);
@@ -60,52 +43,28 @@ GBytes *lk_model_pack(const LkGraph *graph, const LkStep *output)
         const LkStep *step = steps->pdata[i];
         for (guint j = 0; j < step->arrays->len; j++) {
             const LkArray *own = step->arrays->pdata[j];
-            LkArray array = {.name = g_strconcat(step->node->name, "/", own->name, NULL),
-                             .type = own->type,
-                             .bytes = g_bytes_ref(own->bytes)};
-            g_array_append_val(arrays, array);
+            g_autofree char *name = g_strconcat(step->node->name, "/", own->name, NULL);
+            lk_arrays_add(arrays, name, own->type, g_bytes_ref(own->bytes));
         }
     }
     return lk_model_file_pack(arrays);
 }
 
-size_t lk_model_array_bytes(const LkStep *output)
-{
-    g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    add_closure(steps, output);
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    size_t size = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        const GPtrArray *arrays = ((const LkStep *)steps->pdata[i])->arrays;
-        for (guint j = 0; j < arrays->len; j++) {
-            GBytes *bytes = ((const LkArray *)arrays->pdata[j])->bytes;
-            if (g_ptr_array_find_with_equal_func(distinct, bytes, g_bytes_equal, NULL))
-                continue;
-            g_ptr_array_add(distinct, bytes);
-            size += g_bytes_get_size(bytes);
-        }
-    }
-    return size;
-}
-
 /* ---- Loading ---- */
 
-static LkText find_text(const GArray *arrays, const char *name)
+static LkText find_text(const GPtrArray *arrays, const char *name)
 {
+    const LkArray *array = lk_arrays_find(arrays, name);
     LkText text = {.data = ""};
-    for (guint i = 0; i < arrays->len; i++) {
-        const LkArray *array = &g_array_index(arrays, LkArray, i);
-        if (g_str_equal(array->name, name) && g_bytes_get_size(array->bytes) > 0)
-            text.data = g_bytes_get_data(array->bytes, &text.length);
-    }
+    if (array && g_bytes_get_size(array->bytes) > 0)
+        text.data = g_bytes_get_data(array->bytes, &text.length);
     return text;
 }
 
-static gboolean load_labels(LkModel *model, const GArray *arrays, GError **error)
+static gboolean load_labels(LkModel *model, const GPtrArray *arrays, GError **error)
 {
     LkText unit = find_text(arrays, "unit");
-    model->unit =
-        unit.length == 4 && memcmp(unit.data, "word", 4) == 0 ? LK_UNIT_WORD : LK_UNIT_TEXT;
+    model->unit = lk_span_equal(unit, lk_span_of("word")) ? LK_UNIT_WORD : LK_UNIT_TEXT;
 
     LkText text = find_text(arrays, "labels");
     GPtrArray *names = g_ptr_array_new();
@@ -123,8 +82,8 @@ static gboolean load_labels(LkModel *model, const GArray *arrays, GError **error
     return is_sound || lk_fail(error, LK_ERROR_MODEL, "its labels are damaged");
 }
 
-static gboolean load_graph(LkModel *model, const GArray *arrays, const LkSession *session,
-                           GError **error)
+static gboolean load_graph(LkModel *model, const GPtrArray *arrays, const LkPlugin *saved_model,
+                           const LkSession *session, GError **error)
 {
     LkText text = find_text(arrays, "config");
     if (!(model->config = lk_config_parse_from(text, "its config", ".", error)))
@@ -132,23 +91,23 @@ static gboolean load_graph(LkModel *model, const GArray *arrays, const LkSession
     model->config->is_saved = TRUE;
     model->config_text = g_strndup(text.data, text.length);
     g_autoptr(GPtrArray) problems = lk_problems_new();
-    model->graph = lk_graph_new(model->config, session, problems);
+    model->graph = lk_graph_new(model->config, saved_model, session, problems);
     return lk_problems_check(problems, error) &&
            (model->graph->output || lk_fail(error, LK_ERROR_MODEL, "it has no classifier"));
 }
 
-static void give_arrays(LkStep *step, const GArray *arrays)
+static void give_arrays(LkStep *step, const GPtrArray *arrays)
 {
     size_t length = strlen(step->node->name);
     for (guint i = 0; i < arrays->len; i++) {
-        const LkArray *array = &g_array_index(arrays, LkArray, i);
+        const LkArray *array = arrays->pdata[i];
         if (strncmp(array->name, step->node->name, length) == 0 && array->name[length] == '/')
-            lk_step_add_array(step, array->name + length + 1, array->type,
-                              g_bytes_ref(array->bytes));
+            lk_arrays_add(step->arrays, array->name + length + 1, array->type,
+                          g_bytes_ref(array->bytes));
     }
 }
 
-static LkStep *load_step(LkModel *model, const LkNode *node, const GArray *arrays,
+static LkStep *load_step(LkModel *model, const LkNode *node, const GPtrArray *arrays,
                          LkSession *session, GError **error)
 {
     for (guint i = 0; i < model->steps->len; i++)
@@ -183,50 +142,23 @@ static GBytes *aligned(GBytes *bytes)
     return copy;
 }
 
-LkModel *lk_model_load(GBytes *bytes, LkSession *session, GError **error)
+LkModel *lk_model_load(GBytes *bytes, const LkPlugin *saved_model, LkSession *session,
+                       GError **error)
 {
     g_autoptr(LkModel) model = g_new0(LkModel, 1);
     model->references = 1;
     model->bytes = aligned(bytes);
     model->steps = g_ptr_array_new();
-    g_autoptr(GArray) arrays = lk_model_file_unpack(model->bytes, error);
+    g_autoptr(GPtrArray) arrays = lk_model_file_unpack(model->bytes, error);
     if (!arrays)
         return NULL;
     g_autoptr(GError) cause = NULL;
-    if (load_labels(model, arrays, &cause) && load_graph(model, arrays, session, &cause) &&
+    if (load_labels(model, arrays, &cause) &&
+        load_graph(model, arrays, saved_model, session, &cause) &&
         load_step(model, model->graph->output, arrays, session, &cause))
         return g_steal_pointer(&model);
     lk_fail(error, LK_ERROR_MODEL, "cannot be loaded: %s", cause->message);
     return NULL;
-}
-
-static LkModel *load_named(GBytes *bytes, const char *name, const LkHost *host, GError **error)
-{
-    g_autoptr(LkSession) session = lk_session_new(host);
-    LkModel *model = lk_model_load(bytes, session, error);
-    if (!model)
-        g_prefix_error(error, "%s ", name);
-    return model;
-}
-
-LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error)
-{
-    return load_named(bytes, "the model", host, error);
-}
-
-char *lk_installed_model_path(const char *name)
-{
-    g_autofree char *file = g_strconcat(name, ".lidkit", NULL);
-    return lk_installed_path(file);
-}
-
-LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
-{
-    g_autofree char *file = path ? g_strdup(path) : lk_installed_model_path(LK_READY_MODEL);
-    g_autoptr(GBytes) bytes = lk_map_file(file, error);
-    if (!bytes && !path)
-        g_prefix_error(error, "the ready model is not installed, so name a model file: ");
-    return bytes ? load_named(bytes, file, host, error) : NULL;
 }
 
 /* ---- Using ---- */
@@ -274,41 +206,4 @@ const LkLabels *lk_model_labels(const LkModel *model)
 LkUnit lk_model_unit(const LkModel *model)
 {
     return model->unit;
-}
-
-/* A tag such as pt-BR is nearest to its language, whatever its other letters resemble. */
-static char *suggest_label(const LkLabels *labels, const char *name)
-{
-    g_autofree char *language = g_strndup(name, strcspn(name, "-_"));
-    return lk_suggest(lk_labels_find(labels, language) == LK_NO_LABEL ? name : language,
-                      labels->names);
-}
-
-float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error)
-{
-    static const LkOption option = {.type = LK_OPTION_WEIGHTS, .max = INFINITY, .required = TRUE};
-    g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
-    LkList given;
-    if (!lk_option_parse(&option, list, ".", &given, allocations, error))
-        return NULL;
-
-    double most = 0;
-    for (size_t i = 0; i < given.count; i++)
-        most = MAX(most, given.numbers[i]);
-    if (most == 0) {
-        lk_fail(error, LK_ERROR_CONFIG, "'%s' gives no label a weight above 0", list);
-        return NULL;
-    }
-    g_autofree float *weights = g_new0(float, model->labels.count);
-    for (size_t i = 0; i < given.count; i++) {
-        int32_t label = lk_labels_find(&model->labels, given.names[i]);
-        if (label == LK_NO_LABEL) {
-            g_autofree char *suggestion = suggest_label(&model->labels, given.names[i]);
-            lk_fail(error, LK_ERROR_CONFIG, "the model has no label '%s'%s", given.names[i],
-                    *suggestion ? suggestion : "; `lidkit inspect` lists them");
-            return NULL;
-        }
-        weights[label] = (float)(given.numbers[i] / most);
-    }
-    return g_steal_pointer(&weights);
 }

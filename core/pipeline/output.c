@@ -1,10 +1,6 @@
 #include "output.h"
 
-#include "../base/memory.h"
-#include "../base/nfc.h"
-
-#define PIECE_ITEMS 512
-#define PIECE_BYTES (32u << 10)
+#include "core/base/memory.h"
 
 /* ---- Text ---- */
 
@@ -39,20 +35,6 @@ void lk_texts_settle(LkTexts *texts)
             at += texts->spans[i].length;
         }
     }
-}
-
-void lk_output_clean_texts(LkOutput *output, const LkBatch *batch)
-{
-    LkTexts *texts = &output->texts;
-    lk_output_reset_texts(output, batch->count);
-    for (size_t i = 0; i < batch->count; i++) {
-        size_t before = texts->bytes->len;
-        gboolean changed = lk_clean_text(batch->texts[i], texts->bytes);
-        texts->spans[i] =
-            changed ? (LkText){.length = texts->bytes->len - before} : batch->texts[i];
-    }
-    texts->count = batch->count;
-    lk_texts_settle(texts);
 }
 
 /* ---- Rows ---- */
@@ -143,34 +125,4 @@ void lk_output_clear(LkOutput *output)
     g_free(output->scores.decisions);
     g_free(output->scores.confidences);
     *output = (LkOutput){0};
-}
-
-/* ---- Batches ---- */
-
-LkBatch lk_batch_slice(const LkBatch *batch, size_t first, size_t count)
-{
-    return (LkBatch){
-        .unit = batch->unit,
-        .count = count,
-        .texts = batch->texts + first,
-        .hints = batch->hints ? batch->hints + first : NULL,
-        .starts_sentence = batch->starts_sentence ? batch->starts_sentence + first : NULL,
-    };
-}
-
-size_t lk_batch_piece_end(const LkBatch *batch, size_t first)
-{
-    size_t last = first;
-    size_t limit = MIN(batch->count, first + PIECE_ITEMS) - 1;
-    for (size_t bytes = 0; last < limit && (bytes += batch->texts[last].length) < PIECE_BYTES;)
-        last++;
-    return lk_sentence_end(batch, last);
-}
-
-GArray *lk_batch_pieces(const LkBatch *batch)
-{
-    GArray *starts = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t first = 0; first < batch->count; first = lk_batch_piece_end(batch, first))
-        g_array_append_val(starts, first);
-    return g_array_append_vals(starts, &batch->count, 1);
 }

@@ -25,8 +25,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LkOutput, lk_output_clear)
 
 /* Points the spans at their bytes, which have stopped moving. */
 void lk_texts_settle(LkTexts *texts);
-/* Fills `output` with the clean form of the batch's texts, borrowing those that are clean. */
-void lk_output_clean_texts(LkOutput *output, const LkBatch *batch);
 
 /* Appends the entries of some rows to the row being written, `offset` columns to the right. */
 void lk_rows_append(LkRows *rows, const LkRows *from, size_t first, size_t count, uint32_t offset);
@@ -35,10 +33,3 @@ LkScores lk_scores_slice(const LkScores *scores, size_t first, size_t count);
 void lk_scores_copy(LkScores *to, size_t to_item, const LkScores *from, size_t item, size_t count);
 /* Deals the rows of `from` out to the items of `to` that are in `part`; NULL `parts` means all. */
 void lk_scores_scatter(LkScores *to, const uint8_t *parts, size_t part, const LkScores *from);
-
-LkBatch lk_batch_slice(const LkBatch *batch, size_t first, size_t count);
-/* Where the piece of a batch that starts at `first` ends: whole sentences, few enough to stay in
- * the cache. It does not depend on the threads, and so neither do results. */
-size_t lk_batch_piece_end(const LkBatch *batch, size_t first);
-/* The start of every piece, and then the batch's end. */
-GArray *lk_batch_pieces(const LkBatch *batch);

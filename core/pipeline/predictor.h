@@ -1,7 +1,8 @@
 /* Runs a model's steps on batches. A predictor holds one thread's buffers. */
 #pragma once
 
-#include "model.h"
+#include "call.h"
+#include "input.h"
 
 typedef struct {
     const float *label_weights;
@@ -24,34 +25,21 @@ typedef struct {
     gboolean may_repeat_columns;
 } LkStage;
 
-typedef struct LkPredictor {
-    const LkModel *model;
+typedef struct {
+    const GPtrArray *steps;
     size_t stage_count;
-    LkStage *stages; /* as the model's steps */
-    gboolean cleans_text;
-    LkOutput trimmed, clean;
+    LkStage *stages; /* one for each step */
+    LkInputBuffers input;
     float *label_mask;
     GArray *familiarities;
-
-    /* For a model of words that is asked about whole texts. */
-    GArray *words, *word_hints, *word_starts;
-    LkOutput means;
+    LkOutput means; /* of a model of words that is asked about whole texts */
 } LkPredictor;
 
-LkPredictor *lk_predictor_new(const LkModel *model);
+/* Borrows `steps`, in which each comes after its inputs and the last is the output. */
+LkPredictor *lk_predictor_new(const GPtrArray *steps);
 void lk_predictor_free(LkPredictor *predictor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkPredictor, lk_predictor_free)
 
 /* The scores of a batch that is not empty, which last until the predictor's next run. */
 const LkScores *lk_predictor_run(LkPredictor *predictor, const LkBatch *batch, const LkQuery *query,
                                  GError **error);
-
-/* Scores a batch of any size piece by piece. `take` gets each piece with the index of its first
- * item, on any thread and in any order. */
-typedef void (*LkTakeScores)(void *data, size_t first, const LkScores *scores);
-gboolean lk_model_score(LkModel *model, const LkBatch *batch, const LkQuery *query,
-                        unsigned threads, LkTakeScores take, void *data, GError **error);
-
-/* Fills in the `top` answers of each item of `scores`, as lk_model_label() does. */
-void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkRequest *request,
-                      LkAnswer *answers);

@@ -1,9 +1,9 @@
 #include "saved-model.h"
 
-#include "../base/files.h"
-#include "../base/names.h"
-#include "model.h"
-#include "predictor.h"
+#include "core/base/files.h"
+#include "core/base/names.h"
+#include "core/plugin/loader.h"
+#include "scoring.h"
 
 /* Bounds what one file can make the loader do, however its models nest. */
 #define MAX_NESTED_MODELS 64
@@ -22,25 +22,14 @@ typedef struct {
 } SavedModel;
 
 static const LkOption options[] = {
-    {.name = "installed",
-     .help = "a model that comes with lidkit, if there is no path",
-     .type = LK_OPTION_STRING,
-     .offset = offsetof(SavedModel, installed),
-     .default_value = LK_READY_MODEL},
-    {.name = "path",
-     .help = "the model file",
-     .type = LK_OPTION_PATHS,
-     .offset = offsetof(SavedModel, path)},
-    {.name = "languages",
-     .help = "the labels to choose among, with weights if wanted",
-     .type = LK_OPTION_STRING,
-     .offset = offsetof(SavedModel, languages)},
-    {.name = "unit",
+    {LK_FIELD(SavedModel, installed), .help = "a model that comes with lidkit, if there is no path",
+     .type = LK_OPTION_STRING, .default_value = LK_READY_MODEL},
+    {LK_FIELD(SavedModel, path), .help = "the model file", .type = LK_OPTION_PATHS},
+    {LK_FIELD(SavedModel, languages), .help = "the labels to choose among, with weights if wanted",
+     .type = LK_OPTION_STRING},
+    {LK_FIELD(SavedModel, unit),
      .help = "score words in their sentence, or each as a text of its own",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(SavedModel, unit),
-     .default_value = "word",
-     .choices = LK_CHOICES("word", "text")},
+     .type = LK_OPTION_CHOICE, .default_value = "word", .choices = LK_CHOICES("word", "text")},
     {0},
 };
 
@@ -65,7 +54,7 @@ gboolean lk_saved_model_read(LkStep *step, GError **error)
     GBytes *bytes = lk_map_file(path, error);
     if (!bytes)
         return lk_step_blame(step, error);
-    lk_step_add_array(step, "model", LK_U8, bytes);
+    lk_arrays_add(step->arrays, "model", LK_U8, bytes);
     return TRUE;
 }
 
@@ -81,7 +70,8 @@ static LkModel *open_nested(const LkCoreLoad *load, GError **error)
         return NULL;
     }
     depth++;
-    LkModel *model = lk_model_load(lk_step_array(load->step, "model")->bytes, load->session, error);
+    LkModel *model = lk_model_load(lk_arrays_find(load->step->arrays, "model")->bytes,
+                                   &lk_saved_model, load->session, error);
     depth--;
     if (!model)
         g_prefix_error(error, "its model ");
@@ -179,7 +169,7 @@ gboolean lk_shape_ask(const LkShape *shape, size_t member, const LkBatch *batch,
                       GError **error)
 {
     const LkStep *step = member < shape->member_count ? shape->step->inputs->pdata[member] : NULL;
-    if (!step || step->plugin != &lk_saved_model)
+    if (!step || !step->node->is_saved_model)
         return lk_fail(error, LK_ERROR_PLUGIN, "can ask only a [model] section that it names");
     out->count = batch->count;
     out->labels = step->labels;

@@ -1,34 +1,5 @@
 #include "step.h"
 
-#include "../config/problems.h"
-#include "saved-model.h"
-
-static const struct {
-    const char *name;
-    size_t size;
-} types[] = {
-    [LK_U8] = {"u8", 1},   [LK_U16] = {"u16", 2}, [LK_U32] = {"u32", 4}, [LK_U64] = {"u64", 8},
-    [LK_I32] = {"i32", 4}, [LK_F32] = {"f32", 4}, [LK_F64] = {"f64", 8},
-};
-
-size_t lk_type_size(LkType type)
-{
-    return type < G_N_ELEMENTS(types) ? types[type].size : 0;
-}
-
-const char *lk_type_name(LkType type)
-{
-    return types[type].name;
-}
-
-static void free_array(void *data)
-{
-    LkArray *array = data;
-    g_free(array->name);
-    g_bytes_unref(array->bytes);
-    g_free(array);
-}
-
 LkStep *lk_step_new(const LkNode *node, const LkLabels *labels, LkUnit unit)
 {
     LkStep *step = g_new(LkStep, 1);
@@ -36,7 +7,7 @@ LkStep *lk_step_new(const LkNode *node, const LkLabels *labels, LkUnit unit)
                      .plugin = node->plugin,
                      .instance = g_memdup2(node->instance, node->plugin->instance_size + 1),
                      .inputs = g_ptr_array_new(),
-                     .arrays = g_ptr_array_new_with_free_func(free_array),
+                     .arrays = lk_arrays_new(),
                      .shape = {.unit = unit, .labels = labels, .step = step},
                      .labels = labels};
     return step;
@@ -66,30 +37,15 @@ gboolean lk_step_blame(const LkStep *step, GError **error)
 
 /* ---- Arrays ---- */
 
-void lk_step_add_array(LkStep *step, const char *name, LkType type, GBytes *bytes)
-{
-    LkArray *array = g_new(LkArray, 1);
-    *array = (LkArray){.name = g_strdup(name), .type = type, .bytes = bytes};
-    g_ptr_array_add(step->arrays, array);
-}
-
-const LkArray *lk_step_array(const LkStep *step, const char *name)
-{
-    for (guint i = 0; i < step->arrays->len; i++)
-        if (g_str_equal(((const LkArray *)step->arrays->pdata[i])->name, name))
-            return step->arrays->pdata[i];
-    return NULL;
-}
-
 const void *lk_load_list(LkLoad *load, const char *name, LkType type, size_t *count, GError **error)
 {
     static _Alignas(64) const char empty[1];
-    const LkArray *array = lk_step_array(load->shape->step, name);
+    const LkArray *array = lk_arrays_find(load->shape->step->arrays, name);
     if (!array || array->type != type) {
         lk_fail(error, LK_ERROR_MODEL, "has no %s array '%s'", lk_type_name(type), name);
         return NULL;
     }
-    *count = g_bytes_get_size(array->bytes) / types[type].size;
+    *count = g_bytes_get_size(array->bytes) / lk_type_size(type);
     return *count ? g_bytes_get_data(array->bytes, NULL) : empty;
 }
 
@@ -158,112 +114,4 @@ void lk_shape_name_column(const LkShape *shape, uint32_t column, GString *name)
             return;
         }
     }
-}
-
-/* ---- Running ---- */
-
-void lk_work_clear(LkWork *work)
-{
-    if (work->scratch && work->step->plugin->clear_scratch)
-        work->step->plugin->clear_scratch(work->scratch);
-    g_free(work->scratch);
-    g_free(work->members);
-    lk_output_clear(&work->joined);
-}
-
-static const LkRows *join_rows(const LkStep *step, LkWork *work, size_t first, size_t count,
-                               const LkOutput *const *sources)
-{
-    if (step->inputs->len == 1) {
-        work->rows = sources[0]->rows;
-        work->rows.starts += first;
-        work->rows.count = count;
-        return &work->rows;
-    }
-    LkRows *joined = &work->joined.rows;
-    lk_output_reset_rows(&work->joined, count, step->shape.columns);
-    size_t size = 0;
-    for (guint i = 0; i < step->inputs->len; i++)
-        size += sources[i]->rows.starts[first + count] - sources[i]->rows.starts[first];
-    lk_rows_reserve(joined, size);
-
-    for (size_t item = first; item < first + count; item++) {
-        uint32_t offset = 0;
-        for (guint i = 0; i < step->inputs->len; i++) {
-            lk_rows_append(joined, &sources[i]->rows, item, 1, offset);
-            offset += sources[i]->rows.columns;
-        }
-        lk_rows_end_row(joined);
-    }
-    return joined;
-}
-
-LkCall lk_step_prepare(const LkStep *step, LkWork *work, const LkBatch *batch, size_t first,
-                       const LkOutput *text, const LkOutput *const *sources)
-{
-    if (!work->step) {
-        work->step = step;
-        work->scratch = g_malloc0(step->plugin->scratch_size);
-        work->members = g_new(LkScores, step->shape.member_count);
-    }
-    LkCall call = {.input = {.batch = *batch}, .scratch = work->scratch};
-    if (text)
-        call.input.batch.texts = text->texts.spans + first;
-    if (step->plugin->takes & (LK_FLOW_ROWS | LK_FLOW_SEQUENCES))
-        call.input.rows = join_rows(step, work, first, batch->count, sources);
-    if (step->plugin->takes & LK_FLOW_SCORES) {
-        for (guint i = 0; i < step->inputs->len; i++)
-            work->members[i] = lk_scores_slice(&sources[i]->scores, first, batch->count);
-        call.input.member_count = step->inputs->len;
-        call.input.members = work->members;
-    }
-    return call;
-}
-
-void lk_step_reset_output(const LkStep *step, LkOutput *output, size_t count)
-{
-    if (step->plugin->kind == LK_PREPROCESSOR)
-        lk_output_reset_texts(output, count);
-    else if (step->plugin->kind == LK_FEATURIZER)
-        lk_output_reset_rows(output, count, step->columns);
-    else
-        lk_output_reset_scores(output, count, step->labels);
-}
-
-static gboolean check_count(size_t given, const LkCall *call, GError **error)
-{
-    return given == call->input.batch.count ||
-           lk_fail(error, LK_ERROR_PLUGIN, "gave %zu results for %zu items", given,
-                   call->input.batch.count);
-}
-
-static gboolean run_plugin(const LkStep *step, const LkCall *call, LkOutput *output, GError **error)
-{
-    const LkPlugin *plugin = step->plugin;
-    if (plugin->kind == LK_FEATURIZER)
-        return plugin->featurize(step->instance, call, &output->rows, error) &&
-               check_count(output->rows.count, call, error);
-    if (plugin->kind == LK_PREPROCESSOR) {
-        if (!plugin->preprocess(step->instance, call, &output->texts, error) ||
-            !check_count(output->texts.count, call, error))
-            return FALSE;
-        lk_texts_settle(&output->texts);
-        return TRUE;
-    }
-
-    LkScores *scores = &output->scores;
-    memset(scores->decisions, 0x7F, scores->count * sizeof *scores->decisions);
-    if (!plugin->predict(step->instance, call, scores, error))
-        return FALSE;
-    gboolean all_decided = TRUE;
-    for (size_t i = 0; i < scores->count; i++)
-        all_decided &= (uint32_t)scores->decisions[i] + 1 <= scores->labels->count;
-    return all_decided || lk_fail(error, LK_ERROR_PLUGIN,
-                                  "left an item undecided: end `predict` with lk_scores_softmax() "
-                                  "or lk_scores_normalize()");
-}
-
-gboolean lk_step_run(const LkStep *step, const LkCall *call, LkOutput *output, GError **error)
-{
-    return run_plugin(step, call, output, error) || lk_step_blame(step, error);
 }

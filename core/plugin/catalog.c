@@ -1,6 +1,6 @@
 /* Describes the plugins on the path. */
-#include "../base/json.h"
-#include "../config/options.h"
+#include "core/base/json.h"
+#include "core/config/options.h"
 #include "descriptor.h"
 #include "loader.h"
 
@@ -22,10 +22,10 @@ static json_t *describe_plugin(const LkPlugin *plugin, const char *path)
     for (LkFlow flow = LK_FLOW_TEXT; flow <= LK_FLOW_MODELS; flow <<= 1)
         if (plugin->takes & flow)
             json_array_append_new(takes, json_string(lk_flow_name(flow)));
-    return json_pack("{ss ss ss so so ss? so}", "name", plugin->name, "kind",
-                     lk_kind_name(plugin->kind), "summary", plugin->summary, "path",
-                     lk_json_string(path), "takes", takes, "gives", lk_flow_name(plugin->gives),
-                     "options", describe_options(plugin));
+    return json_pack("{ss ss* ss ss so so ss? so}", "name", plugin->name, "version",
+                     plugin->version, "kind", lk_kind_name(plugin->kind), "summary",
+                     plugin->summary, "path", lk_json_string(path), "takes", takes, "gives",
+                     lk_flow_name(plugin->gives), "options", describe_options(plugin));
 }
 
 char *lk_plugins_describe(const char *name, const LkHost *host, GError **error)
@@ -37,11 +37,11 @@ char *lk_plugins_describe(const char *name, const LkHost *host, GError **error)
         const LkPlugin *plugin = lk_plugin_find(session, name, error);
         if (!plugin)
             return NULL;
-        g_autofree char *path = lk_plugin_locate(host, name, NULL);
+        g_autofree char *path = lk_plugin_locate(&session->host, name, NULL);
         json_array_append_new(plugins, describe_plugin(plugin, path));
     }
 
-    g_autoptr(GPtrArray) paths = name ? g_ptr_array_new() : lk_plugin_modules(host);
+    g_autoptr(GPtrArray) paths = name ? g_ptr_array_new() : lk_plugin_modules(&session->host);
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) cause = NULL;
         const LkPlugin *plugin = lk_plugin_open(paths->pdata[i], &cause);
@@ -53,7 +53,7 @@ char *lk_plugins_describe(const char *name, const LkHost *host, GError **error)
                                             "reason", lk_json_string(cause->message)));
     }
 
-    g_auto(GStrv) folders = lk_plugin_folders(host);
+    g_auto(GStrv) folders = lk_plugin_folders(&session->host);
     g_autoptr(json_t) document =
         json_pack("{so sO sO}", "searched",
                   lk_json_strings((const char *const *)folders, g_strv_length(folders)), "plugins",

@@ -1,6 +1,6 @@
 #include "descriptor.h"
 
-#include "../config/options.h"
+#include "core/config/options.h"
 
 /* The descriptor of ABI version 1 reaches at least this far. */
 #define FIRST_DESCRIPTOR_SIZE (offsetof(LkPlugin, name_column) + sizeof(void (*)(void)))
@@ -96,6 +96,8 @@ static gboolean check_descriptor(LkPlugin *plugin, const char *name, GError **er
         fault = "`takes` may hold text and one other flow";
     if (!fault && !plugin->summary)
         fault = "it has no summary";
+    if (!fault && plugin->version && !g_utf8_validate(plugin->version, -1, NULL))
+        fault = "its version is not UTF-8";
     if (fault)
         return lk_fail(error, LK_ERROR_PLUGIN, "is not a valid plugin: %s", fault);
 

@@ -1,6 +1,6 @@
 #include "loader.h"
 
-#include "../base/names.h"
+#include "core/base/names.h"
 #include "descriptor.h"
 
 #include <dlfcn.h>
@@ -29,10 +29,16 @@ char *lk_installed_path(const char *name)
     return g_build_filename(library_folder, "lidkit-" G_STRINGIFY(LK_ABI_VERSION), name, NULL);
 }
 
+char *lk_installed_model_path(const char *name)
+{
+    g_autofree char *file = g_strconcat(name, ".lidkit", NULL);
+    return lk_installed_path(file);
+}
+
 GStrv lk_plugin_folders(const LkHost *host)
 {
     g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    if (host && host->plugin_path)
+    if (host->plugin_path)
         g_strv_builder_addv(folders, (const char **)host->plugin_path);
     const char *variable = g_getenv("LIDKIT_PLUGIN_PATH");
     g_auto(GStrv) listed = g_strsplit(variable ? variable : "", G_SEARCHPATH_SEPARATOR_S, -1);

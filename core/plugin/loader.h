@@ -1,10 +1,12 @@
 /* Finds plugins by name and opens them. A module stays loaded until the process ends. */
 #pragma once
 
-#include "../base/session.h"
+#include "core/base/session.h"
 
 /* The installed plugin folder, which lies beside the loaded library; or a file in it. */
 char *lk_installed_path(const char *name);
+char *lk_installed_model_path(const char *name);
+#define LK_READY_MODEL "ready"
 
 /* The folders to search, in order. */
 GStrv lk_plugin_folders(const LkHost *host);

@@ -1,7 +1,7 @@
 /* The core's side of a report: it is JSON from the start. */
 #pragma once
 
-#include "../base/json.h"
+#include "core/base/json.h"
 
 #include <lidkit/plugin.h>
 

@@ -15,7 +15,9 @@ static inline float largest(const float *row, size_t width)
             most = row[j] > most ? row[j] : most;
         return most;
     }
+#ifndef __clang__ /* which will not reorder a maximum that may meet NaN */
 #pragma omp simd reduction(max : most)
+#endif
     for (size_t j = 0; j < width; j++)
         most = row[j] > most ? row[j] : most;
     return most;

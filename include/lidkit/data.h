@@ -1,6 +1,5 @@
 /* Data sets: read from files or built in memory. Include <lidkit/lidkit.h>, not this file. */
-#ifndef LIDKIT_DATA_H
-#define LIDKIT_DATA_H
+#pragma once
 
 #include <lidkit/types.h>
 
@@ -106,7 +105,7 @@ typedef struct {
 
 typedef struct LkReader LkReader;
 
-/* Opens a file, or stdin for "-". `options` may be NULL, and must outlive the reader. */
+/* Opens a file, or stdin for "-". `options` may be NULL; its strings must outlive the reader. */
 LK_API LkReader *lk_reader_open(const char *path, const LkReadOptions *options, LkReadFlags flags,
                                 GError **error);
 LK_API const LkLayout *lk_reader_layout(const LkReader *reader);
@@ -128,5 +127,3 @@ LK_API void lk_block_free(LkBlock *block);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkBlock, lk_block_free)
 
 G_END_DECLS
-
-#endif

@@ -1,7 +1,6 @@
 /* Fitting and loading. `fit` hands named arrays to the core; `load` gets them back, both straight
  * after a fit and from a model file. Include <lidkit/plugin.h>, not this file. */
-#ifndef LIDKIT_FIT_H
-#define LIDKIT_FIT_H
+#pragma once
 
 #include <lidkit/flow.h>
 #include <lidkit/report.h>
@@ -69,5 +68,3 @@ LK_API const void *lk_load_list(LkLoad *load, const char *name, LkType type, siz
                                 GError **error);
 
 G_END_DECLS
-
-#endif

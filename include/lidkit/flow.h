@@ -1,7 +1,6 @@
 /* What flows along a pipeline's edges: text, rows and scores.
  * Include <lidkit/plugin.h>, not this file. */
-#ifndef LIDKIT_FLOW_H
-#define LIDKIT_FLOW_H
+#pragma once
 
 #include <lidkit/types.h>
 
@@ -108,5 +107,3 @@ LK_API gboolean lk_shape_ask(const LkShape *shape, size_t member, const LkBatch 
                              LkScores *out, GError **error);
 
 G_END_DECLS
-
-#endif

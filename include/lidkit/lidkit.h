@@ -2,8 +2,7 @@
  *
  * A function that can fail returns FALSE or NULL and sets a GError. A returned `char *` is the
  * caller's to g_free(); doc/results.md describes those that hold JSON. */
-#ifndef LIDKIT_LIDKIT_H
-#define LIDKIT_LIDKIT_H
+#pragma once
 
 #include <lidkit/data.h>
 #include <lidkit/types.h>
@@ -76,6 +75,18 @@ LK_API gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answ
 LK_API gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
                                LkAnswer *answers, GError **error);
 
+/* The words of some texts, as a batch to label. The library allocates it, and it may grow. */
+typedef struct {
+    LkBatch batch;      /* each text is a sentence, whose words get its hint */
+    const size_t *ends; /* for each text, where its words end in `batch` */
+} LkWordBatch;
+
+LK_API LkWordBatch *lk_word_batch_new(void);
+/* Replaces the words with those that lk_split_words() finds in `texts`, and borrows their bytes. */
+LK_API void lk_word_batch_split(LkWordBatch *words, const LkBatch *texts);
+LK_API void lk_word_batch_free(LkWordBatch *words);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkWordBatch, lk_word_batch_free)
+
 /* JSON: the answer for each item of `batch`, and each step's evidence for it. */
 LK_API char *lk_model_explain(LkModel *model, const LkBatch *batch, const LkRequest *request,
                               GError **error);
@@ -110,8 +121,8 @@ LK_API LkModel *lk_train(const LkConfig *config, const LkHost *host, GError **er
 
 typedef struct {
     const char *folder; /* keeps the run, and resumes it if it was interrupted; or NULL */
-    unsigned shard;     /* run part `shard`, counted from 1, */
-    unsigned shards;    /* of this many parts; 0 runs everything */
+    unsigned shard;     /* run this shard, counted from 1, */
+    unsigned shards;    /* of this many; 0 runs everything */
 } LkRunOptions;
 
 /* Trains and scores every classifier and combiner. JSON: the results. `options` may be NULL. */
@@ -139,5 +150,3 @@ LK_API char *lk_plugin_check(const char *path, const char *const *settings, cons
                              GError **error);
 
 G_END_DECLS
-
-#endif

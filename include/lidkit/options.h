@@ -1,7 +1,6 @@
 /* Option tables. One table drives a plugin's parsing, validation, help and reference page.
  * Include <lidkit/plugin.h>, not this file. */
-#ifndef LIDKIT_OPTIONS_H
-#define LIDKIT_OPTIONS_H
+#pragma once
 
 #include <lidkit/types.h>
 
@@ -46,8 +45,8 @@ typedef struct {
     const char *const *choices; /* from LK_CHOICES() */
 } LkOption;
 
+/* The name and offset of an option that is called after its field. */
+#define LK_FIELD(Type, field) .name = #field, .offset = offsetof(Type, field)
 #define LK_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 G_END_DECLS
-
-#endif

@@ -3,10 +3,13 @@
  * The core allocates a zeroed instance, fills in its options and calls
  *     check -> fit -> load -> preprocess, featurize or predict, many times -> clear
  * and, for a saved model, the same without `fit`. After `load` the instance is immutable and shared
- * between threads. Structs that the core passes by pointer, and LkPlugin, grow only at their end.
+ * between threads.
+ *
+ * A later release may add members at the end of LkPlugin, which carries its size, and of the
+ * structs that only the core allocates and that stand in no array or other struct: LkCall,
+ * LkOutcome, LkFit, LkExamples, LkLoad and LkShape. Every other struct keeps its size.
  * doc/writing-plugins.md walks through an example. */
-#ifndef LIDKIT_PLUGIN_H
-#define LIDKIT_PLUGIN_H
+#pragma once
 
 #include <lidkit/fit.h>
 #include <lidkit/flow.h>
@@ -109,6 +112,8 @@ typedef struct {
                     LkReport *out);
     /* For explanations downstream: appends the name of one of a featurizer's columns. */
     void (*name_column)(const void *self, uint32_t column, GString *name);
+
+    const char *version; /* the plugin's own, such as "1.2", for `lidkit plugins`; or NULL */
 } LkPlugin;
 
 /* Defines the module's one export: LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "mine", ...); */
@@ -117,5 +122,3 @@ typedef struct {
         .abi_version = LK_ABI_VERSION, .size = sizeof(LkPlugin), __VA_ARGS__}
 
 G_END_DECLS
-
-#endif

@@ -1,7 +1,6 @@
 /* Named metrics and tables: how a plugin says anything without printing it. Evaluators, training
  * curves, `inspect` and `explain` all use them. Include <lidkit/plugin.h>, not this file. */
-#ifndef LIDKIT_REPORT_H
-#define LIDKIT_REPORT_H
+#pragma once
 
 #include <lidkit/types.h>
 
@@ -35,5 +34,3 @@ LK_API void lk_table_real(LkTable *table, double value); /* NAN leaves the cell 
 LK_API void lk_report_averaged_labels(LkReport *report, const uint8_t *counted, size_t count);
 
 G_END_DECLS
-
-#endif

@@ -1,6 +1,5 @@
 /* The plain data that programs, the core and plugins pass to each other. */
-#ifndef LIDKIT_TYPES_H
-#define LIDKIT_TYPES_H
+#pragma once
 
 #include <glib.h>
 #include <stddef.h>
@@ -31,6 +30,19 @@ LK_API gboolean lk_fail(GError **error, LkErrorCode code, const char *format, ..
 /* "; did you mean 'x'?" for the candidate nearest to a mistyped `name`, or "" when none is near;
  * for g_free(). `candidates` ends in NULL. */
 LK_API char *lk_suggest(const char *name, const char *const *candidates);
+
+/* LkHost, LkRequest and LkReadOptions gain members at their end. Pass one as LK_SIZED(&request),
+ * which tells the library how many members this program knows; the result lasts until the end of
+ * the block. Through a bare pointer, the library reads only the members that release 0.1.0 had. */
+typedef struct {
+    uint64_t mark; /* no address and no count of threads looks like it */
+    size_t size;
+    const void *members;
+} LkSized;
+
+#define LK_SIZED_MARK UINT64_C(0xA55A4C4BA55A4C4B)
+#define LK_SIZED(...)                                                                              \
+    ((__typeof__(__VA_ARGS__))&(LkSized){LK_SIZED_MARK, sizeof *(__VA_ARGS__), (__VA_ARGS__)})
 
 /* The label of an item on which a model has no opinion, and its index. */
 #define LK_UNDETERMINED "und"
@@ -100,10 +112,23 @@ typedef struct {
     const LkSource *sources;
 } LkItems;
 
+/* Whether a character is written without spaces around it, as in Chinese and Thai. */
+LK_API gboolean lk_is_unspaced(uint32_t character);
+
+/* What a punctuation mark shows of the address that it is in. */
+typedef enum {
+    LK_LINK_NONE,
+    LK_LINK_SCHEME, /* the colon of "://" */
+    LK_LINK_WWW,    /* the dot of "www." */
+    LK_LINK_AT,     /* an "@", as in an e-mail address or a handle */
+    LK_LINK_DOMAIN, /* the dot before a usual ending, such as "com" or "de/" */
+} LkLinkMark;
+
+/* `at` points to a byte of `text`. */
+LK_API LkLinkMark lk_link_mark(LkText text, const char *at);
+
 /* Cuts raw text, which may hold any bytes, into words, numbers, links, handles and punctuation.
  * Appends to `words`, an array of LkText, spans that point into `text`. */
 LK_API void lk_split_words(LkText text, GArray *words);
 
 G_END_DECLS
-
-#endif

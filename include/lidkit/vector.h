@@ -1,6 +1,5 @@
 /* Helps a plain loop become vector code. Include <lidkit/plugin.h>, not this file. */
-#ifndef LIDKIT_VECTOR_H
-#define LIDKIT_VECTOR_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -36,5 +35,3 @@ static inline float lk_exp(float x)
     memcpy(&power_of_two, &bits, sizeof bits);
     return x > -87.0F ? series * power_of_two : 0.0F;
 }
-
-#endif

@@ -1,6 +1,6 @@
 /* Stacked bidirectional LSTMs. On texts, the last layer's final states give the label. On words,
  * the first layer reads each word's ids into a vector, and the others read the sentence. */
-#include "../common/network/training.h"
+#include "plugins/common/network/training.h"
 
 typedef enum { PRECISION_INT8, PRECISION_FLOAT } Precision;
 
@@ -14,34 +14,18 @@ typedef struct {
 } Bilstm;
 
 static const LkOption options[] = {
-    {.name = "embedding",
-     .help = "the size of each id's vector",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Bilstm, embedding),
-     .default_value = "16",
-     .min = 1,
-     .max = NETWORK_MAX_UNITS},
-    {.name = "layers",
+    {LK_FIELD(Bilstm, embedding), .help = "the size of each id's vector", .type = LK_OPTION_INT,
+     .default_value = "16", .min = 1, .max = NETWORK_MAX_UNITS},
+    {LK_FIELD(Bilstm, layers),
      .help = "the units per direction of up to 8 layers; on word-level data the first reads each "
              "word and the rest its sentence, and a single size serves for both",
-     .type = LK_OPTION_INTS,
-     .offset = offsetof(Bilstm, layers),
-     .default_value = "128, 64, 32",
-     .min = 1,
-     .max = NETWORK_MAX_UNITS},
-    {.name = "dropout",
+     .type = LK_OPTION_INTS, .default_value = "128, 64, 32", .min = 1, .max = NETWORK_MAX_UNITS},
+    {LK_FIELD(Bilstm, dropout),
      .help = "the share of the last layer's outputs, and of a word's vector, that training drops",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Bilstm, dropout),
-     .default_value = "0.2",
-     .min = 0,
-     .max = 0.9},
-    {.name = "precision",
+     .type = LK_OPTION_REAL, .default_value = "0.2", .min = 0, .max = 0.9},
+    {LK_FIELD(Bilstm, precision),
      .help = "the numbers that prediction multiplies; training and the model file use floats",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Bilstm, precision),
-     .default_value = "int8",
-     .choices = LK_CHOICES("int8", "float")},
+     .type = LK_OPTION_CHOICE, .default_value = "int8", .choices = LK_CHOICES("int8", "float")},
     TRAINING_OPTIONS(Bilstm, "0.004"),
     {0},
 };

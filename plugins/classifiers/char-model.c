@@ -1,7 +1,7 @@
 /* A character language model per label. Confidences are the posterior under equal priors, after
  * the log likelihoods are divided by `temperature`. It abstains on scripts that it has not seen. */
-#include "../common/lexical/postings.h"
-#include "../common/lexical/spelling.h"
+#include "plugins/common/lexical/postings.h"
+#include "plugins/common/lexical/spelling.h"
 
 #include <math.h>
 
@@ -19,13 +19,9 @@ typedef struct {
 
 static const LkOption options[] = {
     SPELLING_OPTIONS(CharModel, "0"),
-    {.name = "temperature",
+    {LK_FIELD(CharModel, temperature),
      .help = "divides the log likelihoods; 1 gives the plain posterior, which is too sure",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(CharModel, temperature),
-     .default_value = "2",
-     .min = 0.01,
-     .max = 1000},
+     .type = LK_OPTION_REAL, .default_value = "2", .min = 0.01, .max = 1000},
     SOURCE_WEIGHTS_OPTION(CharModel, source_weights),
     {0},
 };
@@ -34,23 +30,24 @@ typedef struct {
     const CharModel *model;
     const Vocabularies *vocabularies;
     GArray **postings; /* per label */
-} Job;
+} ModelFitting;
 
 static void fit_label(void *data, size_t label, G_GNUC_UNUSED unsigned thread)
 {
-    const Job *job = data;
-    const Vocabulary *vocabulary = &job->vocabularies->labels[label];
-    job->postings[label] = g_array_new(FALSE, FALSE, sizeof(Posting));
+    const ModelFitting *fitting = data;
+    const Vocabulary *vocabulary = &fitting->vocabularies->labels[label];
+    fitting->postings[label] = g_array_new(FALSE, FALSE, sizeof(Posting));
     for (unsigned script = 0; script < SCRIPT_COUNT; script++) {
         double share = vocabulary->script_shares[script];
         if (share <= LEAST_SCRIPT_SHARE)
             continue;
-        Spelling spelling = {job->model->order, job->model->prune, log(share / LEAST_SCRIPT_SHARE)};
+        Spelling spelling = {fitting->model->order, fitting->model->prune,
+                             log(share / LEAST_SCRIPT_SHARE)};
         g_autoptr(GArray) weights = spelling_fit(vocabulary, script, &spelling);
         for (size_t i = 0; i < weights->len; i++) {
             const GramWeight *weight = &g_array_index(weights, GramWeight, i);
             Posting posting = {gram_hash(weight->gram), label, weight->weight};
-            g_array_append_val(job->postings[label], posting);
+            g_array_append_val(fitting->postings[label], posting);
         }
     }
 }
@@ -62,7 +59,8 @@ static gboolean fit(const void *self, LkFit *fit, GError **error)
     Counting counting = {.alphabet = &alphabet, .source_weights = model->source_weights};
     g_auto(Vocabularies) vocabularies = vocabularies_count(fit, &counting);
     g_autofree GArray **postings = g_new(GArray *, vocabularies.count);
-    lk_fit_parallel(fit, vocabularies.count, fit_label, &(Job){model, &vocabularies, postings});
+    lk_fit_parallel(fit, vocabularies.count, fit_label,
+                    &(ModelFitting){model, &vocabularies, postings});
 
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Posting));
     for (size_t label = 0; label < vocabularies.count; label++) {

@@ -1,7 +1,7 @@
 /* Term frequencies per label. A label's confidence is the sum of the relative frequencies that the
  * text's words have in it, over that sum for all labels. It abstains if it knows no word. */
-#include "../common/lexical/postings.h"
-#include "../common/lexical/vocabulary.h"
+#include "plugins/common/lexical/postings.h"
+#include "plugins/common/lexical/vocabulary.h"
 
 typedef struct {
     LkList source_weights;

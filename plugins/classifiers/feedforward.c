@@ -1,5 +1,5 @@
 /* A feed-forward network: dense layers over the average of an item's embeddings. */
-#include "../common/network/training.h"
+#include "plugins/common/network/training.h"
 
 typedef struct {
     Network network;
@@ -10,27 +10,14 @@ typedef struct {
 } Feedforward;
 
 static const LkOption options[] = {
-    {.name = "embedding",
-     .help = "the size of each id's vector",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Feedforward, embedding),
-     .default_value = "16",
-     .min = 1,
-     .max = NETWORK_MAX_UNITS},
-    {.name = "layers",
+    {LK_FIELD(Feedforward, embedding), .help = "the size of each id's vector",
+     .type = LK_OPTION_INT, .default_value = "16", .min = 1, .max = NETWORK_MAX_UNITS},
+    {LK_FIELD(Feedforward, layers),
      .help = "the units of each dense layer (ELU, no bias), for up to 8 layers",
-     .type = LK_OPTION_INTS,
-     .offset = offsetof(Feedforward, layers),
-     .default_value = "128, 64",
-     .min = 1,
-     .max = NETWORK_MAX_UNITS},
-    {.name = "l2",
-     .help = "the penalty on the sum of the dense layers' squared weights",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Feedforward, l2),
-     .default_value = "0.0001",
-     .min = 0,
-     .max = 1e9},
+     .type = LK_OPTION_INTS, .default_value = "128, 64", .min = 1, .max = NETWORK_MAX_UNITS},
+    {LK_FIELD(Feedforward, l2),
+     .help = "the penalty on the sum of the dense layers' squared weights", .type = LK_OPTION_REAL,
+     .default_value = "0.0001", .min = 0, .max = 1e9},
     TRAINING_OPTIONS(Feedforward, "0.002"),
     {0},
 };

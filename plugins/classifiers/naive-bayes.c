@@ -1,7 +1,7 @@
 /* Multinomial naive Bayes, as a linear model in log space:
  *     bias(label)            = ln P(label)
  *     weight(feature, label) = ln(count + alpha) - ln(label's total count + alpha * features) */
-#include "../common/linear-model.h"
+#include "plugins/common/linear-model.h"
 
 #include <math.h>
 
@@ -16,17 +16,12 @@ typedef struct {
 } NaiveBayes;
 
 static const LkOption options[] = {
-    {.name = "alpha",
+    {LK_FIELD(NaiveBayes, alpha),
      .help = "added to every count; with 0, a feature that a label never had rules it out",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(NaiveBayes, alpha),
-     .default_value = "1",
-     .max = 1e9},
-    {.name = "priors",
+     .type = LK_OPTION_REAL, .default_value = "1", .max = 1e9},
+    {LK_FIELD(NaiveBayes, priors),
      .help = "each label's share of the training items, or the same for all",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(NaiveBayes, priors),
-     .default_value = "fitted",
+     .type = LK_OPTION_CHOICE, .default_value = "fitted",
      .choices = LK_CHOICES("fitted", "uniform")},
     {0},
 };

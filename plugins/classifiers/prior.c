@@ -1,6 +1,6 @@
 /* An opinion formed before the text is read: the item's hint, such as the language of the user's
  * interface; else a default, such as the language of the collection; else none. */
-#include "../common/hint.h"
+#include "plugins/common/hint.h"
 
 typedef struct {
     const char *default_name;

@@ -24,12 +24,8 @@ typedef struct {
 } Rebalance;
 
 static const LkOption options[] = {
-    {.name = "accuracy_weight",
-     .help = "tune for macro F1 plus this much of accuracy",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Rebalance, accuracy_weight),
-     .default_value = "0",
-     .max = 1000},
+    {LK_FIELD(Rebalance, accuracy_weight), .help = "tune for macro F1 plus this much of accuracy",
+     .type = LK_OPTION_REAL, .default_value = "0", .max = 1000},
     {0},
 };
 

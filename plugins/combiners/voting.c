@@ -10,18 +10,13 @@ typedef struct {
 } Voting;
 
 static const LkOption options[] = {
-    {.name = "mode",
+    {LK_FIELD(Voting, mode),
      .help = "hard counts the members' decisions, and a tie goes to the label that sorts first; "
              "soft averages their probabilities",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Voting, mode),
-     .default_value = "hard",
-     .choices = LK_CHOICES("hard", "soft")},
-    {.name = "weights",
+     .type = LK_OPTION_CHOICE, .default_value = "hard", .choices = LK_CHOICES("hard", "soft")},
+    {LK_FIELD(Voting, weights),
      .help = "how much each member counts, in the order of `members`; equal if left out",
-     .type = LK_OPTION_REALS,
-     .offset = offsetof(Voting, weights),
-     .max = 1e6},
+     .type = LK_OPTION_REALS, .max = 1e6},
     {0},
 };
 

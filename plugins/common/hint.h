@@ -1,6 +1,5 @@
 /* The label that an item's hint names. */
-#ifndef LIDKIT_COMMON_HINT_H
-#define LIDKIT_COMMON_HINT_H
+#pragma once
 
 #include <lidkit/plugin.h>
 #include <string.h>
@@ -29,5 +28,3 @@ static inline int32_t find_hinted_label(const LkLabels *labels, LkText hint)
     }
     return LK_NO_LABEL;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* A linear model over sparse rows: output = bias + the sum of value * weight(column, output).
  * Its outputs are usually the labels, but need not be. A weight or bias of -INFINITY rules an
  * output out. A plugin that scores with it can set LK_ADDS_REPEATED_COLUMNS. */
-#ifndef LIDKIT_LINEAR_MODEL_H
-#define LIDKIT_LINEAR_MODEL_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -77,5 +76,3 @@ void linear_model_explain(const LinearModel *model, const LkCall *call, const Lk
                           size_t item, LkReport *out);
 /* A whole `describe`. */
 void linear_model_describe(const LinearModel *model, LkReport *out);
-
-#endif

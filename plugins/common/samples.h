@@ -1,7 +1,6 @@
 /* Training rows with their duplicates merged into weights. Most words of tagged text are repeats,
  * so a solver that works on these does a fraction of the work for the same optimum. */
-#ifndef LIDKIT_SAMPLES_H
-#define LIDKIT_SAMPLES_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -49,5 +48,3 @@ static inline gboolean samples_have_label(const Samples *samples, size_t label)
 
 /* The summed weight of a label's samples. */
 double samples_weigh_label(const Samples *samples, size_t label);
-
-#endif

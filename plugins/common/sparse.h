@@ -1,6 +1,5 @@
 /* Whole-matrix operations on sparse rows. */
-#ifndef LIDKIT_SPARSE_H
-#define LIDKIT_SPARSE_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -29,5 +28,3 @@ void sparse_sort_by_length(const LkRows *rows, uint32_t *list, size_t count);
 LkRows sparse_transpose(const LkRows *rows);
 
 double sparse_squared_norm(const LkRows *rows, size_t row);
-
-#endif

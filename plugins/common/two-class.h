@@ -1,7 +1,6 @@
 /* Two-class problems in the form that liblinear and libsvm take, and liblinear's solvers for them.
  * Neither library weighs rows, so a heavy row is listed several times. */
-#ifndef LIDKIT_TWO_CLASS_H
-#define LIDKIT_TWO_CLASS_H
+#pragma once
 
 #include "linear-model.h"
 #include "samples.h"
@@ -60,5 +59,3 @@ gboolean liblinear_fit_hinge(TwoClass *problem, size_t columns, double tolerance
 
 /* Lists those of `count` values that are not 0; the next value is the bias. */
 LinearOutput two_class_output(const double *values, size_t count);
-
-#endif

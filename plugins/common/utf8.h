@@ -1,29 +1,40 @@
-/* Characters of valid UTF-8, quickly, with the same answers as Python's `str` in any locale.
+/* Characters of UTF-8, quickly, with the same answers as Python's `str` in any locale.
  * Link with $(UTF8PROC_LIBS). */
-#ifndef LIDKIT_UTF8_H
-#define LIDKIT_UTF8_H
+#pragma once
 
 #include <lidkit/plugin.h>
 #include <utf8proc.h>
 
-/* Decodes the character at `*cursor` and moves past it. */
+enum { UTF8_REPLACEMENT = 0xFFFD };
+
+static inline gboolean utf8_continues(uint8_t byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+/* Decodes the character at `*cursor` and moves past it. A stray byte gives UTF8_REPLACEMENT; text
+ * that may have one must be followed by an ASCII byte. */
 static inline uint32_t utf8_next(const char **cursor)
 {
-    const uint8_t *bytes = (const uint8_t *)*cursor;
+    const uint8_t *bytes = (const uint8_t *)(*cursor)++;
     uint32_t lead = bytes[0];
-    if (G_LIKELY(lead < 0x80)) {
-        *cursor += 1;
+    if (G_LIKELY(lead < 0x80))
         return lead;
-    }
+    if (G_UNLIKELY(lead < 0xC2 || !utf8_continues(bytes[1])))
+        return UTF8_REPLACEMENT;
     if (lead < 0xE0) {
-        *cursor += 2;
+        *cursor += 1;
         return (lead & 0x1F) << 6 | (bytes[1] & 0x3F);
     }
+    if (G_UNLIKELY(!utf8_continues(bytes[2])))
+        return UTF8_REPLACEMENT;
     if (lead < 0xF0) {
-        *cursor += 3;
+        *cursor += 2;
         return (lead & 0x0F) << 12 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F);
     }
-    *cursor += 4;
+    if (G_UNLIKELY(lead > 0xF4 || !utf8_continues(bytes[3])))
+        return UTF8_REPLACEMENT;
+    *cursor += 3;
     return (lead & 0x07) << 18 | (bytes[1] & 0x3F) << 12 | (bytes[2] & 0x3F) << 6 |
            (bytes[3] & 0x3F);
 }
@@ -82,5 +93,3 @@ static inline size_t utf8_lower_in_text(uint32_t character, LkText text, const c
         lower[0] = 0x3C2;
     return character == 0x130 ? 2 : 1;
 }
-
-#endif

@@ -1,5 +1,5 @@
 /* Accuracy by text length and by hint, and how often the hint is the gold label. */
-#include "../common/hint.h"
+#include "plugins/common/hint.h"
 
 enum { MEASURE_CHARACTERS, MEASURE_WORDS };
 enum { MAX_OTHER_HINTS = 100 };
@@ -10,19 +10,12 @@ typedef struct {
 } Breakdown;
 
 static const LkOption options[] = {
-    {.name = "lengths",
+    {LK_FIELD(Breakdown, lengths),
      .help = "the greatest length of each group, in rising order; longer texts make a last group",
-     .type = LK_OPTION_INTS,
-     .offset = offsetof(Breakdown, lengths),
-     .default_value = "5, 10, 20, 40, 80, 160",
-     .min = 1,
+     .type = LK_OPTION_INTS, .default_value = "5, 10, 20, 40, 80, 160", .min = 1,
      .max = LK_MAX_TEXT_BYTES},
-    {.name = "measure",
-     .help = "what a length counts",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Breakdown, measure),
-     .default_value = "characters",
-     .choices = LK_CHOICES("characters", "words")},
+    {LK_FIELD(Breakdown, measure), .help = "what a length counts", .type = LK_OPTION_CHOICE,
+     .default_value = "characters", .choices = LK_CHOICES("characters", "words")},
     {0},
 };
 

@@ -9,13 +9,9 @@ typedef struct {
 } Calibration;
 
 static const LkOption options[] = {
-    {.name = "bins",
+    {LK_FIELD(Calibration, bins),
      .help = "how many equal ranges of confidence to compare with their accuracy",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Calibration, bins),
-     .default_value = "10",
-     .min = 1,
-     .max = 1000},
+     .type = LK_OPTION_INT, .default_value = "10", .min = 1, .max = 1000},
     {0},
 };
 

@@ -9,19 +9,11 @@ typedef struct {
 } Confusion;
 
 static const LkOption options[] = {
-    {.name = "rows",
-     .help = "what a row stands for; the columns stand for the other",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Confusion, rows),
-     .default_value = "gold",
-     .choices = LK_CHOICES("gold", "predicted")},
-    {.name = "max_labels",
+    {LK_FIELD(Confusion, rows), .help = "what a row stands for; the columns stand for the other",
+     .type = LK_OPTION_CHOICE, .default_value = "gold", .choices = LK_CHOICES("gold", "predicted")},
+    {LK_FIELD(Confusion, max_labels),
      .help = "past this many labels, the rarest share one row and one column",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Confusion, max_labels),
-     .default_value = "400",
-     .min = 1,
-     .max = 2000},
+     .type = LK_OPTION_INT, .default_value = "400", .min = 1, .max = 2000},
     {0},
 };
 

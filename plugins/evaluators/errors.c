@@ -8,27 +8,12 @@ typedef struct {
 } Errors;
 
 static const LkOption options[] = {
-    {.name = "top",
-     .help = "how many mistakes to list",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Errors, top),
-     .default_value = "20",
-     .min = 1,
-     .max = 1000000},
-    {.name = "context",
-     .help = "how many words to show on each side of a mistaken word",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Errors, context),
-     .default_value = "4",
-     .min = 0,
-     .max = 100},
-    {.name = "max_characters",
-     .help = "the length at which a text is cut short",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Errors, max_characters),
-     .default_value = "200",
-     .min = 1,
-     .max = 100000},
+    {LK_FIELD(Errors, top), .help = "how many mistakes to list", .type = LK_OPTION_INT,
+     .default_value = "20", .min = 1, .max = 1000000},
+    {LK_FIELD(Errors, context), .help = "how many words to show on each side of a mistaken word",
+     .type = LK_OPTION_INT, .default_value = "4", .min = 0, .max = 100},
+    {LK_FIELD(Errors, max_characters), .help = "the length at which a text is cut short",
+     .type = LK_OPTION_INT, .default_value = "200", .min = 1, .max = 100000},
     {0},
 };
 

@@ -10,16 +10,12 @@ typedef struct {
 } Report;
 
 static const LkOption options[] = {
-    {.name = "labels",
+    {LK_FIELD(Report, labels),
      .help = "what to average over: labels that are gold or predicted, or only the gold ones",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Report, labels),
-     .default_value = "union",
-     .choices = LK_CHOICES("union", "gold")},
-    {.name = "ignore_labels",
+     .type = LK_OPTION_CHOICE, .default_value = "union", .choices = LK_CHOICES("union", "gold")},
+    {LK_FIELD(Report, ignore_labels),
      .help = "labels to leave out of the table and the averages; accuracy still counts their items",
-     .type = LK_OPTION_NAMES,
-     .offset = offsetof(Report, ignore_labels)},
+     .type = LK_OPTION_NAMES},
     {0},
 };
 

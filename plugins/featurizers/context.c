@@ -19,25 +19,15 @@ typedef struct {
 } Total;
 
 static const LkOption options[] = {
-    {.name = "offsets",
+    {LK_FIELD(Context, offsets),
      .help = "the neighbours whose rows to give, as in `-1, 1` for the words before and after; "
              "those two if neither this nor `mean` is set",
-     .type = LK_OPTION_INTS,
-     .offset = offsetof(Context, offsets),
-     .min = -100,
-     .max = 100},
-    {.name = "mean",
-     .help = "give the mean of the sentence's rows",
-     .type = LK_OPTION_BOOL,
-     .offset = offsetof(Context, mean),
-     .default_value = "false"},
-    {.name = "span",
+     .type = LK_OPTION_INTS, .min = -100, .max = 100},
+    {LK_FIELD(Context, mean), .help = "give the mean of the sentence's rows",
+     .type = LK_OPTION_BOOL, .default_value = "false"},
+    {LK_FIELD(Context, span),
      .help = "a longer sentence is averaged in equal parts of at most this many words",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Context, span),
-     .default_value = "200",
-     .min = 1,
-     .max = 10000},
+     .type = LK_OPTION_INT, .default_value = "200", .min = 1, .max = 10000},
     {0},
 };
 

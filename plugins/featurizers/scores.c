@@ -1,5 +1,5 @@
 /* Turns other steps' scores into features, which lets any classifier stack on them. */
-#include "../common/telling-labels.h"
+#include "plugins/common/label-selection.h"
 
 #include <math.h>
 
@@ -17,19 +17,14 @@ typedef struct {
 } Scores;
 
 static const LkOption options[] = {
-    {.name = "scale",
+    {LK_FIELD(Scores, scale),
      .help = "give each label's probability, its logarithm scaled to run from 0 to 1, or both",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Scores, scale),
-     .default_value = "probability",
+     .type = LK_OPTION_CHOICE, .default_value = "probability",
      .choices = LK_CHOICES("probability", "log", "both")},
-    {.name = "keep",
+    {LK_FIELD(Scores, keep),
      .help = "keep only this many labels of each input: those that tell most about the training "
              "labels; 0 keeps all",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Scores, keep),
-     .default_value = "0",
-     .max = LK_MAX_LABELS},
+     .type = LK_OPTION_INT, .default_value = "0", .max = LK_MAX_LABELS},
     {0},
 };
 
@@ -56,12 +51,12 @@ static void choose_labels(const LkFit *fitting, size_t member, size_t count, uin
             kept[label] = label;
         return;
     }
-    g_auto(Agreement) agreement =
-        agreement_new(fitting->shape->labels->count, input->labels->count);
+    g_auto(LabelSelection) selection =
+        label_selection_new(fitting->shape->labels->count, input->labels->count);
     for (size_t item = 0; item < input->count; item++)
-        agreement_add(&agreement, items->labels[item], lk_scores_row(input, item),
-                      items->weights[item]);
-    agreement_choose(&agreement, count, kept);
+        label_selection_add(&selection, items->labels[item], lk_scores_row(input, item),
+                            items->weights[item]);
+    label_selection_choose(&selection, count, kept);
 }
 
 static gboolean fit(const void *self, LkFit *fitting, G_GNUC_UNUSED GError **error)

@@ -1,7 +1,8 @@
 /* Turns text into the ids of its words or characters, for the neural classifiers. Id 0 is the
  * unknown one, and the rest follow by falling count. A token is known by a 64-bit key alone, so
  * the model holds no text. */
-#include "../common/utf8.h"
+#include "plugins/common/key-index.h"
+#include "plugins/common/utf8.h"
 
 /* The choices of `analyzer` and `lowercase`. */
 enum { AUTO, WORD, CHAR };
@@ -13,31 +14,22 @@ enum { BYTES_PER_WORD = 64 };
 
 typedef struct {
     uint64_t key;
-    uint64_t value; /* above 0, or the slot is free */
-} Entry;
-
-/* From keys to counts or ids, by open addressing. */
-typedef struct {
-    Entry *entries;
     size_t count;
-    unsigned bits;
-    uint64_t multiplier; /* random, so that no file can be made to collide */
-} Table;
+} Token;
 
 typedef struct {
     int analyzer, lowercase;
     int min_count, max_features, affixes, max_length;
 
     LkUnit unit;
-    Table ids;
+    KeyIndex ids;
 } Sequence;
 
 /* Reads one text after another. */
 typedef struct {
     const Sequence *options;
     gboolean reads_words, lowers;
-    const Table *vocabulary; /* a word is rare if its value here is under `least`; or NULL */
-    size_t least;
+    const KeyIndex *vocabulary; /* of the words that are not rare; or NULL */
 
     GArray *words;
     uint64_t *keys; /* of the text's tokens */
@@ -45,82 +37,29 @@ typedef struct {
 } Tokenizer;
 
 static const LkOption options[] = {
-    {.name = "analyzer",
+    {LK_FIELD(Sequence, analyzer),
      .help = "what gets an id; auto takes words from texts, and characters from word-level data",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Sequence, analyzer),
-     .default_value = "auto",
+     .type = LK_OPTION_CHOICE, .default_value = "auto",
      .choices = LK_CHOICES("auto", "word", "char")},
-    {.name = "lowercase",
+    {LK_FIELD(Sequence, lowercase),
      .help = "lower-case the text first; auto does so for texts, but not for word-level data",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Sequence, lowercase),
-     .default_value = "auto",
+     .type = LK_OPTION_CHOICE, .default_value = "auto",
      .choices = LK_CHOICES("auto", "true", "false")},
-    {.name = "min_count",
+    {LK_FIELD(Sequence, min_count),
      .help = "a word or character seen fewer times in training gets no id of its own",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Sequence, min_count),
-     .default_value = "2",
-     .min = 1,
-     .max = 1e9},
-    {.name = "max_features",
+     .type = LK_OPTION_INT, .default_value = "2", .min = 1, .max = 1e9},
+    {LK_FIELD(Sequence, max_features),
      .help = "the most ids, beside the unknown one; the commonest tokens get them",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Sequence, max_features),
-     .default_value = "140000",
-     .min = 1,
-     .max = 1e8},
-    {.name = "affixes",
+     .type = LK_OPTION_INT, .default_value = "140000", .min = 1, .max = 1e8},
+    {LK_FIELD(Sequence, affixes),
      .help = "a word without an id is read as two tokens, its first and its last so many "
              "characters; with 0 it gets the unknown id",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Sequence, affixes),
-     .default_value = "4",
-     .min = 0,
-     .max = 16},
-    {.name = "max_length",
-     .help = "the most ids per item; the rest of a longer one is not read",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Sequence, max_length),
-     .default_value = "256",
-     .min = 1,
-     .max = 100000},
+     .type = LK_OPTION_INT, .default_value = "4", .min = 0, .max = 16},
+    {LK_FIELD(Sequence, max_length),
+     .help = "the most ids per item; the rest of a longer one is not read", .type = LK_OPTION_INT,
+     .default_value = "256", .min = 1, .max = 100000},
     {0},
 };
-
-static Table table_new(size_t count)
-{
-    unsigned bits = g_bit_storage(count) + 1;
-    return (Table){.entries = g_new0(Entry, (size_t)1 << bits),
-                   .bits = bits,
-                   .multiplier = (uint64_t)g_random_int() << 32 | g_random_int() | 1};
-}
-
-/* The key's entry, or the free one that it would take. */
-static Entry *table_find(const Table *table, uint64_t key)
-{
-    size_t slot = key * table->multiplier >> (64 - table->bits);
-    while (table->entries[slot].value > 0 && table->entries[slot].key != key)
-        slot = (slot + 1) & (((size_t)1 << table->bits) - 1);
-    return &table->entries[slot];
-}
-
-static void table_add(Table *table, uint64_t key, uint64_t value)
-{
-    if (2 * table->count >= (size_t)1 << table->bits) {
-        Table larger = table_new(table->count);
-        for (size_t slot = 0; slot < (size_t)1 << table->bits; slot++)
-            if (table->entries[slot].value > 0)
-                *table_find(&larger, table->entries[slot].key) = table->entries[slot];
-        larger.count = table->count;
-        g_free(table->entries);
-        *table = larger;
-    }
-    Entry *entry = table_find(table, key);
-    table->count += entry->value == 0;
-    *entry = (Entry){.key = key, .value = entry->value + value};
-}
 
 static uint64_t key_of(const Tokenizer *tokenizer, TokenKind kind, const char *at, const char *end)
 {
@@ -157,7 +96,7 @@ static void add_word(Tokenizer *tokenizer, LkText word)
     const char *start = word.data, *end = start + word.length;
     uint64_t key = key_of(tokenizer, WHOLE, start, end);
     if (!tokenizer->options->affixes || !tokenizer->vocabulary ||
-        table_find(tokenizer->vocabulary, key)->value >= tokenizer->least) {
+        key_index_find(tokenizer->vocabulary, key)) {
         add_key(tokenizer, key);
         return;
     }
@@ -168,16 +107,6 @@ static void add_word(Tokenizer *tokenizer, LkText word)
     }
     add_key(tokenizer, key_of(tokenizer, PREFIX, start, prefix_end));
     add_key(tokenizer, key_of(tokenizer, SUFFIX, suffix_start, end));
-}
-
-/* In a script without spaces a "word" is a whole clause, which would never be seen twice. */
-static gboolean is_unspaced(LkText word)
-{
-    if ((uint8_t)word.data[0] < 0xE0)
-        return FALSE;
-    GUnicodeBreakType type = g_unichar_break_type(g_utf8_get_char(word.data));
-    return type == G_UNICODE_BREAK_IDEOGRAPHIC || type == G_UNICODE_BREAK_COMPLEX_CONTEXT ||
-           type == G_UNICODE_BREAK_CONDITIONAL_JAPANESE_STARTER;
 }
 
 static Tokenizer new_tokenizer(const Sequence *self, LkUnit unit)
@@ -205,7 +134,9 @@ static void tokenize(Tokenizer *tokenizer, LkText text)
     lk_split_words(text, g_array_set_size(tokenizer->words, 0));
     for (size_t i = 0; i < tokenizer->words->len && !is_full(tokenizer); i++) {
         LkText word = g_array_index(tokenizer->words, LkText, i);
-        if (is_unspaced(word))
+        /* Without spaces a "word" is a whole clause, which would never be seen twice. */
+        const char *first = word.data;
+        if ((uint8_t)*first >= 0x80 && lk_is_unspaced(utf8_next(&first)))
             add_characters(tokenizer, word);
         else
             add_word(tokenizer, word);
@@ -221,49 +152,56 @@ static void clear_tokenizer(void *scratch)
 
 static int commoner_first(const void *left, const void *right)
 {
-    const Entry *a = left, *b = right;
-    if (a->value != b->value)
-        return a->value < b->value ? 1 : -1;
+    const Token *a = left, *b = right;
+    if (a->count != b->count)
+        return a->count < b->count ? 1 : -1;
     return (a->key > b->key) - (a->key < b->key);
 }
 
-static Table count_tokens(Tokenizer *tokenizer, const LkItems *items)
+/* The tokens that are seen at least `min_count` times, commonest first. */
+static GArray *count_tokens(Tokenizer *tokenizer, const LkItems *items)
 {
-    Table counts = table_new(0);
+    KeyIndex index = {0};
+    GArray *tokens = g_array_new(FALSE, FALSE, sizeof(Token));
     for (size_t item = 0; item < items->batch.count; item++) {
         if (items->weights[item] <= 0)
             continue;
         tokenize(tokenizer, items->batch.texts[item]);
-        for (size_t i = 0; i < tokenizer->count; i++)
-            table_add(&counts, tokenizer->keys[i], 1);
+        for (size_t i = 0; i < tokenizer->count; i++) {
+            uint32_t number = key_index_add(&index, tokenizer->keys[i]);
+            if (number == tokens->len)
+                g_array_append_vals(tokens, &(Token){.key = tokenizer->keys[i]}, 1);
+            g_array_index(tokens, Token, number).count++;
+        }
     }
-    return counts;
+    g_free(index.slots);
+    for (guint i = tokens->len; i > 0; i--)
+        if (g_array_index(tokens, Token, i - 1).count < (size_t)tokenizer->options->min_count)
+            g_array_remove_index_fast(tokens, i - 1);
+    g_array_sort(tokens, commoner_first);
+    return tokens;
 }
 
 static gboolean fit(const void *instance, LkFit *fit, G_GNUC_UNUSED GError **error)
 {
     const Sequence *self = instance;
     Tokenizer tokenizer = new_tokenizer(self, fit->shape->unit);
-    Table counts = count_tokens(&tokenizer, &fit->train->items), word_counts = counts;
+    g_autoptr(GArray) tokens = count_tokens(&tokenizer, &fit->train->items);
     if (self->affixes && tokenizer.reads_words) { /* again, with rare words as their affixes */
-        tokenizer.vocabulary = &word_counts;
-        tokenizer.least = self->min_count;
-        counts = count_tokens(&tokenizer, &fit->train->items);
-        g_free(word_counts.entries);
+        KeyIndex common_words = {0};
+        for (guint i = 0; i < tokens->len; i++)
+            key_index_add(&common_words, g_array_index(tokens, Token, i).key);
+        tokenizer.vocabulary = &common_words;
+        g_array_unref(tokens);
+        tokens = count_tokens(&tokenizer, &fit->train->items);
+        g_free(common_words.slots);
     }
     clear_tokenizer(&tokenizer);
 
-    g_autofree Entry *entries = counts.entries;
-    size_t kept = 0;
-    for (size_t slot = 0; slot < (size_t)1 << counts.bits; slot++)
-        if (entries[slot].value >= (size_t)self->min_count)
-            entries[kept++] = entries[slot];
-    qsort(entries, kept, sizeof *entries, commoner_first);
-
-    kept = MIN(kept, (size_t)self->max_features);
+    size_t kept = MIN(tokens->len, (size_t)self->max_features);
     uint64_t *keys = lk_fit_array(fit, "keys", LK_U64, kept);
     for (size_t i = 0; i < kept; i++)
-        keys[i] = entries[i].key;
+        keys[i] = g_array_index(tokens, Token, i).key;
     return TRUE;
 }
 
@@ -275,16 +213,15 @@ static gboolean load(void *instance, LkLoad *load, GError **error)
     if (!keys)
         return FALSE;
     self->unit = load->shape->unit;
-    self->ids = table_new(count);
     for (size_t i = 0; i < count; i++)
-        table_add(&self->ids, keys[i], i + 1);
+        key_index_add(&self->ids, keys[i]);
     load->columns = count + 1;
     return self->ids.count == count || lk_fail(error, LK_ERROR_MODEL, "a key is repeated");
 }
 
 static void clear(void *self)
 {
-    g_free(((Sequence *)self)->ids.entries);
+    g_free(((Sequence *)self)->ids.slots);
 }
 
 static gboolean featurize(const void *instance, const LkCall *call, LkRows *out,
@@ -295,11 +232,10 @@ static gboolean featurize(const void *instance, const LkCall *call, LkRows *out,
     if (!tokenizer->options)
         *tokenizer = new_tokenizer(self, self->unit);
     tokenizer->vocabulary = &self->ids;
-    tokenizer->least = 1;
     for (size_t item = 0; item < call->input.batch.count; item++) {
         tokenize(tokenizer, call->input.batch.texts[item]);
         for (size_t i = 0; i < tokenizer->count; i++)
-            lk_rows_add(out, (uint32_t)table_find(&self->ids, tokenizer->keys[i])->value, 1);
+            lk_rows_add(out, key_index_find(&self->ids, tokenizer->keys[i]), 1);
         lk_rows_end_row(out);
     }
     return TRUE;

@@ -1,6 +1,5 @@
 /* A preprocessor may lengthen a text, but not past the limit on any text. */
-#ifndef LIDKIT_PREPROCESSORS_LIMIT_H
-#define LIDKIT_PREPROCESSORS_LIMIT_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -10,5 +9,3 @@ static inline gboolean check_text_length(const GString *text, GError **error)
            lk_fail(error, LK_ERROR_LIMIT, "a text grows past the limit of %u MiB",
                    LK_MAX_TEXT_BYTES >> 20);
 }
-
-#endif

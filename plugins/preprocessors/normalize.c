@@ -1,7 +1,7 @@
 /* Removes differences that say little about language: Unicode form, case, links, handles, digits
  * and accents. Each pass reads the last one's text. */
-#include "../common/utf8.h"
 #include "limit.h"
+#include "plugins/common/utf8.h"
 
 /* Long runs are normalised in pieces, which bounds memory and the cost of sorting marks. */
 #define PIECE_BYTES 128
@@ -19,11 +19,9 @@ typedef struct {
 } Normalize;
 
 static const LkOption options[] = {
-    {.name = "form",
+    {LK_FIELD(Normalize, form),
      .help = "the Unicode form; nfkc and nfkd make ligatures, wide and styled letters plain",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Normalize, form),
-     .default_value = "nfkc",
+     .type = LK_OPTION_CHOICE, .default_value = "nfkc",
      .choices = LK_CHOICES("nfc", "nfd", "nfkc", "nfkd")},
     {.name = "case",
      .help = "letter case; fold also makes ß ss and ς σ",
@@ -31,30 +29,18 @@ static const LkOption options[] = {
      .offset = offsetof(Normalize, letter_case),
      .default_value = "lower",
      .choices = LK_CHOICES("keep", "lower", "fold")},
-    {.name = "links",
-     .help = "web and e-mail addresses; mask turns each into ://",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Normalize, links),
-     .default_value = "remove",
+    {LK_FIELD(Normalize, links), .help = "web and e-mail addresses; mask turns each into ://",
+     .type = LK_OPTION_CHOICE, .default_value = "remove",
      .choices = LK_CHOICES("keep", "remove", "mask")},
-    {.name = "handles",
-     .help = "words that start with @; mask leaves only the @",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Normalize, handles),
-     .default_value = "remove",
+    {LK_FIELD(Normalize, handles), .help = "words that start with @; mask leaves only the @",
+     .type = LK_OPTION_CHOICE, .default_value = "remove",
      .choices = LK_CHOICES("keep", "remove", "mask")},
-    {.name = "digits",
-     .help = "digits of any script; mask turns each into 0",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Normalize, digits),
-     .default_value = "keep",
+    {LK_FIELD(Normalize, digits), .help = "digits of any script; mask turns each into 0",
+     .type = LK_OPTION_CHOICE, .default_value = "keep",
      .choices = LK_CHOICES("keep", "remove", "mask")},
-    {.name = "accents",
+    {LK_FIELD(Normalize, accents),
      .help = "accents on Latin, Greek and Cyrillic letters; other scripts' marks always stay",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Normalize, accents),
-     .default_value = "keep",
-     .choices = LK_CHOICES("keep", "remove")},
+     .type = LK_OPTION_CHOICE, .default_value = "keep", .choices = LK_CHOICES("keep", "remove")},
     {0},
 };
 
@@ -104,12 +90,23 @@ static void map_unicode(LkText text, utf8proc_option_t mapping, GString *out)
     }
 }
 
+/* The first sure sign of a link or handle from `at` on, or the end of the text. */
+static const char *find_link_mark(LkText text, const char *at)
+{
+    for (; at < text.data + text.length; at++) {
+        LkLinkMark mark =
+            *at == '@' || *at == ':' || *at == '.' ? lk_link_mark(text, at) : LK_LINK_NONE;
+        if (mark != LK_LINK_NONE && mark != LK_LINK_DOMAIN)
+            break;
+    }
+    return at;
+}
+
 /* Whether a word of lk_split_words() is a web or e-mail address. */
 static gboolean is_link(LkText word)
 {
     return g_ascii_isalnum(word.data[0]) &&
-           (memchr(word.data, '@', word.length) || memmem(word.data, word.length, "://", 3) ||
-            (word.length > 4 && g_ascii_strncasecmp(word.data, "www.", 4) == 0));
+           find_link_mark(word, word.data) < word.data + word.length;
 }
 
 static gboolean is_handle(LkText word)
@@ -141,9 +138,7 @@ static void strip_words(const Normalize *self, LkText text, GString *out)
 static void strip_links(const Normalize *self, LkText text, GString *out)
 {
     const char *copied = text.data, *end = text.data + text.length;
-    for (const char *at = copied; at + 1 < end; at++) {
-        if (*at != '@' && !(*at == ':' && at[1] == '/') && !((*at | 0x20) == 'w' && at[1] == '.'))
-            continue;
+    for (const char *at = copied; (at = find_link_mark(text, at)) < end;) {
         const char *start = at;
         while (start > copied && start[-1] != ' ')
             start--;

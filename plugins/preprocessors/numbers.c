@@ -1,6 +1,6 @@
 /* Spells each run of digits, in any script, out as words, by ICU's rules for a locale. */
-#include "../common/utf8.h"
 #include "limit.h"
+#include "plugins/common/utf8.h"
 
 #include <unicode/unum.h>
 #include <unicode/ures.h>
@@ -20,11 +20,9 @@ typedef struct {
 } Speller;
 
 static const LkOption options[] = {
-    {.name = "locale",
+    {LK_FIELD(Numbers, locale),
      .help = "the language of the words, such as en, ta or de-CH; ICU must have rules for it",
-     .type = LK_OPTION_STRING,
-     .offset = offsetof(Numbers, locale),
-     .default_value = "en"},
+     .type = LK_OPTION_STRING, .default_value = "en"},
     {0},
 };
 

@@ -1,6 +1,6 @@
 /* Replaces every match of a regular expression. */
-#include "../common/utf8.h"
 #include "limit.h"
+#include "plugins/common/utf8.h"
 
 typedef struct {
     const char *pattern;
@@ -12,25 +12,15 @@ typedef struct {
 } Replace;
 
 static const LkOption options[] = {
-    {.name = "pattern",
-     .help = "a Perl-compatible regular expression",
-     .type = LK_OPTION_STRING,
-     .offset = offsetof(Replace, pattern),
-     .required = TRUE},
-    {.name = "with",
+    {LK_FIELD(Replace, pattern), .help = "a Perl-compatible regular expression",
+     .type = LK_OPTION_STRING, .required = TRUE},
+    {LK_FIELD(Replace, with),
      .help = "what takes the place of each match: \\1 is its first group and \\x20 a space",
-     .type = LK_OPTION_STRING,
-     .offset = offsetof(Replace, with),
-     .default_value = ""},
-    {.name = "ignore_case",
-     .help = "match letters in any case",
-     .type = LK_OPTION_BOOL,
-     .offset = offsetof(Replace, ignore_case),
+     .type = LK_OPTION_STRING, .default_value = ""},
+    {LK_FIELD(Replace, ignore_case), .help = "match letters in any case", .type = LK_OPTION_BOOL,
      .default_value = "false"},
-    {.name = "unless_empty",
-     .help = "leave a text as it was when only white space would remain",
-     .type = LK_OPTION_BOOL,
-     .offset = offsetof(Replace, unless_empty),
+    {LK_FIELD(Replace, unless_empty),
+     .help = "leave a text as it was when only white space would remain", .type = LK_OPTION_BOOL,
      .default_value = "false"},
     {0},
 };

@@ -1,4 +1,4 @@
-/* Labels a list of texts in parts. Every thread encodes and labels parts without the GIL, and the
+/* Labels a list of texts in pieces. Every thread encodes and labels pieces without the GIL, and the
  * calling thread takes it now and then to turn the finished ones into Answers. So no stage keeps
  * the other cores waiting, and Ctrl-C is noticed. */
 #include "extension.h"
@@ -15,79 +15,81 @@ typedef struct {
     LkAnswer *answers;
     GError *error;
     atomic_bool is_done;
-} Part;
+} Piece;
 
 typedef struct {
     const Model *model;
     const Items *items;
     LkRequest request;
-    Part *parts;
+    Piece *pieces;
     size_t count;
     atomic_size_t taken;
     size_t delivered;
     PyObject *list;
 } Work;
 
-static void cut_into_parts(Work *work)
+static void cut_into_pieces(Work *work)
 {
-    GArray *parts = g_array_new(FALSE, FALSE, sizeof(Part));
+    GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     size_t count = work->items->batch.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (size_t size = 0; end < MIN(count, first + PART_TEXTS) && size < PART_CHARACTERS; end++)
             size += work->items->lengths[end];
-        g_array_append_vals(parts, &(Part){.first = first, .end = end}, 1);
+        g_array_append_vals(pieces, &(Piece){.first = first, .end = end}, 1);
     }
-    work->count = parts->len;
-    work->parts = (Part *)g_array_free(parts, FALSE);
+    work->count = pieces->len;
+    work->pieces = (Piece *)g_array_free(pieces, FALSE);
 }
 
-/* FALSE when no part is left. */
-static gboolean label_next_part(Work *work)
+/* FALSE when no piece is left. */
+static gboolean label_next_piece(Work *work)
 {
     size_t index = work->taken++;
     if (index >= work->count)
         return FALSE;
-    Part *part = &work->parts[index];
-    size_t count = part->end - part->first;
+    Piece *piece = &work->pieces[index];
+    size_t count = piece->end - piece->first;
     const LkText *hints = work->items->batch.hints;
     g_autofree LkText *texts = g_new(LkText, count);
-    g_autofree char *storage = encode_texts(work->items->strings + part->first, count, texts);
-    LkBatch batch = {.count = count, .texts = texts, .hints = hints ? hints + part->first : NULL};
-    part->answers = g_new(LkAnswer, count);
-    lk_model_label(work->model->model, &batch, &work->request, part->answers, &part->error);
-    part->is_done = TRUE;
+    g_autofree char *storage = encode_texts(work->items->strings + piece->first, count, texts);
+    LkBatch batch = {.count = count, .texts = texts, .hints = hints ? hints + piece->first : NULL};
+    piece->answers = g_new(LkAnswer, count);
+    lk_model_label(work->model->model, &batch, LK_SIZED(&work->request), piece->answers,
+                   &piece->error);
+    piece->is_done = TRUE;
     return TRUE;
 }
 
 static void *help(void *work)
 {
-    while (label_next_part(work))
+    while (label_next_piece(work))
         continue;
     return NULL;
 }
 
-/* Says whether any part is left. */
+/* Says whether any piece is left. */
 static gboolean label_for_a_while(Work *work)
 {
     gint64 deadline = g_get_monotonic_time() + DELIVERY_MICROSECONDS;
-    while (label_next_part(work))
+    while (label_next_piece(work))
         if (g_get_monotonic_time() > deadline)
             return TRUE;
     return FALSE;
 }
 
-static gboolean answer_finished_parts(Work *work)
+static gboolean answer_finished_pieces(Work *work)
 {
     for (; work->delivered < work->count; work->delivered++) {
-        Part *part = &work->parts[work->delivered];
-        if (!part->is_done)
+        Piece *piece = &work->pieces[work->delivered];
+        if (!piece->is_done)
             break;
-        if (part->error)
-            return !!raise_error(part->error);
-        for (size_t i = part->first; i < part->end; i++)
-            if (!set_item(work->list, i, new_answer(work->model, &part->answers[i - part->first])))
+        if (piece->error)
+            return !!raise_error(piece->error);
+        for (size_t i = piece->first; i < piece->end; i++)
+            if (!set_item(work->list, i,
+                          new_answer(work->model, &piece->answers[i - piece->first])))
                 return FALSE;
-        g_clear_pointer(&part->answers, g_free);
+        g_clear_pointer(&piece->answers, g_free);
     }
     return TRUE;
 }
@@ -96,7 +98,7 @@ static gboolean answer_finished_parts(Work *work)
 static gboolean deliver(Work *work)
 {
     gboolean was_collecting = PyGC_Disable();
-    gboolean is_well = answer_finished_parts(work);
+    gboolean is_well = answer_finished_pieces(work);
     if (was_collecting)
         PyGC_Enable();
     return is_well && PyErr_CheckSignals() == 0;
@@ -133,8 +135,8 @@ PyObject *detect_batch(const Model *model, const Items *items, const LkRequest *
     if (!list)
         return NULL;
     Work work = {.model = model, .items = items, .request = *request, .list = list};
-    cut_into_parts(&work);
-    /* A lone part is left to the library's own threads. */
+    cut_into_pieces(&work);
+    /* A lone piece is left to the library's own threads. */
     size_t threads = work.count <= 1 ? 1 : request->threads ? request->threads : lk_core_count();
     if (work.count > 1)
         work.request.threads = 1;
@@ -144,9 +146,9 @@ PyObject *detect_batch(const Model *model, const Items *items, const LkRequest *
     gboolean is_whole = share_out(&work, threads);
     PyObject_GC_Track(list);
     for (size_t i = work.delivered; i < work.count; i++) {
-        g_free(work.parts[i].answers);
-        g_clear_error(&work.parts[i].error);
+        g_free(work.pieces[i].answers);
+        g_clear_error(&work.pieces[i].error);
     }
-    g_free(work.parts);
+    g_free(work.pieces);
     return is_whole ? g_steal_pointer(&list) : NULL;
 }

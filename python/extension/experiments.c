@@ -126,7 +126,7 @@ static PyObject *read_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments, 
         return NULL;
     g_autoptr(GError) error = NULL;
     LkData *data;
-    WITHOUT_GIL(data = lk_data_read((const char *const *)paths, &options, &error));
+    WITHOUT_GIL(data = lk_data_read((const char *const *)paths, LK_SIZED(&options), &error));
     return data ? PyCapsule_New(data, DATA, free_data) : raise_error(error);
 }
 
@@ -203,7 +203,7 @@ static PyObject *train(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
         return PyErr_Format(PyExc_TypeError, "%s is not a kind of Model", type->tp_name);
     g_autoptr(GError) error = NULL;
     LkModel *model;
-    WITHOUT_GIL(model = lk_train(config, &host.host, &error));
+    WITHOUT_GIL(model = lk_train(config, LK_SIZED(&host.host), &error));
     return model ? wrap_model(type, model, host.plugin_path) : raise_error(error);
 }
 
@@ -217,7 +217,7 @@ static PyObject *run(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
         return NULL;
     g_autoptr(GError) error = NULL;
     char *json;
-    WITHOUT_GIL(json = lk_run(config, &options, &host.host, &error));
+    WITHOUT_GIL(json = lk_run(config, &options, LK_SIZED(&host.host), &error));
     return take_json(json, error);
 }
 
@@ -236,7 +236,8 @@ static PyObject *evaluate(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
         return NULL;
     g_autoptr(GError) error = NULL;
     char *json;
-    WITHOUT_GIL(json = lk_evaluate(model->model, data, evaluators, &request, &host.host, &error));
+    WITHOUT_GIL(json = lk_evaluate(model->model, data, evaluators, LK_SIZED(&request),
+                                   LK_SIZED(&host.host), &error));
     return take_json(json, error);
 }
 
@@ -247,7 +248,7 @@ static PyObject *describe_plugins(G_GNUC_UNUSED PyObject *module, PyObject *plug
         return NULL;
     g_autoptr(GError) error = NULL;
     LkHost host = {.plugin_path = (const char *const *)folders};
-    char *json = lk_plugins_describe(NULL, &host, &error);
+    char *json = lk_plugins_describe(NULL, LK_SIZED(&host), &error);
     return take_json(json, error);
 }
 

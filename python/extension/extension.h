@@ -88,7 +88,7 @@ typedef struct {
     uint32_t *lengths; /* of the strings, in characters */
     PyObject *hints;   /* a tuple */
     char *storage;
-    size_t group_count; /* of texts cut into words, or of sentences, */
+    size_t group_count; /* of sentences, */
     size_t *group_ends; /* and where the items of each end */
 } Items;
 
@@ -97,8 +97,6 @@ gboolean items_from_texts(Items *items, PyObject *texts, PyObject *hint);
 gboolean items_from_sentences(Items *items, PyObject *sentences, PyObject *hint);
 /* The same as items_from_texts(), but leaves `batch.texts` NULL. */
 gboolean items_hold_texts(Items *items, PyObject *texts, PyObject *hint);
-/* Makes a batch of words from one of texts. The words borrow from `texts`. */
-void items_from_splitting(Items *items, const LkBatch *texts);
 void items_clear(Items *items);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Items, items_clear)
 

@@ -104,24 +104,6 @@ gboolean items_from_sentences(Items *items, PyObject *sentences, PyObject *hint)
     return read_hints(items, hint);
 }
 
-void items_from_splitting(Items *items, const LkBatch *texts)
-{
-    GArray *words = g_array_new(FALSE, FALSE, sizeof(LkText));
-    GArray *hints = g_array_new(FALSE, FALSE, sizeof(LkText));
-    items->group_count = texts->count;
-    items->group_ends = g_new(size_t, texts->count);
-    for (size_t i = 0; i < texts->count; i++) {
-        lk_split_words(texts->texts[i], words);
-        items->group_ends[i] = words->len;
-        while (texts->hints && hints->len < words->len)
-            g_array_append_vals(hints, &texts->hints[i], 1);
-    }
-    items->batch.count = words->len;
-    items->batch.texts = (const LkText *)g_array_free(words, FALSE);
-    items->batch.hints = (const LkText *)g_array_free(hints, !texts->hints);
-    mark_sentences(items);
-}
-
 void items_clear(Items *items)
 {
     g_free((void *)items->batch.texts);

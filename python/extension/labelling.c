@@ -60,16 +60,17 @@ static gboolean ask(const Question *question, const LkBatch *batch, LkAnswer *an
     g_autoptr(GError) error = NULL;
     gboolean answered;
     if (batch->count == 1 && batch->texts->length < SHORT_TEXT_BYTES)
-        answered = lk_model_label(model, batch, &question->request, answers, &error);
+        answered = lk_model_label(model, batch, LK_SIZED(&question->request), answers, &error);
     else
-        WITHOUT_GIL(answered = lk_model_label(model, batch, &question->request, answers, &error));
+        WITHOUT_GIL(
+            answered = lk_model_label(model, batch, LK_SIZED(&question->request), answers, &error));
     return answered || raise_error(error);
 }
 
-static gboolean answer_all(Question *question, const Items *items)
+static gboolean answer_all(Question *question, const LkBatch *batch)
 {
-    question->answers = g_try_new(LkAnswer, items->batch.count * question->request.top + 1);
-    return question->answers ? ask(question, &items->batch, question->answers) : !!PyErr_NoMemory();
+    question->answers = g_try_new(LkAnswer, batch->count * question->request.top + 1);
+    return question->answers ? ask(question, batch, question->answers) : !!PyErr_NoMemory();
 }
 
 /* ---- Results ---- */
@@ -160,7 +161,8 @@ PyObject *model_rank(PyObject *self, PyObject *arguments, PyObject *keywords)
     g_auto(Question) question = {.model = (Model *)self, .request.top = DEFAULT_TOP};
     g_auto(Items) texts = {0};
     if (!read_question(&question, "text", arguments, keywords) ||
-        !items_from_texts(&texts, question.input, question.hint) || !answer_all(&question, &texts))
+        !items_from_texts(&texts, question.input, question.hint) ||
+        !answer_all(&question, &texts.batch))
         return NULL;
     g_autoptr(PyObject) list = PyList_New((Py_ssize_t)texts.batch.count);
     for (size_t item = 0, top = question.request.top; list && item < texts.batch.count; item++) {
@@ -177,15 +179,15 @@ PyObject *model_explain(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
     g_auto(Question) question = {.model = (Model *)self, .request.top = DEFAULT_TOP};
     g_auto(Items) texts = {0};
-    g_auto(Items) words = {0};
+    g_autoptr(LkWordBatch) words = lk_word_batch_new();
     if (!read_question(&question, "text", arguments, keywords) ||
         !items_from_texts(&texts, question.input, question.hint))
         return NULL;
     LkModel *model = question.model->model;
     const LkBatch *batch = &texts.batch;
     if (lk_model_unit(model) == LK_UNIT_WORD) {
-        items_from_splitting(&words, batch);
-        batch = &words.batch;
+        lk_word_batch_split(words, batch);
+        batch = &words->batch;
     }
     g_autoptr(GError) error = NULL;
     char *json;
@@ -222,12 +224,12 @@ static PyObject *new_word(const Model *model, Cursor *cursor, LkText word, const
     return new_record(word_type, fields, G_N_ELEMENTS(fields));
 }
 
-static PyObject *list_words(const Question *question, const Items *texts, const Items *words,
+static PyObject *list_words(const Question *question, const Items *texts, const LkWordBatch *words,
                             size_t text)
 {
     Cursor cursor = {texts->strings[text], texts->batch.texts[text].data, 0};
-    size_t first = text ? words->group_ends[text - 1] : 0;
-    size_t end = words->group_ends[text];
+    size_t first = text ? words->ends[text - 1] : 0;
+    size_t end = words->ends[text];
     g_autoptr(PyObject) list = PyList_New((Py_ssize_t)(end - first));
     for (size_t i = first; list && i < end; i++)
         if (!set_item(
@@ -241,16 +243,16 @@ PyObject *model_tag(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
     g_auto(Question) question = {.model = (Model *)self, .request.top = 1};
     g_auto(Items) texts = {0};
-    g_auto(Items) words = {0};
+    g_autoptr(LkWordBatch) words = lk_word_batch_new();
     if (!read_question(&question, "text", arguments, keywords) ||
         !items_from_texts(&texts, question.input, question.hint))
         return NULL;
-    WITHOUT_GIL(items_from_splitting(&words, &texts.batch));
-    if (!answer_all(&question, &words))
+    WITHOUT_GIL(lk_word_batch_split(words, &texts.batch));
+    if (!answer_all(&question, &words->batch))
         return NULL;
     g_autoptr(PyObject) list = PyList_New((Py_ssize_t)texts.batch.count);
     for (size_t text = 0; list && text < texts.batch.count; text++)
-        if (!set_item(list, text, list_words(&question, &texts, &words, text)))
+        if (!set_item(list, text, list_words(&question, &texts, words, text)))
             return NULL;
     return one_or_all(&question, list);
 }
@@ -261,7 +263,7 @@ PyObject *model_tag_words(PyObject *self, PyObject *arguments, PyObject *keyword
     g_auto(Items) words = {0};
     if (!read_question(&question, "sentences", arguments, keywords) ||
         !items_from_sentences(&words, question.input, question.hint) ||
-        !answer_all(&question, &words))
+        !answer_all(&question, &words.batch))
         return NULL;
     g_autoptr(PyObject) list = PyList_New((Py_ssize_t)words.group_count);
     for (size_t i = 0, first = 0; list && i < words.group_count; first = words.group_ends[i++])

@@ -2,7 +2,7 @@
  * labelling does, and leaves a copy attached to each of the caller's strings. */
 #include "extension.h"
 
-#include <lidkit/plugin.h>
+#include <lidkit/vector.h>
 
 enum { RUN = 16, SPARE_BYTES = 4, PREFETCH_AHEAD = 8, PREFETCH_BYTES = 320, CACHE_LINE = 64 };
 

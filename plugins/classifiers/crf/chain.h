@@ -1,7 +1,6 @@
 /* Inference in a linear chain: P(y | x) is proportional to
  * exp(sum over words t of state(t, y_t) + transition(y_t-1, y_t)). */
-#ifndef CRF_CHAIN_H
-#define CRF_CHAIN_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -42,5 +41,3 @@ void lattice_clear(Lattice *lattice);
 /* Fills lattice->marginals by the forward-backward algorithm. Unless it is NULL, `pairs` receives
  * the expected count of each transition, where the one into word t counts `pair_weights[t]`. */
 void chain_infer(const Chain *chain, Lattice *lattice, const float *pair_weights, Block *pairs);
-
-#endif

@@ -1,7 +1,7 @@
 /* A linear-chain conditional random field (Lafferty, McCallum and Pereira 2001). A word's scores
  * are its marginals given the whole sentence. */
-#include "../../common/linear-model.h"
 #include "chain.h"
+#include "plugins/common/linear-model.h"
 #include "train.h"
 
 /* `inspect` lists the transitions of models with up to this many labels. */

@@ -1,8 +1,7 @@
 /* Fits a linear chain by stochastic gradient descent. */
-#ifndef CRF_TRAIN_H
-#define CRF_TRAIN_H
+#pragma once
 
-#include "../../common/linear-model.h"
+#include "plugins/common/linear-model.h"
 
 typedef struct {
     double l2;
@@ -20,5 +19,3 @@ typedef struct {
 /* The most that crf_train() allocates for the model's sake. */
 double crf_training_bytes(const LkShape *shape);
 gboolean crf_train(const CrfSettings *settings, LkFit *fit, const CrfWeights *out, GError **error);
-
-#endif

@@ -10,19 +10,19 @@ typedef struct {
 typedef struct {
     const Compiler *compiler;
     GArray **models; /* per variety, or NULL */
-} Job;
+} ModelFitting;
 
 static void fit_variety(void *data, size_t index, unsigned thread G_GNUC_UNUSED)
 {
-    const Job *job = data;
-    const Compiler *compiler = job->compiler;
+    const ModelFitting *fitting = data;
+    const Compiler *compiler = fitting->compiler;
     const Variety *variety = compiler_variety(compiler, index);
     if (compiler->scripts[variety->script].count == 1)
         return;
     Spelling spelling = {.order = compiler->options->order,
                          .least_gain = compiler->options->prune,
                          .word_weight = logf(compiler->unseen_shares[index])};
-    job->models[index] =
+    fitting->models[index] =
         spelling_fit(&compiler->vocabularies.labels[variety->label], variety->script, &spelling);
 }
 
@@ -53,7 +53,7 @@ static void add_noise(GArray *weights, const Compiler *compiler, unsigned script
     g_array_append_val(weights, noise);
 }
 
-/* By n-gram, and within one the most telling weight first. */
+/* By n-gram, and within one the most informative weight first. */
 static int compare_weights(const void *left, const void *right)
 {
     const LaneWeight *a = left, *b = right;
@@ -65,8 +65,8 @@ static int compare_weights(const void *left, const void *right)
 static GArray *gather_weights(const Compiler *compiler)
 {
     g_autofree GArray **models = g_new0(GArray *, compiler->varieties->len);
-    Job job = {compiler, models};
-    lk_fit_parallel(compiler->fit, compiler->varieties->len, fit_variety, &job);
+    ModelFitting fitting = {compiler, models};
+    lk_fit_parallel(compiler->fit, compiler->varieties->len, fit_variety, &fitting);
 
     GArray *weights = g_array_new(FALSE, FALSE, sizeof(LaneWeight));
     for (size_t i = 0; i < compiler->varieties->len; i++) {

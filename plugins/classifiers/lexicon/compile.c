@@ -13,49 +13,6 @@
 /* So that a small model loses none. */
 enum { SPARE_GRAM_BUCKETS = 1024 };
 
-uint32_t add_row(Compiler *compiler, size_t width)
-{
-    uint32_t row = compiler->rows->len;
-    g_byte_array_set_size(compiler->rows, row + width);
-    memset(compiler->rows->data + row, 0, width);
-    return row;
-}
-
-void draft_point_to_row(Draft *draft, uint32_t row)
-{
-    uint32_t head = GUINT32_TO_LE(row / LANE_BLOCK << 8 | ROW_MARKER);
-    memcpy(draft->cells, &head, sizeof head);
-    draft->cell_count = ROW_CELLS;
-}
-
-static int compare_drafts(const void *left, const void *right)
-{
-    const Draft *a = left, *b = right;
-    return (a->worth < b->worth) - (a->worth > b->worth);
-}
-
-void sort_drafts(GArray *drafts)
-{
-    g_array_sort(drafts, compare_drafts);
-}
-
-void bucket_add(Bucket *bucket, const Draft *draft)
-{
-    size_t slot = 0, used = 0;
-    for (; slot < BUCKET_SLOTS && bucket->ends[slot]; slot++) {
-        if (bucket->fingerprints[slot] == (uint16_t)draft->hash)
-            return;
-        used = cells_end(bucket->ends[slot]);
-    }
-    size_t count = MIN(draft->cell_count, BUCKET_CELLS - used);
-    size_t least = draft->cells[0].lane == ROW_MARKER ? ROW_CELLS : (draft->cell_count + 1U) / 2;
-    if (slot == BUCKET_SLOTS || count < least)
-        return;
-    bucket->fingerprints[slot] = (uint16_t)draft->hash;
-    bucket->ends[slot] = draft->band << END_BITS | (used + count);
-    memcpy(bucket->cells + used, draft->cells, count * sizeof(Cell));
-}
-
 /* By Heaps' law, a list of n words misses a share of running text that falls as the root of n. */
 static float unseen_share(const Vocabulary *vocabulary, unsigned script)
 {
@@ -143,7 +100,7 @@ static gboolean compile_tables(Compiler *compiler, GError **error)
     grams.buckets = gram_buckets;
 
     double room = (budget - compiler->rows->len) / sizeof(Bucket) - (double)grams.bucket_count;
-    if (room < PART_COUNT)
+    if (room < BIN_COUNT)
         return lk_fail(error, LK_ERROR_TRAINING,
                        "the character models do not fit in %g MB: raise megabytes or prune",
                        compiler->options->megabytes);
@@ -152,7 +109,7 @@ static gboolean compile_tables(Compiler *compiler, GError **error)
         return FALSE;
 
     /* With a bucket for two words, nearly all fit. */
-    size_t count = MIN(words->word_count / 2 + PART_COUNT, (size_t)room) / PART_COUNT * PART_COUNT;
+    size_t count = MIN(words->word_count / 2 + BIN_COUNT, (size_t)room) / BIN_COUNT * BIN_COUNT;
     lk_fit_progress(fit, 0.7, "choosing words");
     pack_words(words, &grams, add_buckets(fit, "words", count), count);
     lk_fit_store(fit, "rows", LK_U8, compiler->rows->data, compiler->rows->len);

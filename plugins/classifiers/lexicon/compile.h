@@ -1,13 +1,12 @@
 /* Building the lexicon's tables: character n-grams take what they need, and words the rest. */
-#ifndef LIDKIT_LEXICON_COMPILE_H
-#define LIDKIT_LEXICON_COMPILE_H
+#pragma once
 
 #include "lexicon.h"
 
 #include <math.h>
 
-/* Words are sorted and packed in this many parts, each with its own buckets. */
-enum { PART_COUNT = 256 };
+/* Words are sorted and packed in this many bins, each with its own buckets. */
+enum { BIN_COUNT = 256 };
 
 typedef struct {
     const Lexicon *options;
@@ -26,7 +25,7 @@ typedef struct {
     float worth; /* per byte */
     uint8_t band;
     uint8_t cell_count;
-    Cell cells[MOST_CELLS]; /* the most telling first */
+    Cell cells[MOST_CELLS]; /* the most informative first */
 } Draft;
 
 static inline int8_t to_steps(float nats)
@@ -59,5 +58,3 @@ void bucket_add(Bucket *bucket, const Draft *draft);
 
 /* Drafts for every n-gram of the character models, whose rows it adds. */
 GArray *compile_grams(Compiler *compiler);
-
-#endif

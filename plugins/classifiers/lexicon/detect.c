@@ -51,16 +51,17 @@ typedef struct {
     const LkBatch *batch;
     gboolean best_only;
     LkScores *out;
-} Job;
+} Detection;
 
-KERNEL Answer begin_answer(const Job *job, size_t item)
+KERNEL Answer begin_answer(const Detection *detection, size_t item)
 {
     Answer answer = {.label = LK_NO_LABEL};
-    if (!job->best_only)
-        answer.row =
-            memset(lk_scores_row(job->out, item), 0, job->out->labels->count * sizeof *answer.row);
-    if (job->batch->hints || job->space->hinted != LK_NO_LABEL)
-        set_hint(job->lexicon, job->space, item_hint_label(job->out->labels, job->batch, item));
+    if (!detection->best_only)
+        answer.row = memset(lk_scores_row(detection->out, item), 0,
+                            detection->out->labels->count * sizeof *answer.row);
+    if (detection->batch->hints || detection->space->hinted != LK_NO_LABEL)
+        set_hint(detection->lexicon, detection->space,
+                 item_hint_label(detection->out->labels, detection->batch, item));
     return answer;
 }
 
@@ -76,33 +77,33 @@ static float familiarity(const Entry *entries, size_t first, size_t end)
     return sum ? (float)sum / (float)(RAREST_DECADE * (end - first)) : 0;
 }
 
-KERNEL void end_answer(const Job *job, size_t item, const Answer *answer)
+KERNEL void end_answer(const Detection *detection, size_t item, const Answer *answer)
 {
-    job->out->decisions[item] = answer->label;
-    job->out->confidences[item] = answer->confidence;
+    detection->out->decisions[item] = answer->label;
+    detection->out->confidences[item] = answer->confidence;
 }
 
-LK_VECTORIZED static void detect_long_text(const Job *job, size_t item)
+LK_VECTORIZED static void detect_long_text(const Detection *detection, size_t item)
 {
-    Workspace *space = job->space;
-    Answer answer = begin_answer(job, item);
-    LkText rest = job->batch->texts[item];
-    while (words_next(&space->words, &job->lexicon->alphabet, &rest)) {
-        look_up_words(job->lexicon, space);
-        tally_words(job->lexicon, space, 0, space->words.count);
+    Workspace *space = detection->space;
+    Answer answer = begin_answer(detection, item);
+    LkText rest = detection->batch->texts[item];
+    while (words_next(&space->words, &detection->lexicon->alphabet, &rest)) {
+        look_up_words(detection->lexicon, space);
+        tally_words(detection->lexicon, space, 0, space->words.count);
     }
-    answer_tallies(job->lexicon, space, &answer);
-    end_answer(job, item, &answer);
+    answer_tallies(detection->lexicon, space, &answer);
+    end_answer(detection, item, &answer);
 }
 
 /* Labels short texts from `item` on, and returns how many. */
-LK_VECTORIZED static size_t detect_group(const Job *job, size_t item)
+LK_VECTORIZED static size_t detect_group(const Detection *detection, size_t item)
 {
-    const Lexicon *lexicon = job->lexicon;
-    Workspace *space = job->space;
-    const LkText *texts = job->batch->texts + item;
+    const Lexicon *lexicon = detection->lexicon;
+    Workspace *space = detection->space;
+    const LkText *texts = detection->batch->texts + item;
     size_t starts[GROUP_TEXTS + 1] = {0}, count = 0, bytes = 0;
-    size_t most = MIN(GROUP_TEXTS, job->batch->count - item);
+    size_t most = MIN(GROUP_TEXTS, detection->batch->count - item);
     words_reset(&space->words);
     while (count < most && space->words.count < GROUP_WORDS &&
            (bytes += texts[count].length) <= PIECE_BYTES) {
@@ -119,7 +120,7 @@ LK_VECTORIZED static size_t detect_group(const Job *job, size_t item)
             prefetch_word_spelling(lexicon, space, word);
     }
     for (size_t i = 0; i < count; i++) {
-        Answer answer = begin_answer(job, item + i);
+        Answer answer = begin_answer(detection, item + i);
         if (starts[i] < starts[i + 1]) {
             Stretch stretch = find_stretch(lexicon, space, starts[i], starts[i + 1]);
             if (stretch.end == starts[i + 1]) {
@@ -129,9 +130,9 @@ LK_VECTORIZED static size_t detect_group(const Job *job, size_t item)
                 answer_tallies(lexicon, space, &answer);
             }
         }
-        end_answer(job, item + i, &answer);
-        if (job->out->familiarities)
-            job->out->familiarities[item + i] =
+        end_answer(detection, item + i, &answer);
+        if (detection->out->familiarities)
+            detection->out->familiarities[item + i] =
                 familiarity(space->entries, starts[i], starts[i + 1]);
     }
     return count;
@@ -141,12 +142,12 @@ void detect_items(const Lexicon *lexicon, Workspace *space, const LkBatch *batch
                   const float *weights, gboolean best_only, LkScores *out)
 {
     set_weights(lexicon, space, weights);
-    Job job = {lexicon, space, batch, best_only, out};
+    Detection detection = {lexicon, space, batch, best_only, out};
     for (size_t item = 0; item < batch->count;) {
         if (batch->texts[item].length > PIECE_BYTES)
-            detect_long_text(&job, item++);
+            detect_long_text(&detection, item++);
         else
-            item += detect_group(&job, item);
+            item += detect_group(&detection, item);
     }
 }
 

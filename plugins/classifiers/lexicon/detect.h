@@ -1,9 +1,8 @@
 /* Labelling with a loaded lexicon. */
-#ifndef LIDKIT_LEXICON_DETECT_H
-#define LIDKIT_LEXICON_DETECT_H
+#pragma once
 
-#include "../../common/hint.h"
 #include "lexicon.h"
+#include "plugins/common/hint.h"
 
 #define EXCLUDED (-1e30F)
 
@@ -78,5 +77,3 @@ void tag_sentences(const Lexicon *lexicon, Workspace *space, const LkBatch *batc
 
 void lexicon_explain(const void *self, const LkCall *call, const LkScores *scores, size_t item,
                      LkReport *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* The evidence of words of one script. Known words are added up first; unknown ones are spelled
  * out only if doubt remains. */
-#ifndef LIDKIT_LEXICON_EVIDENCE_H
-#define LIDKIT_LEXICON_EVIDENCE_H
+#pragma once
 
 #include "detect.h"
 #include "sums.h"
@@ -211,5 +210,3 @@ KERNEL void add_to_row(const Script *lanes, const float *odds, float scale, floa
     for (size_t lane = 0; lane < lanes->count; lane++)
         row[lanes->varieties[lane].label] += odds[lane] * scale;
 }
-
-#endif

@@ -2,87 +2,31 @@
 #include "detect.h"
 
 static const LkOption options[] = {
-    {.name = "megabytes",
+    {LK_FIELD(Lexicon, megabytes),
      .help = "the most that the table may take; the words that matter least are left out",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Lexicon, megabytes),
-     .default_value = "30",
-     .min = 0.1,
-     .max = 250},
+     .type = LK_OPTION_REAL, .default_value = "30", .min = 0.1, .max = 250},
     SPELLING_OPTIONS(Lexicon, "20"),
     SOURCE_WEIGHTS_OPTION(Lexicon, source_weights),
-    {.name = "bare_share",
+    {LK_FIELD(Lexicon, bare_share),
      .help = "how often words in Latin letters are typed without their accents",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Lexicon, bare_share),
-     .default_value = "0.05",
-     .min = 0,
-     .max = 1},
-    {.name = "loan_share",
+     .type = LK_OPTION_REAL, .default_value = "0.05", .min = 0, .max = 1},
+    {LK_FIELD(Lexicon, loan_share),
      .help = "how often a word is borrowed from another language, by popularity",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Lexicon, loan_share),
-     .default_value = "0.015",
-     .min = 0,
-     .max = 1},
-    {.name = "popularity",
+     .type = LK_OPTION_REAL, .default_value = "0.015", .min = 0, .max = 1},
+    {LK_FIELD(Lexicon, popularity),
      .help = "the prior when no languages are asked for: en=100, de=20; other labels weigh 1",
-     .type = LK_OPTION_WEIGHTS,
-     .offset = offsetof(Lexicon, popularity),
-     .min = 1e-6,
-     .max = 1e9},
-    {.name = "noise",
-     .help = "the prior that a text is random letters, which get no label",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Lexicon, noise),
-     .default_value = "0",
-     .min = 0,
-     .max = 1},
-    {.name = "hint_trust",
+     .type = LK_OPTION_WEIGHTS, .min = 1e-6, .max = 1e9},
+    {LK_FIELD(Lexicon, noise),
+     .help = "the prior that a text is random letters, which get no label", .type = LK_OPTION_REAL,
+     .default_value = "0", .min = 0, .max = 1},
+    {LK_FIELD(Lexicon, hint_trust),
      .help = "how often a hint is taken to be right before the text is read",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Lexicon, hint_trust),
-     .default_value = "0.5",
-     .min = 0,
-     .max = 0.99},
-    {.name = "temperature",
-     .help = "divides the evidence; raise it if confidences are too high",
-     .type = LK_OPTION_REAL,
-     .offset = offsetof(Lexicon, temperature),
-     .default_value = "1.2",
-     .min = 0.1,
-     .max = 100},
+     .type = LK_OPTION_REAL, .default_value = "0.5", .min = 0, .max = 0.99},
+    {LK_FIELD(Lexicon, temperature),
+     .help = "divides the evidence; raise it if confidences are too high", .type = LK_OPTION_REAL,
+     .default_value = "1.2", .min = 0.1, .max = 100},
     {0},
 };
-
-size_t lay_out_scripts(Script *scripts, const Variety *varieties, size_t count)
-{
-    size_t offset = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && varieties[end].script == varieties[first].script)
-            end++;
-        Script *lanes = &scripts[varieties[first].script];
-        *lanes = (Script){.varieties = varieties + first,
-                          .count = end - first,
-                          .width = (end - first + LANE_BLOCK) / LANE_BLOCK * LANE_BLOCK,
-                          .offset = offset};
-        offset += lanes->width;
-    }
-    return offset;
-}
-
-float *weigh_popularity(const LkList *popularity, const LkLabels *labels)
-{
-    float *weights = g_new(float, labels->count);
-    for (size_t label = 0; label < labels->count; label++)
-        weights[label] = 1;
-    for (size_t i = 0; i < popularity->count; i++) {
-        int32_t label = lk_labels_find(labels, popularity->names[i]);
-        if (label != LK_NO_LABEL)
-            weights[label] = (float)popularity->numbers[i];
-    }
-    return weights;
-}
 
 static gboolean load_varieties(Lexicon *lexicon, LkLoad *load, GError **error)
 {

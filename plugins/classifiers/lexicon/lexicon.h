@@ -1,6 +1,5 @@
 /* What the parts of the lexicon plugin share. */
-#ifndef LIDKIT_LEXICON_H
-#define LIDKIT_LEXICON_H
+#pragma once
 
 #include "table.h"
 
@@ -57,5 +56,3 @@ size_t lay_out_scripts(Script *scripts, const Variety *varieties, size_t count);
 float *weigh_popularity(const LkList *popularity, const LkLabels *labels);
 
 gboolean lexicon_fit(const void *self, LkFit *fit, GError **error);
-
-#endif

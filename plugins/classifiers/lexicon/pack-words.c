@@ -8,12 +8,12 @@ typedef struct {
     size_t bucket_count;
 } Packer;
 
-static void pack_part(void *data, size_t part, unsigned thread G_GNUC_UNUSED)
+static void pack_bin(void *data, size_t bin, unsigned thread G_GNUC_UNUSED)
 {
     const Packer *packer = data;
     const WordList *list = packer->list;
-    const Use *word = list->uses + list->part_starts[part];
-    const Use *end = list->uses + list->part_starts[part + 1];
+    const Use *word = list->uses + list->bin_starts[bin];
+    const Use *end = list->uses + list->bin_starts[bin + 1];
     g_autoptr(GArray) drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
     while (word < end) {
         size_t bucket = bucket_index(word->hash, packer->bucket_count);
@@ -33,6 +33,6 @@ static void pack_part(void *data, size_t part, unsigned thread G_GNUC_UNUSED)
 
 void pack_words(const WordList *list, const Table *grams, Bucket *buckets, size_t bucket_count)
 {
-    lk_fit_parallel(list->compiler->fit, PART_COUNT, pack_part,
+    lk_fit_parallel(list->compiler->fit, BIN_COUNT, pack_bin,
                     &(Packer){list, grams, buckets, bucket_count});
 }

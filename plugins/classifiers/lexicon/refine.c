@@ -39,7 +39,7 @@ static float sample_chance(const Refiner *refiner, const Use *use)
 static void plan_sampling(Refiner *refiner)
 {
     const Compiler *compiler = refiner->list->compiler;
-    const Use *uses = refiner->list->uses, *end = uses + refiner->list->part_starts[PART_COUNT];
+    const Use *uses = refiner->list->uses, *end = uses + refiner->list->bin_starts[BIN_COUNT];
     g_autofree double(*sums)[MOST_LANES] = g_malloc0(SCRIPT_COUNT * sizeof *sums);
     for (const Use *use = uses; use < end; use++)
         sums[use->script][use->lane] += powf(use->frequency, SAMPLE_EXPONENT);
@@ -138,12 +138,12 @@ LK_VECTORIZED static void learn(const Refiner *refiner, const Use *word, const u
 }
 
 /* The hashes shuffle the words, and their low bits draw the sample. */
-static void learn_part(const Refiner *refiner, size_t part)
+static void learn_bin(const Refiner *refiner, size_t bin)
 {
     const WordList *list = refiner->list;
-    const Use *end = list->uses + list->part_starts[part + 1];
-    float rate = LEARNING_RATE * (float)(PART_COUNT - part) / PART_COUNT;
-    for (const Use *word = list->uses + list->part_starts[part], *next; word < end; word = next) {
+    const Use *end = list->uses + list->bin_starts[bin + 1];
+    float rate = LEARNING_RATE * (float)(BIN_COUNT - bin) / BIN_COUNT;
+    for (const Use *word = list->uses + list->bin_starts[bin], *next; word < end; word = next) {
         next = word_end(word, end);
         uint8_t lanes[MOST_LANES];
         size_t count = 0;
@@ -175,10 +175,10 @@ gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets,
     refiner->row_changes = row_changes;
     refiner->cell_changes = changes;
     plan_sampling(refiner);
-    for (size_t part = 0; part < PART_COUNT; part++) {
+    for (size_t bin = 0; bin < BIN_COUNT; bin++) {
         if (!lk_fit_continues(list->compiler->fit, error))
             return FALSE;
-        learn_part(refiner, part);
+        learn_bin(refiner, bin);
     }
 
     for (size_t i = 0; i < rows->len; i++)

@@ -1,6 +1,5 @@
 /* Adds up table entries, lane by lane. Inline, so that it becomes its caller's vector code. */
-#ifndef LIDKIT_LEXICON_SUMS_H
-#define LIDKIT_LEXICON_SUMS_H
+#pragma once
 
 #include "table.h"
 
@@ -154,5 +153,3 @@ KERNEL unsigned best_lane(const float *values, size_t width)
     }
     return ~(unsigned)best & 0xFF;
 }
-
-#endif

@@ -3,11 +3,10 @@
  * Languages compete within a script, each in a numbered lane. An entry gives scores to lanes:
  * either to a few, as cells in its own bucket, or to all, as a row kept elsewhere. A look-up reads
  * one cache line. Whatever a damaged table holds, reads stay within it and its padding. */
-#ifndef LIDKIT_LEXICON_TABLE_H
-#define LIDKIT_LEXICON_TABLE_H
+#pragma once
 
-#include "../../common/lexical/bytes.h"
-#include "../../common/lexical/spelling.h"
+#include "plugins/common/lexical/bytes.h"
+#include "plugins/common/lexical/spelling.h"
 
 enum {
     STEPS_PER_NAT = 8,      /* the unit of words' scores */
@@ -30,10 +29,19 @@ typedef struct {
     int8_t score;
 } Cell;
 
+/* A bucket is one cache line. This one holds an entry with two cells, and then one with a row:
+ *
+ *   0                                   34                  54            64
+ *   | lane score lane score 255 r r r .. | f0 f1 ..          | e0 e1 0 ..  |
+ *     `---- entry 0 ----'   `entry 1'      a fingerprint       a byte for each slot: bbbeeeee
+ *                                          for each slot
+ *
+ * `eeeee` is where the slot's cells end, here at 2 and 4; they start where the last slot's end.
+ * `bbb` is a word's frequency band. A free slot's byte is 0. `r r r` is the offset of the row, in
+ * LANE_BLOCKs and low byte first. */
 typedef struct {
     Cell cells[BUCKET_CELLS]; /* the entries' cells, one entry after another */
     uint16_t fingerprints[BUCKET_SLOTS];
-    /* Where each entry's cells end, and above that a word's frequency band; 0 in a free slot. */
     uint8_t ends[BUCKET_SLOTS];
 } Bucket;
 
@@ -87,11 +95,12 @@ static inline Probe table_probe(const Table *table, uint64_t hash)
                                match_slots(bucket->fingerprints + 2, hash) << 4};
 }
 
-/* Without a branch, since whether a word is known cannot be predicted. */
+/* Without a branch, since whether a word is known cannot be predicted: -(condition) is a mask of
+ * all ones or none. A miss reads the last slot, and masks what it finds. */
 static inline Entry table_entry(const Table *table, Probe probe)
 {
     unsigned slot = __builtin_ctz(probe.matches | 1U << 2 * (BUCKET_SLOTS - 1)) / 2;
-    uint16_t ends;
+    uint16_t ends; /* the byte before the slot's, and above it the slot's own */
     memcpy(&ends, (const uint8_t *)probe.bucket + offsetof(Bucket, ends) + slot - 1, sizeof ends);
     ends = GUINT16_FROM_LE(ends);
     ends &= -(unsigned)((probe.matches != 0) & (ends > 0xFF));
@@ -113,5 +122,3 @@ static inline Entry table_find(const Table *table, uint64_t hash)
 {
     return table_entry(table, table_probe(table, hash));
 }
-
-#endif

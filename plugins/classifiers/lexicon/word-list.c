@@ -9,7 +9,7 @@
 /* By Zipf's law, a list of n words is complete down to a frequency of about DEPTH / n. */
 #define DEPTH 0.3F
 
-/* Counts the uses of each part in `cursors`, and with `uses` also writes them there. */
+/* Counts the uses of each bin in `cursors`, and with `uses` also writes them there. */
 static void deal_uses(const Compiler *compiler, size_t *cursors, Use *uses)
 {
     for (size_t i = 0; i < compiler->varieties->len; i++) {
@@ -23,7 +23,7 @@ static void deal_uses(const Compiler *compiler, size_t *cursors, Use *uses)
              term++) {
             if (term->script != variety->script)
                 continue;
-            size_t place = cursors[bucket_index(term->hash, PART_COUNT)]++;
+            size_t place = cursors[bucket_index(term->hash, BIN_COUNT)]++;
             if (uses)
                 uses[place] = (Use){.hash = term->hash,
                                     .frequency = MAX(term->frequency * scale, 1e-20F),
@@ -41,11 +41,11 @@ static int compare_uses(const void *left, const void *right)
     return a->hash != b->hash ? (a->hash < b->hash ? -1 : 1) : a->lane - b->lane;
 }
 
-static void sort_part(void *data, size_t part, unsigned thread G_GNUC_UNUSED)
+static void sort_bin(void *data, size_t bin, unsigned thread G_GNUC_UNUSED)
 {
     WordList *list = data;
-    qsort(list->uses + list->part_starts[part],
-          list->part_starts[part + 1] - list->part_starts[part], sizeof(Use), compare_uses);
+    qsort(list->uses + list->bin_starts[bin], list->bin_starts[bin + 1] - list->bin_starts[bin],
+          sizeof(Use), compare_uses);
 }
 
 static void set_priors(Priors *priors, const Script *lanes, const float *popularities)
@@ -74,7 +74,7 @@ static int compare_contested(const void *left, const void *right)
 static void reserve_rows(WordList *list, size_t bytes)
 {
     g_autoptr(GArray) contested = g_array_new(FALSE, FALSE, sizeof(Contested));
-    const Use *end = list->uses + list->part_starts[PART_COUNT];
+    const Use *end = list->uses + list->bin_starts[BIN_COUNT];
     for (const Use *word = list->uses, *next; word < end; word = next, list->word_count++) {
         next = word_end(word, end);
         if (next - word <= ROW_CELLS)
@@ -97,7 +97,7 @@ static void measure_kinship(WordList *list)
 {
     g_autofree float(*totals)[MOST_LANES] = g_malloc0(SCRIPT_COUNT * sizeof *totals);
     const Script *scripts = list->compiler->scripts;
-    const Use *end = list->uses + list->part_starts[PART_COUNT];
+    const Use *end = list->uses + list->bin_starts[BIN_COUNT];
     for (size_t script = 0; script < SCRIPT_COUNT; script++)
         list->priors[script].overlaps = g_new0(float, scripts[script].width *scripts[script].width);
     for (const Use *word = list->uses, *next; word < end; word = next) {
@@ -130,14 +130,14 @@ WordList *word_list_new(Compiler *compiler, size_t row_bytes)
     for (unsigned script = 0; script < SCRIPT_COUNT; script++)
         set_priors(&list->priors[script], &compiler->scripts[script], compiler->popularities);
 
-    size_t cursors[PART_COUNT] = {0};
+    size_t cursors[BIN_COUNT] = {0};
     deal_uses(compiler, cursors, NULL);
-    for (size_t part = 0; part < PART_COUNT; part++)
-        list->part_starts[part + 1] = list->part_starts[part] + cursors[part];
-    memcpy(cursors, list->part_starts, sizeof cursors);
-    list->uses = g_new(Use, list->part_starts[PART_COUNT] + 1);
+    for (size_t bin = 0; bin < BIN_COUNT; bin++)
+        list->bin_starts[bin + 1] = list->bin_starts[bin] + cursors[bin];
+    memcpy(cursors, list->bin_starts, sizeof cursors);
+    list->uses = g_new(Use, list->bin_starts[BIN_COUNT] + 1);
     deal_uses(compiler, cursors, list->uses);
-    lk_fit_parallel(compiler->fit, PART_COUNT, sort_part, list);
+    lk_fit_parallel(compiler->fit, BIN_COUNT, sort_bin, list);
     reserve_rows(list, row_bytes);
     measure_kinship(list);
     return list;

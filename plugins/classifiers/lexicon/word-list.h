@@ -1,6 +1,5 @@
 /* The words of all varieties, in order of their hashes, while the table is built. */
-#ifndef LIDKIT_LEXICON_WORD_LIST_H
-#define LIDKIT_LEXICON_WORD_LIST_H
+#pragma once
 
 #include "compile.h"
 #include "sums.h"
@@ -29,7 +28,7 @@ typedef struct {
 typedef struct {
     Compiler *compiler;
     Use *uses;
-    size_t part_starts[PART_COUNT + 1];
+    size_t bin_starts[BIN_COUNT + 1];
     size_t word_count;
     Priors priors[SCRIPT_COUNT];
 } WordList;
@@ -43,7 +42,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordList, word_list_free)
 gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets, GError **error);
 /* The entry for the word with these uses. If it has a row, this fills it. */
 Draft draft_word(const WordList *list, const Table *grams, const Use *uses, const Use *end);
-/* Fills the buckets, whose number is a multiple of PART_COUNT, with the worthiest words. */
+/* Fills the buckets, whose number is a multiple of BIN_COUNT, with the worthiest words. */
 void pack_words(const WordList *list, const Table *grams, Bucket *buckets, size_t bucket_count);
 
 /* One past the last use of the word whose first is `word`. */
@@ -78,5 +77,3 @@ KERNEL void prefetch_use(const WordList *list, const Table *grams, const Use *us
     if (end - use > 8)
         __builtin_prefetch(letters_of(list, use + 8));
 }
-
-#endif

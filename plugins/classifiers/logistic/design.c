@@ -1,6 +1,6 @@
 #include "design.h"
 
-#include "../../common/sparse.h"
+#include "plugins/common/sparse.h"
 
 #include <math.h>
 

@@ -2,8 +2,7 @@
  *
  * Rare n-grams come in groups that occur in the same rows. Under an L2 penalty, columns a*u and b*u
  * act as the one column sqrt(a^2 + b^2)*u, whose weight they share in the ratio a : b. */
-#ifndef LIDKIT_LOGISTIC_DESIGN_H
-#define LIDKIT_LOGISTIC_DESIGN_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -16,5 +15,3 @@ typedef struct {
 Design design_new(const LkRows *rows);
 void design_clear(Design *design);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Design, design_clear)
-
-#endif

@@ -1,7 +1,7 @@
 /* Logistic regression with an L2 penalty: one softmax over all labels, or a sigmoid for each. */
 #include "logistic.h"
 
-#include "../../common/linear-model.h"
+#include "plugins/common/linear-model.h"
 
 #include <math.h>
 
@@ -15,12 +15,10 @@ typedef struct {
 } Logistic;
 
 static const LkOption options[] = {
-    {.name = "multiclass",
+    {LK_FIELD(Logistic, multiclass),
      .help = "multinomial fits one softmax, with a free intercept; ovr fits each label against the "
              "rest with liblinear, which penalises the intercept",
-     .type = LK_OPTION_CHOICE,
-     .offset = offsetof(Logistic, multiclass),
-     .default_value = "multinomial",
+     .type = LK_OPTION_CHOICE, .default_value = "multinomial",
      .choices = LK_CHOICES("multinomial", "ovr")},
     {.name = "c",
      .help = "the inverse strength of the L2 penalty: larger fits the training data more closely",

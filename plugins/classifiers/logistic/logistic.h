@@ -1,8 +1,7 @@
 /* The two ways to fit `logistic`. Each stores a linear model with an output per label. */
-#ifndef LIDKIT_LOGISTIC_H
-#define LIDKIT_LOGISTIC_H
+#pragma once
 
-#include "../../common/samples.h"
+#include "plugins/common/samples.h"
 
 typedef struct {
     double c;
@@ -14,5 +13,3 @@ gboolean multinomial_fit(LkFit *fit, const Samples *samples, const LogisticSetti
                          GError **error);
 gboolean one_vs_rest_fit(LkFit *fit, const Samples *samples, const LogisticSettings *settings,
                          GError **error);
-
-#endif

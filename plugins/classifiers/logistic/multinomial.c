@@ -2,8 +2,8 @@
  * for each step with preconditioned conjugate gradients (Nocedal and Wright, chapter 7). */
 #include "logistic.h"
 
-#include "../../common/linear-model.h"
 #include "passes.h"
+#include "plugins/common/linear-model.h"
 
 #include <math.h>
 
@@ -60,21 +60,22 @@ typedef struct {
     float factor;
     const size_t *starts;
     double *sums;
-} Job;
+} SharedPass;
 
 static void run_chunk(void *data, size_t chunk, G_GNUC_UNUSED unsigned thread)
 {
-    const Job *job = data;
-    job->sums[chunk] =
-        job->pass(job->softmax, job->starts[chunk], job->starts[chunk + 1], job->factor);
+    const SharedPass *shared = data;
+    shared->sums[chunk] = shared->pass(shared->softmax, shared->starts[chunk],
+                                       shared->starts[chunk + 1], shared->factor);
 }
 
 static double run(const Solver *solver, const GArray *chunks, Pass pass, double factor)
 {
     size_t count = chunks->len - 1;
     g_autofree double *sums = g_new(double, count);
-    Job job = {&solver->softmax, pass, (float)factor, &g_array_index(chunks, size_t, 0), sums};
-    lk_fit_parallel(solver->fit, count, run_chunk, &job);
+    SharedPass shared = {&solver->softmax, pass, (float)factor, &g_array_index(chunks, size_t, 0),
+                         sums};
+    lk_fit_parallel(solver->fit, count, run_chunk, &shared);
     double sum = 0;
     for (size_t chunk = 0; chunk < count; chunk++)
         sum += sums[chunk];

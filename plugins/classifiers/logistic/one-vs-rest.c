@@ -1,7 +1,7 @@
 /* Fits each label against all the others with liblinear. */
 #include "logistic.h"
 
-#include "../../common/two-class.h"
+#include "plugins/common/two-class.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ typedef struct {
     const NodeRows *nodes;
     LinearOutput *outputs;
     int finished, unconverged; /* atomic */
-} Job;
+} OneVsRest;
 
 static gboolean has_both_sides(const Samples *samples, size_t label)
 {
@@ -41,31 +41,32 @@ static double copies_of(const Sample *sample, size_t label, CopyWeights weights)
 
 static void fit_label(void *data, size_t label, G_GNUC_UNUSED unsigned thread)
 {
-    Job *job = data;
-    const Samples *samples = job->samples;
+    OneVsRest *fitting = data;
+    const Samples *samples = fitting->samples;
     if (!has_both_sides(samples, label)) {
-        job->outputs[label].bias = samples_have_label(samples, label) ? 0 : -INFINITY;
+        fitting->outputs[label].bias = samples_have_label(samples, label) ? 0 : -INFINITY;
         return;
     }
-    if (!lk_fit_continues(job->fit, NULL))
+    if (!lk_fit_continues(fitting->fit, NULL))
         return;
 
-    CopyWeights weights = job->copy_weights[label];
+    CopyWeights weights = fitting->copy_weights[label];
     g_auto(TwoClass) problem =
-        two_class_new(job->settings->c * weights.own, job->settings->c * weights.rest);
+        two_class_new(fitting->settings->c * weights.own, fitting->settings->c * weights.rest);
     for (size_t i = 0; i < samples->count; i++) {
         const Sample *sample = &samples->all[(samples->label_starts[label] + i) % samples->count];
-        two_class_add(&problem, job->nodes->rows[sample->row], sample->label == label ? 1 : -1,
+        two_class_add(&problem, fitting->nodes->rows[sample->row], sample->label == label ? 1 : -1,
                       (size_t)copies_of(sample, label, weights));
     }
 
-    size_t columns = job->nodes->columns;
+    size_t columns = fitting->nodes->columns;
     g_autofree double *solution = g_new(double, columns + 1);
-    if (!liblinear_fit_logistic(&problem, columns, job->settings->tolerance / 50, solution))
-        g_atomic_int_inc(&job->unconverged);
-    job->outputs[label] = two_class_output(solution, columns);
-    lk_fit_progress(
-        job->fit, (g_atomic_int_add(&job->finished, 1) + 1.0) / (double)samples->label_count, NULL);
+    if (!liblinear_fit_logistic(&problem, columns, fitting->settings->tolerance / 50, solution))
+        g_atomic_int_inc(&fitting->unconverged);
+    fitting->outputs[label] = two_class_output(solution, columns);
+    lk_fit_progress(fitting->fit,
+                    (g_atomic_int_add(&fitting->finished, 1) + 1.0) / (double)samples->label_count,
+                    NULL);
 }
 
 gboolean one_vs_rest_fit(LkFit *fit, const Samples *samples, const LogisticSettings *settings,
@@ -89,18 +90,18 @@ gboolean one_vs_rest_fit(LkFit *fit, const Samples *samples, const LogisticSetti
         return FALSE;
 
     g_auto(NodeRows) nodes = node_rows_new(&samples->rows, TRUE);
-    Job job = {.fit = fit,
-               .samples = samples,
-               .settings = settings,
-               .copy_weights = copy_weights,
-               .nodes = &nodes,
-               .outputs = g_new0(LinearOutput, labels)};
-    lk_fit_parallel(fit, labels, fit_label, &job);
-    if (job.unconverged)
+    OneVsRest fitting = {.fit = fit,
+                         .samples = samples,
+                         .settings = settings,
+                         .copy_weights = copy_weights,
+                         .nodes = &nodes,
+                         .outputs = g_new0(LinearOutput, labels)};
+    lk_fit_parallel(fit, labels, fit_label, &fitting);
+    if (fitting.unconverged)
         lk_fit_warn(fit, "has not converged for %d labels; raise tolerance, or lower c",
-                    job.unconverged);
+                    fitting.unconverged);
     gboolean stored =
-        lk_fit_continues(fit, error) && linear_model_store(fit, job.outputs, labels, error);
-    linear_outputs_free(job.outputs, labels);
+        lk_fit_continues(fit, error) && linear_model_store(fit, fitting.outputs, labels, error);
+    linear_outputs_free(fitting.outputs, labels);
     return stored;
 }

@@ -1,6 +1,5 @@
 /* The softmax solver's state and its passes over the data; multinomial.c puts them in order. */
-#ifndef LIDKIT_LOGISTIC_PASSES_H
-#define LIDKIT_LOGISTIC_PASSES_H
+#pragma once
 
 #include "design.h"
 
@@ -57,5 +56,3 @@ double columns_slope(const Softmax *softmax, size_t first, size_t end, float len
 /* These move the scores and the weights by `length` steps. */
 double rows_move(const Softmax *softmax, size_t first, size_t end, float length);
 double columns_move(const Softmax *softmax, size_t first, size_t end, float length);
-
-#endif

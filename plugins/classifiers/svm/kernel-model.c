@@ -1,6 +1,6 @@
 #include "kernel-model.h"
 
-#include "../../common/sparse.h"
+#include "plugins/common/sparse.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
 /* Machines with a kernel that is not linear: bias + the sum of coefficient * K(vector, row). */
-#ifndef LIDKIT_SVM_KERNEL_MODEL_H
-#define LIDKIT_SVM_KERNEL_MODEL_H
+#pragma once
 
 #include "machines.h"
 
@@ -35,5 +34,3 @@ gboolean kernel_model_load(KernelModel *model, LkLoad *load, Kernel kernel, size
 void kernel_model_decide(const KernelModel *model, KernelScratch *scratch, const LkRows *rows,
                          size_t item, float *decisions);
 void kernel_scratch_clear(void *scratch);
-
-#endif

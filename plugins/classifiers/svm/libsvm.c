@@ -1,9 +1,9 @@
 /* One machine, trained by libsvm. */
-#include "config.h"
+#include <config.h>
 
 #include "machines.h"
 
-#include "../../common/sparse.h"
+#include "plugins/common/sparse.h"
 
 #ifdef HAVE_SVM_H
 #include <svm.h>

@@ -6,7 +6,7 @@
  * the whole problem. Otherwise the rows get more copies and it is solved again. */
 #include "machines.h"
 
-#include "../../common/sparse.h"
+#include "plugins/common/sparse.h"
 
 #include <math.h>
 

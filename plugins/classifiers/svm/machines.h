@@ -1,9 +1,8 @@
 /* What the parts of `svm` share. There is a machine for each pair of labels, in the order (0, 1),
  * (0, 2) ... (1, 2) ..., and a decision value above 0 is a vote for the pair's first label. */
-#ifndef LIDKIT_SVM_MACHINES_H
-#define LIDKIT_SVM_MACHINES_H
+#pragma once
 
-#include "../../common/two-class.h"
+#include "plugins/common/two-class.h"
 
 #define LIBLINEAR_TOLERANCE 0.1
 #define LIBSVM_TOLERANCE 0.001
@@ -87,5 +86,3 @@ typedef void (*Decide)(const void *self, const LkCall *call, size_t first, size_
 /* Scores a batch by the machines' vote. `trained` flags the labels that had training items. */
 void vote(const void *self, Decide decide, const uint8_t *trained, const LkCall *call,
           LkScores *out);
-
-#endif

@@ -13,19 +13,20 @@ typedef struct {
     GArray *pairs;
     LinearOutput *machines;
     int finished, unconverged; /* atomic */
-} Job;
+} OneVsOne;
 
 static void train_pair(void *data, size_t index, G_GNUC_UNUSED unsigned thread)
 {
-    Job *job = data;
-    LkFit *fit = job->training.fit;
+    OneVsOne *fitting = data;
+    LkFit *fit = fitting->training.fit;
     if (!lk_fit_continues(fit, NULL))
         return;
-    Pair pair = g_array_index(job->pairs, Pair, index);
-    size_t place = pair_index(pair.first, pair.second, job->training.samples->label_count);
-    if (!machine_train(&job->training, pair.first, pair.second, &job->machines[place]))
-        g_atomic_int_inc(&job->unconverged);
-    lk_fit_progress(fit, (g_atomic_int_add(&job->finished, 1) + 1.0) / job->pairs->len, NULL);
+    Pair pair = g_array_index(fitting->pairs, Pair, index);
+    size_t place = pair_index(pair.first, pair.second, fitting->training.samples->label_count);
+    if (!machine_train(&fitting->training, pair.first, pair.second, &fitting->machines[place]))
+        g_atomic_int_inc(&fitting->unconverged);
+    lk_fit_progress(fit, (g_atomic_int_add(&fitting->finished, 1) + 1.0) / fitting->pairs->len,
+                    NULL);
 }
 
 static int larger_first(const void *left_pair, const void *right_pair)
@@ -109,10 +110,11 @@ LinearOutput *pairs_train(LkFit *fit, const Samples *samples, const SvmSettings 
                           GError **error)
 {
     g_autofree double *copy_weights = find_copy_weights(samples);
-    Job job = {
+    OneVsOne fitting = {
         .training = {
             .fit = fit, .samples = samples, .settings = settings, .copy_weights = copy_weights}};
-    if (!liblinear_prepare(error) || !libsvm_prepare(error) || !check_size(&job.training, error))
+    if (!liblinear_prepare(error) || !libsvm_prepare(error) ||
+        !check_size(&fitting.training, error))
         return NULL;
 
     g_auto(NodeRows) nodes = node_rows_new(&samples->rows, settings->kernel.type == KERNEL_LINEAR);
@@ -120,21 +122,21 @@ LinearOutput *pairs_train(LkFit *fit, const Samples *samples, const SvmSettings 
     if (pairs->len > MANY_MACHINES)
         lk_fit_warn(fit, "%zu labels take %u machines; logistic is far smaller and quicker",
                     samples->label_count, pairs->len);
-    job.training.nodes = &nodes;
-    job.pairs = pairs;
-    job.machines = g_new0(LinearOutput, pair_count(samples->label_count) + 1);
+    fitting.training.nodes = &nodes;
+    fitting.pairs = pairs;
+    fitting.machines = g_new0(LinearOutput, pair_count(samples->label_count) + 1);
     if (settings->solver == SOLVER_LIBSVM)
-        lk_fit_parallel(fit, pairs->len, train_pair, &job);
+        lk_fit_parallel(fit, pairs->len, train_pair, &fitting);
     else /* liblinear holds the lock on rand(), so more threads would only wait */
         for (size_t index = 0; index < pairs->len; index++)
-            train_pair(&job, index, 0);
+            train_pair(&fitting, index, 0);
 
     if (!lk_fit_continues(fit, error)) {
-        linear_outputs_free(job.machines, pair_count(samples->label_count));
+        linear_outputs_free(fitting.machines, pair_count(samples->label_count));
         return NULL;
     }
-    if (job.unconverged)
+    if (fitting.unconverged)
         lk_fit_warn(fit, "%d of %u machines have not converged; lower c, or set solver = libsvm",
-                    job.unconverged, pairs->len);
-    return job.machines;
+                    fitting.unconverged, pairs->len);
+    return fitting.machines;
 }

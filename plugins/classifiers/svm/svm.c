@@ -2,7 +2,7 @@
 #include "kernel-model.h"
 #include "machines.h"
 
-#include "../../common/sparse.h"
+#include "plugins/common/sparse.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * samples, and a split partitions both runs without disturbing their order. */
 #include "grow.h"
 
-#include "../../common/sparse.h"
+#include "plugins/common/sparse.h"
 #include "split.h"
 
 #define SPLITS_PER_REPORT 256

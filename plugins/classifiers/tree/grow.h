@@ -1,8 +1,7 @@
 /* Grows a decision tree and stores it. */
-#ifndef LIDKIT_TREE_GROW_H
-#define LIDKIT_TREE_GROW_H
+#pragma once
 
-#include "../../common/samples.h"
+#include "plugins/common/samples.h"
 
 enum { CRITERION_GINI, CRITERION_ENTROPY };
 
@@ -19,5 +18,3 @@ typedef struct {
  *   starts               where each node's part of the last two arrays starts, and their length
  *   labels, shares       the labels of a node's training rows, heaviest first, and their shares */
 gboolean tree_grow(LkFit *fit, const Samples *samples, const TreeRules *rules, GError **error);
-
-#endif

@@ -3,7 +3,7 @@
  * Each is a sum of one term per label, so moving a sample across a split updates it at once. */
 #include "split.h"
 
-#include "../../common/sparse.h"
+#include "plugins/common/sparse.h"
 
 #include <math.h>
 

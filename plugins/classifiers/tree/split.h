@@ -1,6 +1,5 @@
 /* Finds the best split of one node's samples. */
-#ifndef LIDKIT_TREE_SPLIT_H
-#define LIDKIT_TREE_SPLIT_H
+#pragma once
 
 #include "grow.h"
 
@@ -33,5 +32,3 @@ typedef struct {
 /* `seed` chooses among equally good splits on equally rare features. */
 Split split_find(const Samples *samples, const Population *node, const TreeRules *rules,
                  uint32_t seed);
-
-#endif

@@ -1,8 +1,7 @@
 /* What each character is to a lexical model: a separator, or up to three one-byte letters of a
  * script. Case and Unicode form are folded away. The table is stored in the model, so answers do
  * not change with the Unicode version of the machine that runs it. */
-#ifndef LIDKIT_ALPHABET_H
-#define LIDKIT_ALPHABET_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -46,5 +45,3 @@ static inline unsigned glyph_script(Glyph glyph)
 {
     return glyph >> 24;
 }
-
-#endif

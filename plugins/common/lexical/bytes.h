@@ -1,6 +1,5 @@
 /* Sixteen bytes at a time. */
-#ifndef LIDKIT_BYTES_H
-#define LIDKIT_BYTES_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -30,5 +29,3 @@ static inline unsigned bytes_mask(Bytes truths)
     return mask;
 #endif
 }
-
-#endif

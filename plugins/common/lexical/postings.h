@@ -1,6 +1,5 @@
 /* Exact values per label for each of many hashes: the model of `corpus` and `char-model`. */
-#ifndef LIDKIT_POSTINGS_H
-#define LIDKIT_POSTINGS_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -27,5 +26,3 @@ void postings_clear(Postings *postings);
 
 /* Adds the values for `hash` to `sums`, which has one per label. FALSE if it has none. */
 gboolean postings_add(const Postings *postings, uint64_t hash, double *sums);
-
-#endif

@@ -9,7 +9,7 @@
  *     weight(hx) = log(P(x | h) / (backoff(h) P(x | h'))) + log backoff(hx) */
 #include "spelling.h"
 
-#include "key-index.h"
+#include "plugins/common/key-index.h"
 
 #include <math.h>
 
@@ -34,11 +34,9 @@ typedef struct {
 
 static uint32_t find_node(Counts *counts, Gram gram)
 {
-    if (counts->index.capacity) {
-        uint32_t known = key_index_slot(&counts->index, gram)->number_after;
-        if (known)
-            return known - 1;
-    }
+    uint32_t known = key_index_find(&counts->index, gram);
+    if (known)
+        return known - 1;
     Node node = {.gram = gram};
     unsigned length = gram_length(gram);
     if (length > 0) {

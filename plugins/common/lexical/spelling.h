@@ -3,8 +3,7 @@
  * It comes as a weight per n-gram: a word's log probability is the sum, over its letters and its
  * end, of the weights of the n-grams that end there, from the empty one up. An n-gram that the
  * model lacks weighs 0, so the models of many labels can share one look-up. */
-#ifndef LIDKIT_SPELLING_H
-#define LIDKIT_SPELLING_H
+#pragma once
 
 #include "vocabulary.h"
 
@@ -85,5 +84,3 @@ typedef struct {
 
 /* An array of GramWeight. */
 GArray *spelling_fit(const Vocabulary *vocabulary, unsigned script, const Spelling *spelling);
-
-#endif

@@ -1,6 +1,6 @@
 #include "vocabulary.h"
 
-#include "key-index.h"
+#include "plugins/common/key-index.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ typedef struct {
     GArray *runs; /* by label, then by file */
     size_t *first_runs;
     Vocabulary *vocabularies;
-} Job;
+} CountingPass;
 
 /* One label's words while they are counted. */
 typedef struct {
@@ -149,32 +149,32 @@ static Vocabulary finish(Counter *counter)
 
 static void count_label(void *data, size_t label, unsigned thread G_GNUC_UNUSED)
 {
-    const Job *job = data;
-    const LkItems *items = job->items;
+    const CountingPass *pass = data;
+    const LkItems *items = pass->items;
     g_autofree Counter *counter = g_new0(Counter, 1);
     counter->terms = g_array_new(FALSE, FALSE, sizeof(Term));
     counter->counts = g_array_new(FALSE, FALSE, sizeof(double));
     counter->letters = g_byte_array_new();
 
-    for (size_t i = job->first_runs[label], end = job->first_runs[label + 1]; i < end; i++) {
-        const Run *run = &g_array_index(job->runs, Run, i);
+    for (size_t i = pass->first_runs[label], end = pass->first_runs[label + 1]; i < end; i++) {
+        const Run *run = &g_array_index(pass->runs, Run, i);
         for (size_t item = run->first; item < run->end; item++)
             if (items->weights[item] > 0)
-                count_text(counter, job->counting->alphabet, items->batch.texts[item],
+                count_text(counter, pass->counting->alphabet, items->batch.texts[item],
                            items->weights[item]);
         if (i + 1 == end || run[1].source != run->source)
             end_source(
                 counter,
-                source_weight(&job->counting->source_weights, items->sources[run->source].path),
-                job->counting);
+                source_weight(&pass->counting->source_weights, items->sources[run->source].path),
+                pass->counting);
     }
-    for (size_t i = 0; i < counter->terms->len && job->counting->consensus > 0; i++) {
+    for (size_t i = 0; i < counter->terms->len && pass->counting->consensus > 0; i++) {
         float *frequency = &g_array_index(counter->terms, Term, i).frequency;
-        *frequency = (float)pow(*frequency, 1 / (1 - job->counting->consensus));
+        *frequency = (float)pow(*frequency, 1 / (1 - pass->counting->consensus));
     }
-    if (job->counting->bare_share > 0)
-        add_bare_spellings(counter, (float)job->counting->bare_share);
-    job->vocabularies[label] = finish(counter);
+    if (pass->counting->bare_share > 0)
+        add_bare_spellings(counter, (float)pass->counting->bare_share);
+    pass->vocabularies[label] = finish(counter);
 }
 
 static int compare_runs(const void *left, const void *right)
@@ -210,13 +210,13 @@ Vocabularies vocabularies_count(LkFit *fit, const Counting *counting)
     for (size_t label = 0; label < label_count; label++)
         first_runs[label + 1] += first_runs[label];
 
-    Job job = {.counting = counting,
-               .items = &fit->train->items,
-               .runs = runs,
-               .first_runs = first_runs,
-               .vocabularies = g_new0(Vocabulary, label_count)};
-    lk_fit_parallel(fit, label_count, count_label, &job);
-    return (Vocabularies){.count = label_count, .labels = job.vocabularies};
+    CountingPass pass = {.counting = counting,
+                         .items = &fit->train->items,
+                         .runs = runs,
+                         .first_runs = first_runs,
+                         .vocabularies = g_new0(Vocabulary, label_count)};
+    lk_fit_parallel(fit, label_count, count_label, &pass);
+    return (Vocabularies){.count = label_count, .labels = pass.vocabularies};
 }
 
 void vocabularies_clear(Vocabularies *vocabularies)

@@ -1,6 +1,5 @@
 /* Counts words: for each label, the relative frequency of each of its words. */
-#ifndef LIDKIT_VOCABULARY_H
-#define LIDKIT_VOCABULARY_H
+#pragma once
 
 #include "words.h"
 
@@ -45,5 +44,3 @@ typedef struct {
 Vocabularies vocabularies_count(LkFit *fit, const Counting *counting);
 void vocabularies_clear(Vocabularies *vocabularies);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vocabularies, vocabularies_clear)
-
-#endif

@@ -1,6 +1,9 @@
 #include "words.h"
 
 #include "bytes.h"
+#include "plugins/common/utf8.h"
+
+enum { LONGEST_UNIT = 3 }; /* in letters, as in "10kHz" */
 
 /* A piece of text being read. Spaces surround it, so no step needs to check for its ends. */
 typedef struct {
@@ -10,31 +13,14 @@ typedef struct {
     Word *first, *next;
 } Scanner;
 
-static inline gboolean continues(uint8_t byte)
+/* The glyph of the character at `*at`, which it moves past. */
+static inline Glyph next_glyph(const Scanner *scanner, const uint8_t **at, uint32_t *character)
 {
-    return (byte & 0xC0) == 0x80;
-}
-
-/* Decodes the character at `at`, and returns where the next one starts. */
-static inline const uint8_t *decode(const uint8_t *at, uint32_t *character)
-{
-    uint32_t bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    bytes = GUINT32_FROM_BE(bytes);
-    if ((bytes & 0xE0C00000) == 0xC0800000 && bytes >= 0xC2000000) {
-        *character = (bytes >> 18 & 0x7C0) | (bytes >> 16 & 0x3F);
-        return at + 2;
-    }
-    if ((bytes & 0xF0C0C000) == 0xE0808000) {
-        *character = (bytes >> 12 & 0xF000) | (bytes >> 10 & 0xFC0) | (bytes >> 8 & 0x3F);
-        return at + 3;
-    }
-    if ((bytes & 0xFFC0C0C0) == 0xF0808080) {
-        *character = (bytes >> 4 & 0x3F000) | (bytes >> 2 & 0xFC0) | (bytes & 0x3F);
-        return at + 4;
-    }
-    *character = bytes >> 24 < 0x80 ? bytes >> 24 : 0xFFFD;
-    return at + 1;
+    const char *cursor = (const char *)*at;
+    *character = utf8_next(&cursor);
+    *at = (const uint8_t *)cursor;
+    return alphabet_glyph(&scanner->alphabet,
+                          *character < PAGE_SIZE * PAGE_COUNT ? *character : UTF8_REPLACEMENT);
 }
 
 static inline gboolean is_ascii_letter(uint8_t byte)
@@ -58,31 +44,11 @@ static inline void add_word(Scanner *scanner, const uint8_t *letters, size_t len
 
 /* ---- Links ---- */
 
-G_GNUC_NO_INLINE static gboolean names_domain(const uint8_t *dot)
-{
-    static const char *const endings[] = {"com", "org", "net", "edu", "gov", "info", "html"};
-    size_t length = 0;
-    while (length < 5 && is_ascii_letter(dot[1 + length]))
-        length++;
-    if (length >= 2 && length <= 3 && dot[1 + length] == '/')
-        return TRUE;
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        if (length == strlen(endings[i]) &&
-            g_ascii_strncasecmp((const char *)dot + 1, endings[i], length) == 0)
-            return TRUE;
-    return FALSE;
-}
-
 /* Whether the punctuation at `at`, which no space follows, is inside a link, address or handle. */
-G_GNUC_NO_INLINE static gboolean marks_link(const uint8_t *at)
+G_GNUC_NO_INLINE static gboolean marks_link(LkText text, const uint8_t *at)
 {
-    if (*at == '@')
-        return g_ascii_isalnum(at[1]) || at[1] == '_';
-    if (*at == ':')
-        return at[1] == '/' && at[2] == '/';
-    if (*at != '.' || !g_ascii_isalnum(at[-1]))
-        return FALSE;
-    return g_ascii_strncasecmp((const char *)at - 3, "www", 3) == 0 || names_domain(at);
+    LkLinkMark mark = lk_link_mark(text, (const char *)at);
+    return mark == LK_LINK_AT ? g_ascii_isalnum(at[1]) || at[1] == '_' : mark != LK_LINK_NONE;
 }
 
 /* Takes back the link's words so far and moves past the rest of it. */
@@ -125,8 +91,8 @@ static inline gboolean extend(Scanner *scanner, const uint8_t *word, unsigned sc
     if ((uint8_t)(*scanner->at - ' ') < 'A' - ' ') /* a space, a digit or common punctuation */
         return FALSE;
     uint32_t character;
-    const uint8_t *after = decode(scanner->at, &character);
-    Glyph glyph = alphabet_glyph(&scanner->alphabet, character);
+    const uint8_t *after = scanner->at;
+    Glyph glyph = next_glyph(scanner, &after, &character);
     if (G_LIKELY(glyph_script(glyph) == script))
         add_letters(scanner, glyph);
     else if (glyph_script(glyph) == SCRIPT_MARK && scanner->out - word < LONGEST_WORD)
@@ -162,7 +128,8 @@ static inline void read_latin_word(Scanner *scanner)
         copy_ascii_letters(scanner);
     while (extend(scanner, word, SCRIPT_LATIN));
     /* A few letters beside a digit are a unit or part of a code. */
-    if (G_UNLIKELY(is_digit(*scanner->at) | is_digit(source[-1])) && scanner->out - word <= 3)
+    if (G_UNLIKELY(is_digit(*scanner->at) | is_digit(source[-1])) &&
+        scanner->out - word <= LONGEST_UNIT)
         return;
     end_word(scanner, word, SCRIPT_LATIN, source);
 }
@@ -219,8 +186,8 @@ static inline void read_han(Scanner *scanner)
     const uint8_t *previous = NULL;
     while (*scanner->at >= 0x80) {
         uint32_t character;
-        const uint8_t *source = scanner->at, *after = decode(source, &character);
-        Glyph glyph = alphabet_glyph(&scanner->alphabet, character);
+        const uint8_t *source = scanner->at, *after = source;
+        Glyph glyph = next_glyph(scanner, &after, &character);
         if (glyph_script(glyph) != SCRIPT_HAN && glyph_script(glyph) != SCRIPT_MARK)
             return;
         scanner->at = after;
@@ -240,8 +207,8 @@ static inline void read_han(Scanner *scanner)
 static inline void read_other(Scanner *scanner)
 {
     uint32_t character;
-    const uint8_t *after = decode(scanner->at, &character);
-    unsigned script = glyph_script(alphabet_glyph(&scanner->alphabet, character));
+    const uint8_t *after = scanner->at;
+    unsigned script = glyph_script(next_glyph(scanner, &after, &character));
     if (script == SCRIPT_SEPARATOR || script == SCRIPT_MARK)
         scanner->at = after;
     else if (script == SCRIPT_LATIN)
@@ -273,7 +240,7 @@ LK_VECTORIZED __attribute__((flatten)) static void scan(Words *words, const Alph
             read_other(&scanner);
         else if (scanner.at[1] == ' ')
             scanner.at += 2;
-        else if (G_UNLIKELY(marks_link(scanner.at)))
+        else if (G_UNLIKELY(marks_link((LkText){(char *)text, piece.length}, scanner.at)))
             skip_link(&scanner);
         else
             scanner.at++;
@@ -297,7 +264,7 @@ static size_t piece_length(LkText text)
         if (g_ascii_isspace(text.data[length]))
             return length;
     size_t length = PIECE_BYTES;
-    while (length > PIECE_BYTES - 3 && continues(text.data[length]))
+    while (length > PIECE_BYTES - 3 && utf8_continues(text.data[length]))
         length--;
     return length;
 }

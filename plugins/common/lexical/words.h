@@ -3,8 +3,7 @@
  * A word is a run of letters of one script. Han and kana have no spaces, so there each character
  * is a word, and so is each pair of neighbours. Links, addresses and handles hold no words, and
  * bytes that are not UTF-8 are passed over. */
-#ifndef LIDKIT_WORDS_H
-#define LIDKIT_WORDS_H
+#pragma once
 
 #include "alphabet.h"
 
@@ -67,5 +66,3 @@ static inline uint64_t words_hash(const Words *words, const Word *word)
 {
     return word_hash(words->letters + word->start, word->length, word->script);
 }
-
-#endif

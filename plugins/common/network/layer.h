@@ -1,7 +1,6 @@
 /* The layers of a network. Each turns a matrix into a matrix, with a row per id or per item in
  * reading order. Nothing is ever padded. */
-#ifndef NETWORK_LAYER_H
-#define NETWORK_LAYER_H
+#pragma once
 
 #include "quantized.h"
 
@@ -89,5 +88,3 @@ void bilstm_quantize(Layer *layer);
 
 /* Fills `weights` evenly from -bound to bound. */
 void fill_uniform(float *weights, size_t count, float bound, uint64_t *random);
-
-#endif

@@ -1,6 +1,5 @@
 /* Views of float matrices, their products, and the memory that they live in. */
-#ifndef NETWORK_MATRIX_H
-#define NETWORK_MATRIX_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -78,5 +77,3 @@ Matrix workspace_matrix(Workspace *workspace, size_t rows, size_t columns);
 Matrix workspace_zeros(Workspace *workspace, size_t rows, size_t columns);
 void workspace_rewind(Workspace *workspace);
 void workspace_clear(Workspace *workspace);
-
-#endif

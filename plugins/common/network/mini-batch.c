@@ -15,7 +15,7 @@ typedef struct {
     Sample *samples;               /* shard by shard */
     size_t starts[MAX_SHARDS + 1]; /* into `samples` */
     Tally tallies[MAX_SHARDS];
-} Job;
+} ShardedPass;
 
 float item_weight(const LkExamples *examples, size_t item)
 {
@@ -59,15 +59,15 @@ static Tally score_samples(const MiniBatch *batch, const Sample *samples, size_t
     return tally;
 }
 
-static void run_shard(Job *job, size_t shard)
+static void run_shard(ShardedPass *sharded, size_t shard)
 {
-    const MiniBatch *batch = job->batch;
-    const Sample *samples = job->samples + job->starts[shard];
-    size_t count = job->starts[shard + 1] - job->starts[shard];
-    Pass *pass = &job->shards->passes[shard];
+    const MiniBatch *batch = sharded->batch;
+    const Sample *samples = sharded->samples + sharded->starts[shard];
+    size_t count = sharded->starts[shard + 1] - sharded->starts[shard];
+    Pass *pass = &sharded->shards->passes[shard];
     pass->training = batch->training;
     pass->random = batch->seed * MAX_SHARDS + shard;
-    pass->penalty_share = 1 / (float)job->shards->count;
+    pass->penalty_share = 1 / (float)sharded->shards->count;
     pass_begin(pass, batch->examples->input.rows, samples, count);
     for (size_t i = 0; batch->training && i < pass->items.starts[pass->items.count]; i++)
         if (random_unit(&pass->random) < batch->unknown_rates[pass->ids[i]])
@@ -76,10 +76,10 @@ static void run_shard(Job *job, size_t shard)
     Trace traces[NETWORK_MAX_LAYERS];
     const Network *network = batch->network;
     Matrix logits = network_forward(network, pass, traces);
-    job->tallies[shard] = score_samples(batch, samples, count, logits);
+    sharded->tallies[shard] = score_samples(batch, samples, count, logits);
     if (!batch->training)
         return;
-    Gradient *gradient = &job->shards->gradients[shard];
+    Gradient *gradient = &sharded->shards->gradients[shard];
     gradient->ids = pass->ids;
     gradient->layers = workspace_new(&pass->workspace, float,
                                      network->parameter_count - network->layers[1].offset);
@@ -87,13 +87,13 @@ static void run_shard(Job *job, size_t shard)
 }
 
 /* Gradients fade into subnormal numbers, which many x86 processors multiply very slowly. */
-static void run_shard_without_subnormals(void *job, size_t shard, G_GNUC_UNUSED unsigned thread)
+static void run_shard_without_subnormals(void *sharded, size_t shard, G_GNUC_UNUSED unsigned thread)
 {
 #ifdef __x86_64__
     unsigned mode = _mm_getcsr();
     _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
 #endif
-    run_shard(job, shard);
+    run_shard(sharded, shard);
 #ifdef __x86_64__
     _mm_setcsr(mode);
 #endif
@@ -107,39 +107,39 @@ static int longer_first(const void *left, const void *right, void *sequences)
 }
 
 /* Gives each sample, longest first, to the shard with the fewest ids so far. */
-static void deal_samples(Job *job)
+static void deal_samples(ShardedPass *sharded)
 {
-    const LkRows *sequences = job->batch->examples->input.rows;
-    size_t count = job->batch->count, loads[MAX_SHARDS] = {0};
+    const LkRows *sequences = sharded->batch->examples->input.rows;
+    size_t count = sharded->batch->count, loads[MAX_SHARDS] = {0};
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(Sample));
-    g_array_sort_with_data(g_array_append_vals(sorted, job->batch->samples, count), longer_first,
-                           (void *)sequences);
+    g_array_sort_with_data(g_array_append_vals(sorted, sharded->batch->samples, count),
+                           longer_first, (void *)sequences);
     g_autofree uint8_t *owners = g_new(uint8_t, count);
     for (size_t i = 0; i < count; i++) {
         owners[i] = 0;
-        for (size_t shard = 1; shard < job->shards->count; shard++)
+        for (size_t shard = 1; shard < sharded->shards->count; shard++)
             owners[i] = loads[shard] < loads[owners[i]] ? shard : owners[i];
         loads[owners[i]] += sample_id_count(sequences, g_array_index(sorted, Sample, i));
     }
-    for (size_t shard = 0, dealt = 0; shard < job->shards->count; shard++) {
+    for (size_t shard = 0, dealt = 0; shard < sharded->shards->count; shard++) {
         for (size_t i = 0; i < count; i++)
             if (owners[i] == shard)
-                job->samples[dealt++] = g_array_index(sorted, Sample, i);
-        job->starts[shard + 1] = dealt;
+                sharded->samples[dealt++] = g_array_index(sorted, Sample, i);
+        sharded->starts[shard + 1] = dealt;
     }
 }
 
 void mini_batch_run(const MiniBatch *batch, LkFit *fit, Shards *shards, Tally *tally)
 {
     g_autofree Sample *samples = g_new(Sample, batch->count);
-    Job job = {.batch = batch, .shards = shards, .samples = samples};
+    ShardedPass sharded = {.batch = batch, .shards = shards, .samples = samples};
     shards->count = shard_count(batch->network, batch->count);
-    deal_samples(&job);
-    lk_fit_parallel(fit, shards->count, run_shard_without_subnormals, &job);
+    deal_samples(&sharded);
+    lk_fit_parallel(fit, shards->count, run_shard_without_subnormals, &sharded);
     for (size_t shard = 0; shard < shards->count; shard++) {
-        tally->loss += job.tallies[shard].loss;
-        tally->correct += job.tallies[shard].correct;
-        tally->weight += job.tallies[shard].weight;
+        tally->loss += sharded.tallies[shard].loss;
+        tally->correct += sharded.tallies[shard].correct;
+        tally->weight += sharded.tallies[shard].weight;
     }
 }
 

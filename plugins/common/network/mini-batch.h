@@ -1,7 +1,6 @@
 /* The loss of labelled samples, and its gradient. A mini-batch is cut into shards that run in
  * parallel; the cut depends on the samples alone, so the bits do not depend on the threads. */
-#ifndef NETWORK_MINI_BATCH_H
-#define NETWORK_MINI_BATCH_H
+#pragma once
 
 #include "optimizer.h"
 
@@ -40,5 +39,3 @@ size_t shard_count(const Network *network, size_t samples);
  * `loss_scale`, plus the L2 penalty. */
 void mini_batch_run(const MiniBatch *batch, LkFit *fit, Shards *shards, Tally *tally);
 void shards_clear(Shards *shards);
-
-#endif

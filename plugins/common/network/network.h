@@ -1,6 +1,5 @@
 /* A neural classifier: a chain of layers from ids to a row of scores per item. */
-#ifndef NETWORK_NETWORK_H
-#define NETWORK_NETWORK_H
+#pragma once
 
 #include "layer.h"
 
@@ -56,5 +55,3 @@ gboolean network_predict(const void *self, const LkCall *call, LkScores *out, GE
 void network_describe(const void *self, LkReport *out);
 void network_clear(void *self);
 void network_clear_scratch(void *scratch);
-
-#endif

@@ -21,8 +21,8 @@ struct Optimizer {
     uint32_t *places;   /* per id: 1 + its index in `used_ids`, or 0 */
 
     /* The step in hand. */
-    const Gradient *parts;
-    size_t part_count;
+    const Gradient *shards;
+    size_t shard_count;
     GArray *used_ids, *used_rows;
     float scale, rate;
 };
@@ -71,14 +71,14 @@ LK_VECTORIZED static float squared_norm(const float *values, size_t count)
     return sum;
 }
 
-/* Adds the other parts to the first, always in the same order. */
+/* Adds the other shards to the first, always in the same order. */
 LK_VECTORIZED static void sum_chunk(void *data, size_t chunk, G_GNUC_UNUSED unsigned thread)
 {
     Optimizer *optimizer = data;
     size_t first = chunk * CHUNK, count = MIN(CHUNK, optimizer->layers_size - first);
-    float *sum = optimizer->parts[0].layers + first;
-    for (size_t part = 1; part < optimizer->part_count; part++)
-        add_scaled(sum, optimizer->parts[part].layers + first, 1, count);
+    float *sum = optimizer->shards[0].layers + first;
+    for (size_t shard = 1; shard < optimizer->shard_count; shard++)
+        add_scaled(sum, optimizer->shards[shard].layers + first, 1, count);
     optimizer->chunk_norms[chunk] = squared_norm(sum, count);
 }
 
@@ -94,15 +94,15 @@ static void sum_id_rows(Optimizer *optimizer)
     g_array_set_size(optimizer->used_ids, 0);
     g_array_set_size(optimizer->used_rows, 0);
 
-    for (size_t index = 0; index < optimizer->part_count; index++) {
-        const Gradient *part = &optimizer->parts[index];
-        for (size_t i = 0; i < part->id_rows.rows; i++) {
-            uint32_t *place = &optimizer->places[part->ids[i]];
+    for (size_t index = 0; index < optimizer->shard_count; index++) {
+        const Gradient *shard = &optimizer->shards[index];
+        for (size_t i = 0; i < shard->id_rows.rows; i++) {
+            uint32_t *place = &optimizer->places[shard->ids[i]];
             if (!*place) {
-                *place = g_array_append_val(optimizer->used_ids, part->ids[i])->len;
+                *place = g_array_append_val(optimizer->used_ids, shard->ids[i])->len;
                 g_array_set_size(optimizer->used_rows, *place);
             }
-            add_scaled(used_row(optimizer, *place - 1), matrix_row(part->id_rows, i), 1,
+            add_scaled(used_row(optimizer, *place - 1), matrix_row(shard->id_rows, i), 1,
                        optimizer->id_width);
         }
     }
@@ -142,15 +142,15 @@ static void update_chunk(void *data, size_t chunk, G_GNUC_UNUSED unsigned thread
 {
     const Optimizer *optimizer = data;
     size_t first = chunk * CHUNK;
-    update(optimizer, optimizer->embedding_size + first, optimizer->parts[0].layers + first,
+    update(optimizer, optimizer->embedding_size + first, optimizer->shards[0].layers + first,
            MIN(CHUNK, optimizer->layers_size - first));
 }
 
-gboolean optimizer_step(Optimizer *optimizer, LkFit *fit, const Gradient *parts, size_t count,
+gboolean optimizer_step(Optimizer *optimizer, LkFit *fit, const Gradient *shards, size_t count,
                         float learning_rate)
 {
-    optimizer->parts = parts;
-    optimizer->part_count = count;
+    optimizer->shards = shards;
+    optimizer->shard_count = count;
     sum_id_rows(optimizer);
     lk_fit_parallel(fit, optimizer->chunk_count, sum_chunk, optimizer);
     size_t used = optimizer->used_ids->len, width = optimizer->id_width;

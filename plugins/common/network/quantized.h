@@ -1,8 +1,7 @@
 /* Matrix products in 8-bit integers, for prediction. They run at up to four times the speed of
  * floats, and being exact they give a row the same bits whatever rows come with it. oneDNN's own
  * call for them packs the weights anew each time, which costs more than a recurrent step. */
-#ifndef NETWORK_QUANTIZED_H
-#define NETWORK_QUANTIZED_H
+#pragma once
 
 #include "matrix.h"
 
@@ -30,5 +29,3 @@ void quantized_free(QuantizedMatrix *matrix);
  * `backwards` changes only the order of the work: when it alternates between calls, each starts
  * with the weights that the last left in the cache. */
 void quantized_multiply(Matrix out, Matrix left, const QuantizedMatrix *right, gboolean backwards);
-
-#endif

@@ -1,6 +1,5 @@
 /* The training loop of every network, and its options. */
-#ifndef NETWORK_TRAINING_H
-#define NETWORK_TRAINING_H
+#pragma once
 
 #include "network.h"
 
@@ -65,5 +64,3 @@ typedef struct {
 
 /* Trains a network that has layers but no weights, stores the best, and reports each epoch. */
 gboolean network_train(Network *network, const Training *training, LkFit *fit, GError **error);
-
-#endif

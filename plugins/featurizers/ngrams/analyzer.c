@@ -1,6 +1,6 @@
 #include "analyzer.h"
 
-#include "../../common/utf8.h"
+#include "plugins/common/utf8.h"
 
 typedef struct {
     const Analyzer *analyzer;

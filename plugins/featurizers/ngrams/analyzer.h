@@ -1,7 +1,6 @@
 /* Turns texts into one stream of symbols, characters or words, in which every run without a break
  * is an n-gram. The stream comes in small windows, however long or short the texts are. */
-#ifndef LIDKIT_NGRAMS_ANALYZER_H
-#define LIDKIT_NGRAMS_ANALYZER_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -52,5 +51,3 @@ void analyzer_spell(const Analyzer *analyzer, const uint32_t *symbols, size_t co
 void word_list_init(WordList *words, gboolean growing);
 uint32_t word_list_add(WordList *words, const char *spelling);
 void word_list_clear(WordList *words);
-
-#endif

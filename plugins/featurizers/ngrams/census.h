@@ -1,6 +1,5 @@
 /* Every n-gram of the training texts, and how often each occurs. */
-#ifndef LIDKIT_NGRAMS_CENSUS_H
-#define LIDKIT_NGRAMS_CENSUS_H
+#pragma once
 
 #include "trie.h"
 
@@ -22,5 +21,3 @@ typedef struct {
 gboolean census_take(Census *census, const Analyzer *analyzer, LkFit *fit, GError **error);
 void census_clear(Census *census);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Census, census_clear)
-
-#endif

@@ -1,6 +1,5 @@
 /* What `count` and `tfidf` share: their options, and a vocabulary that turns texts into rows. */
-#ifndef LIDKIT_NGRAMS_H
-#define LIDKIT_NGRAMS_H
+#pragma once
 
 #include "packed-trie.h"
 
@@ -42,5 +41,3 @@ void ngrams_name_column(const void *instance, uint32_t column, GString *name);
     .scratch_size = sizeof(NgramScratch), .clear = ngrams_clear,                                   \
     .clear_scratch = ngrams_clear_scratch, .featurize = ngrams_featurize,                          \
     .describe = ngrams_describe, .name_column = ngrams_name_column
-
-#endif

@@ -3,8 +3,7 @@
  *
  * A node's children lie side by side. Each has a bit in the parent's mask, from its symbol, and the
  * bits below that one give its place. The few whose bit is taken go into a hash table. */
-#ifndef LIDKIT_NGRAMS_PACKED_TRIE_H
-#define LIDKIT_NGRAMS_PACKED_TRIE_H
+#pragma once
 
 #include "trie.h"
 
@@ -31,5 +30,3 @@ void packed_trie_clear(PackedTrie *trie);
 /* Sets nodes[length - 1][position] for each length up to `longest`. */
 void packed_trie_walk(const PackedTrie *trie, const Window *window, size_t longest,
                       WindowNodes nodes);
-
-#endif

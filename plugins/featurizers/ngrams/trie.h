@@ -1,7 +1,6 @@
 /* A trie of n-grams. A node is its parent and one more symbol, and a hash table finds it by that
  * pair. It extends many n-grams at once, so that their cache misses overlap. */
-#ifndef LIDKIT_NGRAMS_TRIE_H
-#define LIDKIT_NGRAMS_TRIE_H
+#pragma once
 
 #include "analyzer.h"
 
@@ -41,5 +40,3 @@ static inline gboolean trie_can_extend(uint32_t parent, uint32_t symbol)
 {
     return (parent != TRIE_ABSENT) & (symbol != SYMBOL_BREAK);
 }
-
-#endif

@@ -1,6 +1,6 @@
 #include "analysis.h"
 
-#include "../../common/utf8.h"
+#include "plugins/common/utf8.h"
 
 #include <math.h>
 

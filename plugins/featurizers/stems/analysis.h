@@ -1,6 +1,5 @@
 /* Describes a word by how well it is known, and by the known stems inside it. */
-#ifndef STEMS_ANALYSIS_H
-#define STEMS_ANALYSIS_H
+#pragma once
 
 #include "index.h"
 
@@ -40,5 +39,3 @@ gboolean analysis_run(Analysis *analysis, const Cuts *cuts, const Knowledge *kno
                       GError **error);
 void analysis_clear(Analysis *analysis);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Analysis, analysis_clear)
-
-#endif

@@ -1,6 +1,5 @@
 /* Distinct strings, numbered from 0 in the order that they came. */
-#ifndef STEMS_INDEX_H
-#define STEMS_INDEX_H
+#pragma once
 
 #include <lidkit/plugin.h>
 
@@ -20,5 +19,3 @@ uint32_t index_add(Index *index, const char *string);
 /* In a model it is one array of strings that each end in NUL. */
 void index_store(const Index *index, LkFit *fit, const char *name);
 gboolean index_load(Index *index, LkLoad *load, const char *name, GError **error);
-
-#endif

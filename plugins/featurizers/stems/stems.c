@@ -1,8 +1,8 @@
 /* Finds words that mix languages, such as German "Prüfung" with Turkish "-um": it names the longest
  * stem of a word that is a training word, and the longest that each language of a saved model
  * knows, with the affixes left over. The training words' rows are kept, since analysis is slow. */
-#include "../../common/telling-labels.h"
 #include "analysis.h"
+#include "plugins/common/label-selection.h"
 
 #include <math.h>
 
@@ -19,14 +19,10 @@ typedef struct {
 } Stems;
 
 static const LkOption options[] = {
-    {.name = "keep",
+    {LK_FIELD(Stems, keep),
      .help = "how many of the saved model's languages to use: those that tell most about the "
              "training labels",
-     .type = LK_OPTION_INT,
-     .offset = offsetof(Stems, keep),
-     .default_value = "4",
-     .min = 1,
-     .max = MAX_LANGUAGES},
+     .type = LK_OPTION_INT, .default_value = "4", .min = 1, .max = MAX_LANGUAGES},
     {.name = "min_stem",
      .help = "the fewest characters in a stem",
      .type = LK_OPTION_INT,
@@ -105,8 +101,8 @@ static gboolean choose_languages(LkFit *fitting, Analysis *analysis, const GArra
     knowledge->languages = languages;
     if (!shape->member_count)
         return TRUE;
-    g_auto(Agreement) agreement =
-        agreement_new(shape->labels->count, shape->member_labels[0]->count);
+    g_auto(LabelSelection) selection =
+        label_selection_new(shape->labels->count, shape->member_labels[0]->count);
     gboolean knows_any = FALSE;
     for (guint word = 0; word < counts->len; word++) {
         g_string_assign(analysis->word, knowledge->words->strings->pdata[word]);
@@ -115,15 +111,16 @@ static gboolean choose_languages(LkFit *fitting, Analysis *analysis, const GArra
         if (analysis->scores.familiarities[0] == 0)
             continue;
         knows_any = TRUE;
-        agreement_add(&agreement, knowledge->word_labels[word], analysis->scores.probabilities,
-                      sqrtf((float)g_array_index(counts, uint32_t, word)));
+        label_selection_add(&selection, knowledge->word_labels[word],
+                            analysis->scores.probabilities,
+                            sqrtf((float)g_array_index(counts, uint32_t, word)));
     }
     if (!knows_any)
         lk_fit_warn(fitting,
                     "'%s' knows none of the training words; it needs a word list, as the "
                     "ready model has",
                     shape->member_names[0]);
-    agreement_choose(&agreement, knowledge->language_count, languages);
+    label_selection_choose(&selection, knowledge->language_count, languages);
     return TRUE;
 }
 

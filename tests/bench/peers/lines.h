@@ -1,4 +1,6 @@
 /* Runs a peer's library on each line of stdin, with as little overhead as lidkit's command has. */
+#pragma once
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,37 @@
+/* lidkit eval: a saved model's scores on labelled data. */
+#include "render/results.h"
+
+static char *config_path;
+
+static const GOptionEntry flags[] = {
+    {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
+     "Score with this config's evaluators instead of the default ones", "FILE"},
+    {0},
+};
+
+static gboolean evaluate(const Invocation *call, GError **error)
+{
+    g_autoptr(LkConfig) evaluators = read_config(call, config_path, error);
+    if (!evaluators)
+        return FALSE;
+    const char *const *paths = call->operand_count ? call->operands : (const char *[]){"-", NULL};
+    g_autoptr(LkData) data = lk_data_read(paths, LK_SIZED(&call->reader), error);
+    if (!data)
+        return FALSE;
+    g_autofree char *results = lk_evaluate(call->model, data, evaluators, LK_SIZED(&call->request),
+                                           LK_SIZED(&call->host), error);
+    return results && print_results(call, results, error);
+}
+
+const Command eval_command = {
+    .name = "eval",
+    .summary = "score a model on labelled data",
+    .operands = "[DATA...]",
+    .max_operands = ANY_NUMBER,
+    .examples = "  lidkit eval -m mine.lidkit test.csv\n"
+                "  lidkit eval --languages en,de,fr queries.tsv --json\n"
+                "  lidkit eval -m mine.lidkit test.csv --set scores.labels=gold\n",
+    .shared_flags = FLAGS_CONFIG | FLAGS_MODEL | FLAGS_READER | FLAGS_TABLES | FLAGS_EXPORT,
+    .flags = flags,
+    .run = evaluate,
+};

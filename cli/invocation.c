@@ -1,0 +1,196 @@
+/* Turns a subcommand's flags and operands into an Invocation. */
+#include "cli.h"
+#include "render/export.h"
+
+enum { MAX_THREADS = 1024 };
+
+/* The shared flags. A process runs one command, so they last as long as it does. */
+static Invocation parsed;
+static gboolean wants_help;
+static int threads;
+static char *model_path, *languages;
+static double min_confidence;
+
+static const GOptionEntry config_flags[] = {
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed.assignments,
+     "Override a key of the config; may be repeated", "NAME.KEY=VALUE"},
+    {0},
+};
+
+static const GOptionEntry model_flags[] = {
+    {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model_path, "Use this model instead of the ready one",
+     "FILE"},
+    {"languages", 'l', 0, G_OPTION_ARG_FILENAME, &languages,
+     "Choose among these labels, with optional weights", "en=3,de"},
+    {"min-confidence", 0, 0, G_OPTION_ARG_DOUBLE, &min_confidence,
+     "Answer 'und' below this confidence", "P"},
+    {0},
+};
+
+static const GOptionEntry reader_flags[] = {
+    {"format", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.format,
+     "The input's format (default: from its extension)", "NAME"},
+    {"unit", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.unit, "What one row holds", "word|text"},
+    {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.encoding,
+     "The input's encoding (default: UTF-8)", "NAME"},
+    {"text-column", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.text_column,
+     "The column that holds the text", "COLUMN"},
+    {"label-column", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.label_column,
+     "The column that holds the label", "COLUMN"},
+    {"hint-column", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.hint_column,
+     "The column that holds a likely language", "COLUMN"},
+    {"sentence-end", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.sentence_end,
+     "The word that ends a sentence", "WORD"},
+    {0},
+};
+
+static const GOptionEntry table_flags[] = {
+    {"all", 0, 0, G_OPTION_ARG_NONE, &parsed.all, "Shorten nothing and leave no table out", NULL},
+    {0},
+};
+
+static const GOptionEntry export_flags[] = {
+    {"export", 0, 0, G_OPTION_ARG_FILENAME, &parsed.export_format,
+     "Print only the leaderboard, as markdown, csv or latex", "FORMAT"},
+    {0},
+};
+
+static const GOptionEntry common_flags[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &parsed.json, "Print JSON", NULL},
+    {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Use this many threads (default: every core)",
+     "N"},
+    {"plugin-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed.host.plugin_path,
+     "Look for plugins here first; may be repeated", "DIR"},
+    {"quiet", 'q', 0, G_OPTION_ARG_NONE, &parsed.quiet, "Show no progress and no warnings", NULL},
+    {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL},
+    {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed.operands, NULL, NULL},
+    {0},
+};
+
+gboolean usage_error(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error,
+                      g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
+    va_end(arguments);
+    return FALSE;
+}
+
+LkConfig *read_config(const Invocation *call, const char *path, GError **error)
+{
+    g_autoptr(LkConfig) config =
+        path ? lk_config_read(path, error) : lk_config_read_default_evaluators(error);
+    if (!config)
+        return NULL;
+    for (size_t i = 0; call->assignments && call->assignments[i]; i++)
+        if (!lk_config_set(config, call->assignments[i], error))
+            return NULL;
+    return g_steal_pointer(&config);
+}
+
+static GOptionContext *new_parser(const Command *command)
+{
+    GOptionContext *parser = g_option_context_new(command->operands);
+    g_option_context_set_help_enabled(parser, FALSE);
+    if (command->flags)
+        g_option_context_add_main_entries(parser, command->flags, NULL);
+    if (command->shared_flags & FLAGS_CONFIG)
+        g_option_context_add_main_entries(parser, config_flags, NULL);
+    if (command->shared_flags & FLAGS_MODEL)
+        g_option_context_add_main_entries(parser, model_flags, NULL);
+    if (command->shared_flags & FLAGS_READER)
+        g_option_context_add_main_entries(parser, reader_flags, NULL);
+    if (command->shared_flags & FLAGS_TABLES)
+        g_option_context_add_main_entries(parser, table_flags, NULL);
+    if (command->shared_flags & FLAGS_EXPORT)
+        g_option_context_add_main_entries(parser, export_flags, NULL);
+    g_option_context_add_main_entries(parser, common_flags, NULL);
+    return parser;
+}
+
+static gboolean print_command_help(const Command *command, GOptionContext *parser, GError **error)
+{
+    g_autofree char *summary =
+        g_strdup_printf("%c%s.", g_ascii_toupper(command->summary[0]), command->summary + 1);
+    g_option_context_set_summary(parser, summary);
+    g_autofree char *flags = g_option_context_get_help(parser, TRUE, NULL);
+    g_autoptr(GString) out = g_string_new(flags);
+    g_string_replace(out, "\xe2\x80\xa6", "...", 1);
+    g_string_append_printf(out, "Examples:\n%s", command->examples);
+    return print_bytes(out->str, out->len, error);
+}
+
+static gboolean check_usage(const Command *command, GError **error)
+{
+    if (parsed.operand_count < command->min_operands)
+        return usage_error(error, "%s needs %s", command->name, command->operands);
+    if (parsed.operand_count > command->max_operands)
+        return usage_error(error, "unexpected argument '%s'",
+                           parsed.operands[command->max_operands]);
+    if (threads < 0 || threads > MAX_THREADS)
+        return usage_error(error, "--threads takes 1 to %d, or 0 for every core", MAX_THREADS);
+    if (!(min_confidence >= 0 && min_confidence <= 1))
+        return usage_error(error, "--min-confidence takes a number from 0 to 1");
+    if (parsed.reader.format && !g_strv_contains(lk_data_formats(), parsed.reader.format)) {
+        g_autofree char *formats = g_strjoinv(", ", (char **)lk_data_formats());
+        return usage_error(error, "unknown format '%s'; --format takes %s", parsed.reader.format,
+                           formats);
+    }
+    if (parsed.reader.unit &&
+        !g_strv_contains((const char *[]){"word", "text", NULL}, parsed.reader.unit))
+        return usage_error(error, "--unit takes word or text, not '%s'", parsed.reader.unit);
+    if (parsed.export_format && !find_exporter(parsed.export_format))
+        return usage_error(error, "--export takes markdown, csv or latex, not '%s'",
+                           parsed.export_format);
+    if (parsed.export_format && parsed.json)
+        return usage_error(error, "--export and --json exclude each other");
+    for (size_t i = 0; parsed.assignments && parsed.assignments[i]; i++)
+        if (!g_pattern_match_simple("?*.?*=*", parsed.assignments[i]))
+            return usage_error(error, "--set takes NAME.KEY=VALUE, not '%s'",
+                               parsed.assignments[i]);
+    return TRUE;
+}
+
+static gboolean run_with_model(const Command *command, GError **error)
+{
+    g_autoptr(LkModel) model = lk_model_open(model_path, LK_SIZED(&parsed.host), error);
+    if (!model)
+        return FALSE;
+    g_autofree float *weights = NULL;
+    if (languages && !(weights = lk_model_weigh_labels(model, languages, error)))
+        return FALSE;
+    Invocation call = parsed;
+    call.model = model;
+    call.request =
+        (LkRequest){.label_weights = weights, .min_confidence = min_confidence, .threads = threads};
+    return command->run(&call, error);
+}
+
+gboolean invoke(const Command *command, char **arguments, GError **error)
+{
+    g_autofree char *program = g_strconcat("lidkit ", command->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) command_line = g_strv_builder_end(builder);
+
+    g_autoptr(GOptionContext) parser = new_parser(command);
+    if (!g_option_context_parse_strv(parser, &command_line, error))
+        return FALSE;
+    if (wants_help)
+        return print_command_help(command, parser, error);
+
+    static const char *const no_operands[] = {NULL};
+    if (!parsed.operands)
+        parsed.operands = no_operands;
+    parsed.operand_count = g_strv_length((char **)parsed.operands);
+    if (!check_usage(command, error))
+        return FALSE;
+    parsed.host.threads = threads;
+    if (!parsed.quiet)
+        show_progress_and_warnings(&parsed.host);
+    return command->shared_flags & FLAGS_MODEL ? run_with_model(command, error)
+                                               : command->run(&parsed, error);
+}

@@ -1,0 +1,74 @@
+#include "labelling.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A block this large is one long line, on which the other threads can help. */
+#define SHARED_BLOCK_BYTES (1 << 20)
+
+int top_flag = TOP_NOT_GIVEN;
+char *hint_flag;
+
+/* Reading a file while appending to it would never end. */
+static gboolean check_not_output(const char *path, GError **error)
+{
+    struct stat input, output;
+    int status = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input);
+    if (status != 0 || fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode) ||
+        input.st_dev != output.st_dev || input.st_ino != output.st_ino)
+        return TRUE;
+    return lk_fail(error, LK_ERROR_IO, "%s is both an input and the output", path);
+}
+
+/* `explain` takes a text as its operand, so people try that here too. */
+static gboolean check_not_text(const char *path, GError **error)
+{
+    return !strchr(path, ' ') || strchr(path, '/') || g_file_test(path, G_FILE_TEST_EXISTS) ||
+           lk_fail(error, LK_ERROR_IO,
+                   "cannot open %s: there is no such file; to label a text, give it on stdin",
+                   path);
+}
+
+gboolean labeller_init(Labeller *labeller, const Invocation *call, GError **error)
+{
+    static const char *const standard_input[] = {"-", NULL};
+    if (top_flag < 1 && top_flag != TOP_NOT_GIVEN)
+        return usage_error(error, "--top takes a number from 1 up");
+    unsigned top = MIN((size_t)MAX(top_flag, 0), lk_model_labels(call->model)->count);
+    *labeller = (Labeller){
+        .call = call,
+        .inputs = call->operand_count ? call->operands : standard_input,
+        .top = top,
+        .answers_per_item = MAX(top, 1),
+        .hint = {hint_flag, hint_flag ? strlen(hint_flag) : 0},
+    };
+    for (const char *const *path = labeller->inputs; *path; path++)
+        if (!check_not_text(*path, error) || !check_not_output(*path, error))
+            return FALSE;
+    return TRUE;
+}
+
+static const LkText *fill_hints(const Labeller *labeller, Buffers *buffers, const LkBatch *batch)
+{
+    LkText *hints = (LkText *)g_array_set_size(buffers->hints, batch->count)->data;
+    for (size_t item = 0; item < batch->count; item++)
+        hints[item] =
+            batch->hints && batch->hints[item].length ? batch->hints[item] : labeller->hint;
+    return hints;
+}
+
+gboolean label_batch(const Labeller *labeller, Buffers *buffers, LkBatch batch, GError **error)
+{
+    if (!batch.count)
+        return TRUE;
+    if (labeller->hint.length)
+        batch.hints = fill_hints(labeller, buffers, &batch);
+    LkRequest request = labeller->call->request;
+    request.top = labeller->answers_per_item;
+    if (buffers->block->bytes < SHARED_BLOCK_BYTES)
+        request.threads = 1;
+    g_array_set_size(buffers->answers, batch.count * request.top);
+    return lk_model_label(labeller->call->model, &batch, LK_SIZED(&request),
+                          (LkAnswer *)buffers->answers->data, error);
+}

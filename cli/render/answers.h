@@ -1,0 +1,58 @@
+/* Writes answers and users' text into output, millions of times a second. */
+#pragma once
+
+#include <lidkit/lidkit.h>
+#include <string.h>
+
+/* Lengthens `out` and returns the new bytes. GString's own calls are too slow for each line. */
+static inline char *extend(GString *out, size_t extra)
+{
+    size_t start = out->len;
+    if (G_UNLIKELY(start + extra >= out->allocated_len))
+        g_string_set_size(out, start + extra);
+    out->len = start + extra;
+    out->str[out->len] = '\0';
+    return out->str + start;
+}
+
+static inline void put_text(GString *out, LkText text)
+{
+    memcpy(extend(out, text.length), text.data, text.length);
+}
+
+static inline void put(GString *out, const char *string)
+{
+    put_text(out, (LkText){string, strlen(string)});
+}
+
+static inline void put_byte(GString *out, char byte)
+{
+    *extend(out, 1) = byte;
+}
+
+void put_number(GString *out, size_t number);
+/* In quotes. Each byte that is not UTF-8 becomes U+FFFD. */
+void put_json_string(GString *out, LkText text);
+/* How many characters put_json_string() would give. */
+size_t count_characters(LkText text);
+/* With spaces for the tabs and line breaks that would divide it. */
+void put_tsv_cell(GString *out, LkText text);
+
+typedef enum { STYLE_TSV, STYLE_CSV, STYLE_VERBATIM_CSV, STYLE_JSON } Style;
+
+/* A model's labels, each written once in a style. */
+typedef struct LabelTexts LabelTexts;
+LabelTexts *label_texts_new(const LkLabels *labels, Style style);
+void label_texts_free(LabelTexts *texts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LabelTexts, label_texts_free)
+
+void put_label(GString *out, const LabelTexts *texts, int32_t label);
+/* A label and a confidence for each of `top` answers, between separators. The cells of an answer
+ * that there is no label for are empty. */
+void put_answer_cells(GString *out, const LabelTexts *texts, const LkAnswer *answers, unsigned top,
+                      char separator);
+/* "label<TAB>confidence" on a line for each answer. */
+void put_answer_lines(GString *out, const LabelTexts *texts, const LkAnswer *answers, size_t count);
+/* The JSON members label and confidence and, unless `top` is 0, top; each key after `prefix`. */
+void put_answer_members(GString *out, const LabelTexts *texts, const LkAnswer *answers,
+                        unsigned top, const char *prefix);

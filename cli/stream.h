@@ -1,0 +1,27 @@
+/* Works through a reader's blocks on several threads and prints the results in order. */
+#pragma once
+
+#include "cli.h"
+
+/* One block on its way through. Its arrays are scratch space that the next block reuses. */
+typedef struct {
+    LkBlock *block;
+    GString *output;
+    GArray *answers; /* LkAnswer */
+    GArray *hints;   /* LkText */
+    LkWordBatch *words;
+} Buffers;
+
+/* Appends to `buffers->output` what its parsed block gives. It runs on any thread. */
+typedef gboolean (*BlockWork)(const void *settings, Buffers *buffers, GError **error);
+
+/* With 0 `threads`, uses every core. */
+gboolean stream_blocks(LkReader *reader, unsigned threads, BlockWork work, const void *settings,
+                       GError **error);
+/* Does the same for one block that holds all of the input. */
+gboolean stream_whole(LkReader *reader, BlockWork work, const void *settings, GError **error);
+/* Prints a block's output so far if it has grown large, once the blocks before it are printed. */
+void limit_output(Buffers *buffers);
+
+/* Prints users' text; on a terminal, with its control characters escaped. */
+gboolean print_rows(const GString *rows, GError **error);

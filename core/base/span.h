@@ -1,0 +1,69 @@
+/* Small operations on borrowed text. */
+#pragma once
+
+#include <lidkit/data.h>
+#include <string.h>
+
+static inline LkText lk_span_between(const char *start, const char *end)
+{
+    return (LkText){start, (size_t)(end - start)};
+}
+
+static inline LkText lk_span_of(const char *string)
+{
+    return string ? (LkText){string, strlen(string)} : (LkText){"", 0};
+}
+
+static inline const char *lk_span_end(LkText text)
+{
+    return text.data + text.length;
+}
+
+static inline gboolean lk_span_equal(LkText first, LkText second)
+{
+    return first.length == second.length && memcmp(first.data, second.data, first.length) == 0;
+}
+
+/* Ignores the case of ASCII letters. */
+static inline gboolean lk_span_is(LkText text, const char *name)
+{
+    return text.length == strlen(name) && g_ascii_strncasecmp(text.data, name, text.length) == 0;
+}
+
+static inline gboolean lk_span_starts_with(LkText text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline gboolean lk_span_has(LkText text, char byte)
+{
+    return memchr(text.data, byte, text.length) != NULL;
+}
+
+/* Removes and returns what comes before the first `separator`, or all that is left. */
+static inline LkText lk_span_take_until(LkText *rest, char separator)
+{
+    const char *start = rest->data, *end = lk_span_end(*rest);
+    const char *found = memchr(start, separator, rest->length);
+    *rest = lk_span_between(found ? found + 1 : end, end);
+    return lk_span_between(start, found ? found : end);
+}
+
+/* These two remove and return a word of trimmed text, and leave the rest trimmed. */
+static inline LkText lk_span_take_first_word(LkText *rest)
+{
+    LkText word = {rest->data, 0};
+    while (word.length < rest->length && !lk_is_space_byte(word.data[word.length]))
+        word.length++;
+    *rest = lk_text_trim(lk_span_between(lk_span_end(word), lk_span_end(*rest)));
+    return word;
+}
+
+static inline LkText lk_span_take_last_word(LkText *rest)
+{
+    const char *end = lk_span_end(*rest), *start = end;
+    while (start > rest->data && !lk_is_space_byte(start[-1]))
+        start--;
+    *rest = lk_text_trim(lk_span_between(rest->data, start));
+    return lk_span_between(start, end);
+}

@@ -1,0 +1,73 @@
+/* Makes a batch of words from a batch of texts. */
+#include "word-batch.h"
+
+enum { NEXT_LINE = 0x85 };
+
+typedef struct {
+    LkWordBatch view; /* first, so that either pointer is the other */
+    GArray *words, *hints, *starts_sentence, *ends;
+} Buffers;
+
+LkWordBatch *lk_word_batch_new(void)
+{
+    Buffers buffers = {.words = g_array_new(FALSE, FALSE, sizeof(LkText)),
+                       .hints = g_array_new(FALSE, FALSE, sizeof(LkText)),
+                       .starts_sentence = g_array_new(FALSE, TRUE, sizeof(uint8_t)),
+                       .ends = g_array_new(FALSE, FALSE, sizeof(size_t))};
+    return g_memdup2(&buffers, sizeof buffers);
+}
+
+void lk_word_batch_free(LkWordBatch *words)
+{
+    Buffers *buffers = (Buffers *)words;
+    g_array_unref(buffers->words);
+    g_array_unref(buffers->hints);
+    g_array_unref(buffers->starts_sentence);
+    g_array_unref(buffers->ends);
+    g_free(buffers);
+}
+
+static gboolean has_white_space(LkText text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        gboolean may_lead = (guchar)text.data[i] >= 0xC2 && (guchar)text.data[i] <= 0xE3;
+        gunichar character =
+            may_lead ? g_utf8_get_char_validated(text.data + i, text.length - i) : 0;
+        if (lk_is_space_byte(text.data[i]) ||
+            (may_lead && (character == NEXT_LINE || g_unichar_isspace(character))))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void lk_word_batch_fill(LkWordBatch *words, const LkBatch *texts, gboolean keeps_lone_words)
+{
+    Buffers *buffers = (Buffers *)words;
+    GArray *found = g_array_set_size(buffers->words, 0);
+    size_t *ends = (size_t *)g_array_set_size(buffers->ends, texts->count)->data;
+    for (size_t text = 0; text < texts->count; text++) {
+        size_t first = found->len;
+        if (!keeps_lone_words || has_white_space(texts->texts[text]))
+            lk_split_words(texts->texts[text], found);
+        if (keeps_lone_words && found->len == first)
+            g_array_append_vals(found, &texts->texts[text], 1);
+        ends[text] = found->len;
+    }
+
+    g_array_set_size(buffers->starts_sentence, 0);
+    uint8_t *starts = (uint8_t *)g_array_set_size(buffers->starts_sentence, found->len)->data;
+    LkText *hints =
+        texts->hints ? (LkText *)g_array_set_size(buffers->hints, found->len)->data : NULL;
+    for (size_t text = 0, first = 0; text < texts->count; first = ends[text++]) {
+        for (size_t word = first; word < ends[text]; word += LK_MAX_SENTENCE_WORDS)
+            starts[word] = TRUE;
+        for (size_t word = first; hints && word < ends[text]; word++)
+            hints[word] = texts->hints[text];
+    }
+    *words = (LkWordBatch){{LK_UNIT_WORD, found->len, (LkText *)found->data, hints, starts}, ends};
+}
+
+void lk_word_batch_split(LkWordBatch *words, const LkBatch *texts)
+{
+    lk_word_batch_fill(words, texts, FALSE);
+}

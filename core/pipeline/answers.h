@@ -1,0 +1,7 @@
+#pragma once
+
+#include "scoring.h"
+
+/* Fills in the `top` answers of each item of `scores`, as lk_model_label() does. */
+void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkRequest *request,
+                      LkAnswer *answers);

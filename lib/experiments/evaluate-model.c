@@ -1,0 +1,119 @@
+/* Scores a saved model on labelled data. */
+#include "core/base/sized.h"
+#include "core/pipeline/saved-model.h"
+#include "core/pipeline/scoring.h"
+#include "core/plugin/loader.h"
+#include "evaluation.h"
+#include "lib/training/corpus.h"
+#include "results.h"
+
+LkConfig *lk_config_read_default_evaluators(GError **error)
+{
+    g_autofree char *path = lk_installed_path("evaluators.ini");
+    return lk_config_read(path, error);
+}
+
+typedef struct {
+    LkScores *all;
+    float min_confidence;
+    _Atomic uint64_t nanoseconds;
+} Collection;
+
+static void collect(void *data, size_t first, const LkScores *scores)
+{
+    const Collection *collection = data;
+    LkScores *all = collection->all;
+    lk_scores_copy(all, first, scores, 0, scores->count);
+    for (size_t item = first; item < first + scores->count; item++) {
+        if (all->confidences[item] < collection->min_confidence) {
+            memset(lk_scores_row(all, item), 0, all->labels->count * sizeof(float));
+            all->decisions[item] = LK_NO_LABEL;
+            all->confidences[item] = 0;
+        }
+    }
+}
+
+/* The data under the model's labels, followed by those that the model lacks. */
+static LkSet *relabel(LkData *data, const LkModel *model, LkLabelTable *table)
+{
+    g_free(lk_label_table_map(table, &model->labels, &(LkLabels){0}));
+    lk_label_table_close(table);
+    LkLabels present = lk_data_labels(data);
+    g_autofree int32_t *map = lk_label_table_map(table, &present, &(LkLabels){0});
+    lk_label_table_add(table, LK_UNDETERMINED);
+    LkItems items = lk_data_items(data);
+    LkSet *set = lk_set_new(items.batch.unit);
+    lk_set_take(set, &items, &(LkSelection){.label_map = map});
+    return set;
+}
+
+static json_t *score_model(LkModel *model, const LkEvaluation *evaluation, const LkRequest *request,
+                           const char *metric, GError **error)
+{
+    const LkBatch *batch = &evaluation->items->batch;
+    g_auto(LkOutput) output = {0};
+    lk_output_reset_scores(&output, batch->count, &model->labels);
+    unsigned threads = request->threads ? request->threads : evaluation->session->host.threads;
+    Collection collection = {.all = &output.scores, .min_confidence = request->min_confidence};
+    LkQuery query = {.label_weights = request->label_weights,
+                     .core_nanoseconds = &collection.nanoseconds,
+                     .session = evaluation->session};
+    if (!lk_model_score(model, batch, &query, threads, collect, &collection, error))
+        return NULL;
+
+    const LkNode *node = model->graph->output;
+    g_autoptr(json_t) row =
+        json_pack("{ss ss s{}}", "name", node->name, "plugin", node->plugin->name, "setting");
+    g_autoptr(json_t) resamples = NULL;
+    if (!lk_evaluation_run(evaluation, &output.scores, row, &resamples, error))
+        return NULL;
+    json_object_update_new(
+        row, json_pack("{sn so sI s[]}", "train_seconds", "items_per_second",
+                       lk_json_real(1e9 * (double)batch->count / (double)collection.nanoseconds),
+                       "model_bytes", (json_int_t)g_bytes_get_size(model->bytes), "training"));
+    json_t *record =
+        lk_record_new(&(LkRecordHeading){.setting = 1, .metric = metric, .scored_on = "test"});
+    lk_record_add_row(record, row, resamples, FALSE);
+    return json_pack("[o]", record);
+}
+
+static gboolean check_sizes(const LkSet *set, const LkLabelTable *labels, const LkModel *model,
+                            GError **error)
+{
+    if (labels->known.count != model->labels.count)
+        return lk_fail(error, LK_ERROR_MODEL, "the model has labels that differ only in case");
+    if (set->items.batch.count == 0)
+        return lk_fail(error, LK_ERROR_DATA, "the data has no items");
+    return lk_check_memory((double)set->items.batch.count * (double)model->labels.count *
+                               sizeof(float),
+                           "score the data in parts", error);
+}
+
+char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluators,
+                  const LkRequest *request, const LkHost *host, GError **error)
+{
+    g_autoptr(LkSession) session = lk_session_new(host);
+    g_autoptr(GPtrArray) problems = lk_problems_new();
+    g_autoptr(LkGraph) graph = lk_graph_new(evaluators, &lk_saved_model, session, problems);
+    g_autoptr(LkLabelTable) labels = lk_label_table_new();
+    g_autoptr(LkSet) set = relabel(data, model, labels);
+    if (!lk_problems_check(problems, error) || !check_sizes(set, labels, model, error))
+        return NULL;
+    g_autoptr(GStringChunk) clean_text = g_string_chunk_new(1 << 16);
+    lk_set_clean(set, clean_text);
+    lk_warn_of_unknown_labels(session, labels, &set->items, "the data");
+
+    LkEvaluation evaluation = {.session = session,
+                               .evaluators = graph->evaluators,
+                               .labels = labels,
+                               .items = &set->items,
+                               .fold_count = 1};
+    LkRequest asked = lk_request_given(request);
+    g_autoptr(json_t) records =
+        score_model(model, &evaluation, &asked, lk_metric_names[graph->metric], error);
+    if (!records)
+        return NULL;
+    g_autoptr(json_t) warnings = lk_session_warnings(session);
+    g_autoptr(json_t) results = lk_results_new(records, 1, warnings);
+    return lk_json_dump(results);
+}

@@ -1,0 +1,135 @@
+#include "experiment.h"
+
+#include "core/pipeline/saved-model.h"
+#include "leaks.h"
+#include "lib/training/fit.h"
+#include "lib/training/split.h"
+
+void lk_experiment_free(LkExperiment *experiment)
+{
+    lk_planner_free(experiment->planner);
+    g_hash_table_unref(experiment->choosing_holdouts);
+    g_hash_table_unref(experiment->test_holdouts);
+    lk_corpus_cache_free(experiment->corpora);
+    g_ptr_array_unref(experiment->settings);
+    g_free(experiment);
+}
+
+/* A damaged [model] file is found now, not after an hour of training. */
+static gboolean load_saved_models(LkExperiment *experiment, const LkSetting *setting,
+                                  GHashTable *loaded, GError **error)
+{
+    for (guint i = 0; i < setting->graph->nodes->len; i++) {
+        const LkNode *node = setting->graph->nodes->pdata[i];
+        if (!node->is_saved_model || !g_hash_table_add(loaded, node->values->text->str))
+            continue;
+        g_autoptr(LkStep) step =
+            lk_step_new(node, &setting->corpus->labels->known, setting->corpus->unit);
+        if (!lk_saved_model_read(step, error) || !lk_step_load(step, experiment->session, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+LkExperiment *lk_experiment_new(const LkConfig *config, LkSession *session, LkAim aim,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) problems = lk_problems_new();
+    g_autoptr(LkExperiment) experiment = g_new(LkExperiment, 1);
+    *experiment = (LkExperiment){
+        .session = session,
+        .settings = lk_settings_new(config, session, aim, problems),
+        .corpora = lk_corpus_cache_new(session, aim != LK_AIM_TO_TRAIN),
+        .planner = lk_planner_new(session),
+        .choosing_holdouts =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lk_holdout_free),
+        .test_holdouts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lk_holdout_free)};
+    for (guint i = 0; i < experiment->settings->len && problems->len == 0; i++)
+        lk_note_leaks(experiment->settings->pdata[i], aim, session, problems);
+    if (!lk_problems_check(problems, error))
+        return NULL;
+    g_autoptr(GHashTable) loaded = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < experiment->settings->len; i++) {
+        LkSetting *setting = experiment->settings->pdata[i];
+        setting->corpus = lk_corpus_cache_get(experiment->corpora, setting->data_sections,
+                                              (uint32_t)setting->graph->seed, error);
+        if (!setting->corpus || !load_saved_models(experiment, setting, loaded, error))
+            return NULL;
+    }
+    return g_steal_pointer(&experiment);
+}
+
+static uint64_t hash_choosing_data(const LkSetting *setting)
+{
+    const LkCorpus *corpus = setting->corpus;
+    const LkSet *set = lk_setting_splits_training_data(setting) ? corpus->train : corpus->dev;
+    return set ? lk_hash_sentence(&set->items.batch, 0, set->items.batch.count) : 0;
+}
+
+/* A setting with a few easy items to be scored on would beat a better one with many. */
+static void warn_of_unequal_data(const LkExperiment *experiment, const LkSetting *setting)
+{
+    const LkSetting *first = experiment->settings->pdata[0];
+    if (setting->corpus != first->corpus &&
+        hash_choosing_data(setting) != hash_choosing_data(first))
+        lk_session_warn(experiment->session,
+                        "[sweep] changes the items that its winner is chosen on, so the settings "
+                        "do not compete fairly; give them one `dev` file, without folds or split");
+}
+
+gboolean lk_experiment_choosing_holdout(LkExperiment *experiment, const LkSetting *setting,
+                                        const LkHoldout **holdout, GError **error)
+{
+    LkCorpus *corpus = setting->corpus;
+    if ((*holdout = g_hash_table_lookup(experiment->choosing_holdouts, corpus)))
+        return TRUE;
+    if (lk_setting_splits_training_data(setting)) {
+        if (!(*holdout = lk_holdout_on_training_data(corpus, error)))
+            return FALSE;
+    } else if (corpus->dev) {
+        *holdout = lk_holdout_on_set("dev", corpus, corpus->dev);
+    } else if (lk_setting_is_swept(setting)) {
+        return lk_fail(error, LK_ERROR_CONFIG,
+                       "[sweep] needs `dev` or `train` under [data] to choose its winner on");
+    }
+    if (*holdout) {
+        g_hash_table_insert(experiment->choosing_holdouts, corpus, (void *)*holdout);
+        warn_of_unequal_data(experiment, setting);
+    }
+    return TRUE;
+}
+
+const LkHoldout *lk_experiment_test_holdout(LkExperiment *experiment, const LkSetting *setting)
+{
+    LkCorpus *corpus = setting->corpus;
+    if (corpus->test && !g_hash_table_contains(experiment->test_holdouts, corpus))
+        g_hash_table_insert(experiment->test_holdouts, corpus,
+                            lk_holdout_on_set("test", corpus, corpus->test));
+    return g_hash_table_lookup(experiment->test_holdouts, corpus);
+}
+
+GPtrArray *lk_experiment_plan(LkExperiment *experiment, const LkSetting *setting,
+                              const GPtrArray *nodes, const LkSet *train)
+{
+    const LkCorpus *corpus = setting->corpus;
+    LkScope scope = {.labels = &corpus->labels->known,
+                     .unit = corpus->unit,
+                     .seed = corpus->seed,
+                     .train = train,
+                     .dev = corpus->dev,
+                     .named = corpus->named};
+    return lk_plan(experiment->planner, nodes, &scope);
+}
+
+GBytes *lk_experiment_fit_model(LkExperiment *experiment, const LkSetting *setting,
+                                const LkNode *node, GError **error)
+{
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    g_ptr_array_add(nodes, (void *)node);
+    g_autoptr(GPtrArray) jobs =
+        lk_experiment_plan(experiment, setting, nodes, setting->corpus->full_train);
+    if (!lk_jobs_fit(jobs, error))
+        return NULL;
+    g_autoptr(GPtrArray) steps = lk_job_steps(jobs->pdata[0]);
+    return lk_model_pack(setting->graph, steps);
+}

@@ -1,0 +1,150 @@
+#include "manifest.h"
+
+#include "core/base/files.h"
+#include "core/pipeline/model.h"
+#include "core/pipeline/saved-model.h"
+#include "lib/training/split.h"
+#include "results.h"
+
+#include <utf8proc.h>
+
+typedef struct {
+    GChecksum *fingerprint;
+    json_t *files;       /* SHA-256 by path */
+    GHashTable *corpora; /* the digest of each corpus that has been seen */
+} Manifest;
+
+/* The file's SHA-256, or "" for a pipe or a folder. */
+static const char *record_file(Manifest *manifest, const char *path)
+{
+    g_autofree char *full_path = g_canonicalize_filename(path, NULL);
+    g_autofree char *name = g_utf8_make_valid(full_path, -1);
+    g_autoptr(GBytes) contents =
+        json_object_get(manifest->files, name) ? NULL : lk_map_file(path, NULL);
+    if (contents) {
+        g_autofree char *checksum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, contents);
+        json_object_set_new(manifest->files, name, json_string(checksum));
+    }
+    const char *known = json_string_value(json_object_get(manifest->files, name));
+    return known ? known : "";
+}
+
+static void record_set(Manifest *manifest, const LkCorpus *corpus, const LkSet *set,
+                       GString *digest)
+{
+    g_string_append_printf(digest, "%" G_GINT64_MODIFIER "x ",
+                           set ? lk_hash_items(&set->items, &corpus->labels->all) : 0);
+    for (size_t i = 0; set && i < set->items.source_count; i++)
+        if (set->items.sources[i].path)
+            record_file(manifest, set->items.sources[i].path);
+}
+
+static const char *record_corpus(Manifest *manifest, const LkCorpus *corpus)
+{
+    if (!g_hash_table_contains(manifest->corpora, corpus)) {
+        GString *digest = g_string_new(NULL);
+        const LkSet *sets[] = {corpus->train, corpus->dev, corpus->test, corpus->pool};
+        for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
+            record_set(manifest, corpus, sets[i], digest);
+        g_autoptr(GList) names =
+            g_list_sort(g_hash_table_get_keys(corpus->named), (GCompareFunc)strcmp);
+        for (const GList *name = names; name; name = name->next)
+            record_set(manifest, corpus, g_hash_table_lookup(corpus->named, name->data), digest);
+        g_hash_table_insert(manifest->corpora, (void *)corpus, g_string_free(digest, FALSE));
+    }
+    return g_hash_table_lookup(manifest->corpora, corpus);
+}
+
+static void add_to_fingerprint(Manifest *manifest, const char *text)
+{
+    g_checksum_update(manifest->fingerprint, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+static void record_setting(Manifest *manifest, const LkSetting *setting)
+{
+    g_autofree char *text = lk_setting_text(setting, FALSE);
+    add_to_fingerprint(manifest, text);
+    add_to_fingerprint(manifest, record_corpus(manifest, setting->corpus));
+    for (guint i = 0; i < setting->graph->nodes->len; i++) {
+        const LkNode *node = setting->graph->nodes->pdata[i];
+        const GPtrArray *paths = node->values->paths;
+        for (guint j = 0; j < paths->len; j++)
+            add_to_fingerprint(manifest, record_file(manifest, paths->pdata[j]));
+        if (node->is_saved_model) {
+            g_autofree char *model = lk_saved_model_path(node);
+            add_to_fingerprint(manifest, record_file(manifest, model));
+        }
+    }
+}
+
+json_t *lk_manifest_new(const LkExperiment *experiment)
+{
+    g_autoptr(GChecksum) fingerprint = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GHashTable) corpora = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Manifest manifest = {.fingerprint = fingerprint, .files = json_object(), .corpora = corpora};
+    for (guint i = 0; i < experiment->settings->len; i++)
+        record_setting(&manifest, experiment->settings->pdata[i]);
+
+    const LkSetting *first = experiment->settings->pdata[0];
+    return json_pack(
+        "{si ss si si s{ss si so ss} so}", "format", LK_RESULTS_FORMAT, "fingerprint",
+        g_checksum_get_string(fingerprint), "settings", (int)experiment->settings->len, "seed",
+        first->graph->seed, "versions", "lidkit", lk_version(), "plugin_abi", LK_ABI_VERSION,
+        "glib",
+        json_sprintf("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version),
+        "unicode", utf8proc_unicode_version(), "sha256", manifest.files);
+}
+
+/* A swept path is written in full, like the others. */
+static void append_axis(GString *text, const LkEntry *entry)
+{
+    g_auto(GStrv) values = lk_value_split(entry->value, '|');
+    const char *key = strchr(entry->key, '.');
+    gboolean names_files =
+        key && g_strv_contains(LK_CHOICES("train", "dev", "test", "pool", "path"), key + 1);
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
+    g_string_append_printf(text, "%s =", entry->key);
+    for (GStrv value = values; *value; value++) {
+        LkList paths;
+        g_string_append(text, value == values ? "" : " |");
+        if (names_files && lk_option_parse(&(LkOption){.type = LK_OPTION_PATHS}, *value,
+                                           entry->folder, &paths, allocations, NULL))
+            lk_append_paths(text, &paths);
+        else
+            g_string_append_printf(text, " %s", *value);
+    }
+    g_string_append_c(text, '\n');
+}
+
+/* Which defaults apply to a section whose plugin is swept depends on the setting. */
+static void drop_defaults(GString *text, const LkSetting *setting, const LkSection *sweep)
+{
+    for (guint i = 0; i < setting->graph->nodes->len; i++) {
+        const LkNode *node = setting->graph->nodes->pdata[i];
+        g_autofree char *key = g_strconcat(node->name, ".plugin", NULL);
+        if (!lk_section_entry(sweep, key))
+            continue;
+        g_auto(GStrv) lines = g_strsplit(node->values->text->str, "\n", -1);
+        g_autoptr(GString) given = g_string_new(NULL);
+        for (GStrv line = lines; *line; line++) {
+            g_autofree char *name = g_strndup(*line, strcspn(*line, " "));
+            if (line == lines || lk_section_entry(node->section, name))
+                g_string_append_printf(given, "%s\n", *line);
+        }
+        g_string_replace(text, node->values->text->str, given->str, 1);
+    }
+}
+
+char *lk_manifest_config(const LkExperiment *experiment, const LkConfig *config)
+{
+    g_autofree char *first = lk_setting_text(experiment->settings->pdata[0], TRUE);
+    GString *text = g_string_new(first);
+    const LkSection *sweep = lk_config_section(config, "sweep");
+    if (sweep) {
+        drop_defaults(text, experiment->settings->pdata[0], sweep);
+        g_string_append(text, "\n[sweep]\n");
+        for (guint i = 0; i < sweep->entries->len; i++)
+            append_axis(text, sweep->entries->pdata[i]);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,225 @@
+/* Parses the bytes of a block into rows and items. */
+#include "block.h"
+
+#define ZIP_MAGIC "PK\x03\x04"
+
+LkBlock *lk_block_new(void)
+{
+    LkFilledBlock *block = g_new0(LkFilledBlock, 1);
+    block->bytes = g_string_new(NULL);
+    lk_cells_init(&block->cells);
+    return &block->view;
+}
+
+void lk_block_free(LkBlock *view)
+{
+    LkFilledBlock *block = (LkFilledBlock *)view;
+    lk_cells_clear(&block->cells);
+    g_string_free(block->bytes, TRUE);
+    g_free(block->texts);
+    g_free(block->hints);
+    g_free(block->starts_sentence);
+    g_free(block->rows);
+    g_free(block);
+}
+
+gboolean lk_check_utf8(const LkSchema *schema, LkText text, size_t first_line, GError **error)
+{
+    const char *bad;
+    if ((schema->flags & LK_READ_ANY_BYTES) || g_utf8_validate_len(text.data, text.length, &bad))
+        return TRUE;
+    const char *name = schema->layout.name, *encoding = schema->options.encoding;
+    size_t line =
+        first_line + lk_count_byte(lk_span_between(text.data, bad), schema->dialect.newline);
+    if (line == 1 && lk_span_starts_with(text, ZIP_MAGIC))
+        return lk_fail(
+            error, LK_ERROR_DATA,
+            "%s is a zip archive or a spreadsheet's own file; unpack it, or save it as CSV", name);
+    if (!*bad)
+        return lk_fail(
+            error, LK_ERROR_DATA,
+            "%s:%zu: a NUL byte, so this is not UTF-8 text; if it is UTF-16, set encoding "
+            "(--encoding)",
+            name, line);
+    if (encoding)
+        return lk_fail(error, LK_ERROR_DATA, "%s:%zu: not %s text; check encoding (--encoding)",
+                       name, line, encoding);
+    return lk_fail(error, LK_ERROR_DATA,
+                   "%s:%zu: not UTF-8 text (byte 0x%02X); save it as UTF-8, or set encoding "
+                   "(--encoding) to one such as windows-1252 or UTF-16",
+                   name, line, (guchar)*bad);
+}
+
+/* Empties the block's arrays and makes room in them. */
+static void start_items(LkFilledBlock *block, size_t count)
+{
+    if (count > block->capacity) {
+        block->capacity = count + count / 4;
+        block->texts = g_renew(LkText, block->texts, block->capacity);
+        block->hints = g_renew(LkText, block->hints, block->capacity);
+        block->starts_sentence = g_renew(uint8_t, block->starts_sentence, block->capacity);
+        block->rows = g_renew(LkRow, block->rows, block->capacity);
+    }
+    g_string_chunk_clear(block->cells.strings);
+    block->view = (LkBlock){.batch = {.unit = LK_UNIT_TEXT, .texts = block->texts},
+                            .bytes = block->bytes->len};
+    block->complete_rows = block->complete_items = 0;
+    block->is_parsed = TRUE;
+}
+
+static LkText bytes_of(const LkFilledBlock *block)
+{
+    return (LkText){block->bytes->str, block->bytes->len};
+}
+
+void lk_block_take_as_one_item(LkFilledBlock *block)
+{
+    start_items(block, 1);
+    block->texts[block->view.batch.count++] = bytes_of(block);
+}
+
+static void split_plain_lines(LkFilledBlock *block)
+{
+    LkText *text = block->texts;
+    char newline = block->schema->dialect.newline;
+    for (LkText rest = bytes_of(block); rest.length; text++) {
+        *text = lk_span_take_until(&rest, newline);
+        text->length -= text->length && text->data[text->length - 1] == '\r';
+    }
+    block->view.batch.count = text - block->texts;
+}
+
+static gboolean starts_with_lone_quote(LkText line, char separator)
+{
+    return lk_span_is(lk_text_trim(lk_span_take_until(&line, separator)), "\"");
+}
+
+/* Where words were written with their quotes unescaped, two of those enclose the rows between them.
+ * Then each line has a row's cells; a short run must also start and end with the word `"`. */
+static gboolean swallows_rows(const LkSchema *schema, LkText row, size_t line_breaks)
+{
+    char separator = schema->dialect.separator;
+    size_t separators = schema->layout.column_count - 1;
+    LkText line = row;
+    for (LkText rest = row; rest.length;) {
+        line = lk_span_take_until(&rest, schema->dialect.newline);
+        if (lk_text_trim(line).length && lk_count_byte(line, separator) != separators)
+            return FALSE;
+    }
+    return (separators && line_breaks > 2) ||
+           (starts_with_lone_quote(lk_span_take_until(&row, schema->dialect.newline), separator) &&
+            starts_with_lone_quote(line, separator));
+}
+
+static gboolean parse_row(LkFilledBlock *block, LkParsedRow *record, LkQuoteState quotes,
+                          GError **error)
+{
+    const LkSchema *schema = block->schema;
+    LkRow *row = record->row;
+    if (quotes.in_quotes)
+        return lk_fail(error, LK_ERROR_DATA, "a quote opens a cell and is never closed");
+    if (quotes.stray_quote)
+        return lk_fail(error, LK_ERROR_DATA,
+                       "text follows the quote that closes a cell; in quotes, write \" as \"\"");
+    if (lk_span_starts_with(row->bytes, LK_BYTE_ORDER_MARK)) /* where files were joined */
+        row->bytes =
+            lk_span_between(row->bytes.data + strlen(LK_BYTE_ORDER_MARK), lk_span_end(row->bytes));
+    row->is_blank = lk_text_trim(row->bytes).length == 0;
+    row->is_item = !row->is_blank;
+    if (row->is_item && !schema->format->parse(schema, &block->cells, record, error))
+        return FALSE;
+    if (quotes.line_breaks && schema->layout.unit == LK_UNIT_WORD &&
+        swallows_rows(schema, row->bytes, quotes.line_breaks))
+        return lk_fail(
+            error, LK_ERROR_DATA,
+            "a quote makes the next rows part of this word; write the word \" as \"\"\"\"");
+    if (!row->is_item || !lk_schema_is_labelled(schema))
+        return TRUE;
+    if (!row->label.length && row->missing_cells > 0)
+        return lk_fail(error, LK_ERROR_DATA,
+                       "no label: the row lacks %d of the first row's %zu cells",
+                       row->missing_cells, schema->layout.column_count);
+    if (!row->label.length && !schema->format->by_label)
+        return lk_fail(error, LK_ERROR_DATA, "no label");
+    return record->text.length || lk_fail(error, LK_ERROR_DATA, "no text");
+}
+
+static gboolean ends_sentence(const LkFilledBlock *block, const LkParsedRow *record)
+{
+    const LkSchema *schema = block->schema;
+    const LkRow *row = record->row;
+    /* A repeated header ends one too; CoNLL-U's comments and ranges do not, within reason. */
+    if (!row->is_item)
+        return row->is_blank || schema->layout.column_count ||
+               block->view.row_count - block->complete_rows > 4 * LK_MAX_SENTENCE_WORDS;
+    return (schema->sentence_end.length && lk_span_equal(record->text, schema->sentence_end)) ||
+           block->view.batch.count - block->complete_items == LK_MAX_SENTENCE_WORDS;
+}
+
+static void add_record(LkFilledBlock *block, const LkParsedRow *record)
+{
+    LkBatch *batch = &block->view.batch;
+    block->view.row_count++;
+    if (record->row->is_item) {
+        block->texts[batch->count] = record->text;
+        block->hints[batch->count] = record->hint;
+        block->starts_sentence[batch->count] = batch->count == block->complete_items;
+        batch->count++;
+    }
+    if (batch->unit == LK_UNIT_WORD && ends_sentence(block, record)) {
+        block->complete_rows = block->view.row_count;
+        block->complete_items = batch->count;
+    }
+}
+
+static gboolean parse_rows(LkFilledBlock *block, GError **error)
+{
+    const LkSchema *schema = block->schema;
+    LkBlock *view = &block->view;
+    view->rows = block->rows;
+    view->batch.unit = schema->layout.unit;
+    view->batch.hints = schema->hint_column == LK_NO_COLUMN ? NULL : block->hints;
+    view->batch.starts_sentence =
+        schema->layout.unit == LK_UNIT_WORD ? block->starts_sentence : NULL;
+
+    size_t line = block->first_line;
+    for (LkText rest = bytes_of(block); rest.length; line++) {
+        LkQuoteState quotes;
+        LkRow *row = &block->rows[view->row_count];
+        *row = (LkRow){.bytes = lk_take_row(&schema->dialect, &rest, &quotes),
+                       .line = line,
+                       .label = lk_span_of(""),
+                       .weight = 1};
+        LkParsedRow record = {.row = row, .text = lk_span_of(""), .hint = lk_span_of("")};
+        if (!parse_row(block, &record, quotes, error)) {
+            g_prefix_error(error, "%s:%zu: ", schema->layout.name, line);
+            return FALSE;
+        }
+        add_record(block, &record);
+        line += quotes.line_breaks;
+    }
+    return TRUE;
+}
+
+gboolean lk_block_parse(LkBlock *view, GError **error)
+{
+    LkFilledBlock *block = (LkFilledBlock *)view;
+    if (block->is_parsed)
+        return TRUE;
+    const LkSchema *schema = block->schema;
+    start_items(block, block->line_count + 1);
+    if (lk_schema_has_plain_lines(schema)) {
+        split_plain_lines(block);
+        return TRUE;
+    }
+    return lk_check_utf8(schema, bytes_of(block), block->first_line, error) &&
+           parse_rows(block, error);
+}
+
+const LkText *lk_block_cells(LkBlock *view, const LkRow *row)
+{
+    LkFilledBlock *block = (LkFilledBlock *)view;
+    LkRow copy = *row;
+    lk_split_table_row(block->schema, &block->cells, &copy);
+    return block->cells.cells;
+}

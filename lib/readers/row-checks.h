@@ -1,0 +1,27 @@
+/* Rows that parse, but that the rest of their file shows to be misread. */
+#pragma once
+
+#include <lidkit/data.h>
+
+typedef struct {
+    const char *name; /* of the file */
+    const LkData *data;
+    gboolean has_counts;
+    size_t first_item, known_labels;
+    size_t last_line;
+    gboolean last_label_is_new;
+    GArray *untabbed; /* labels that only rows without a tab have had */
+
+    size_t grouped_line; /* of the first count like 12.765; 0 for none */
+    gboolean has_whole_counts, has_fractions;
+} LkRowChecks;
+
+/* For one file, whose items are about to be added to `data`. */
+LkRowChecks lk_row_checks_new(const LkData *data, const char *name, gboolean has_counts);
+void lk_row_checks_clear(LkRowChecks *checks);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LkRowChecks, lk_row_checks_clear)
+
+/* Notes the row whose item was just added. */
+gboolean lk_row_checks_note(LkRowChecks *checks, const LkRow *row, GError **error);
+/* Fails on any row that is still in doubt at the end of the file. */
+gboolean lk_row_checks_finish(const LkRowChecks *checks, GError **error);

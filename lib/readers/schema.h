@@ -1,0 +1,109 @@
+/* How the rows of one file become items: its format, and what the top of the file showed. */
+#pragma once
+
+#include "cells.h"
+
+#include <lidkit/data.h>
+
+#define LK_NO_COLUMN (-1)
+#define LK_MAX_TITLE_ROWS 10
+
+typedef struct LkSchema LkSchema;
+
+/* What a row says. */
+typedef struct {
+    LkRow *row;
+    LkText text, hint;
+} LkParsedRow;
+
+/* The first lines of a file: all that have arrived, of those that start in LK_SAMPLE_BYTES. */
+#define LK_SAMPLE_BYTES (32 << 10)
+typedef struct {
+    LkText lines;
+    gboolean is_final; /* or else more lines can be had */
+} LkSample;
+
+typedef enum {
+    LK_SNIFF_DONE,
+    LK_SNIFF_NEEDS_MORE,
+    LK_SNIFF_FAILED,
+} LkSniffResult;
+
+typedef struct {
+    const char *name;
+    LkUnit unit;         /* unless `sniff` finds otherwise */
+    gboolean by_label;   /* the file's name is the label */
+    const char *divides; /* the separators that a table may have, likeliest first */
+    gboolean has_quotes; /* with any separator */
+    /* Completes the schema from the first lines; may be NULL. */
+    LkSniffResult (*sniff)(LkSchema *schema, LkSample sample, GError **error);
+    /* Reads a row that is not blank. The caller adds the file and line to an error. */
+    gboolean (*parse)(const LkSchema *schema, LkCells *cells, LkParsedRow *record, GError **error);
+} LkFormat;
+
+struct LkSchema {
+    LkLayout layout;
+    const LkFormat *format; /* NULL until it is known */
+    LkReadOptions options;
+    LkReadFlags flags;
+    LkDialect dialect;
+    int text_column, label_column, hint_column;
+    GStrv columns;       /* layout.columns */
+    size_t header_bytes; /* how much of the file comes before its first row */
+    LkText sentence_end;
+};
+
+static inline gboolean lk_schema_is_labelled(const LkSchema *schema)
+{
+    return (schema->flags & LK_READ_LABELS) != 0;
+}
+
+/* ---- lists.c ---- */
+
+extern const LkFormat lk_lines_format, lk_counts_format, lk_ranked_format;
+
+/* One of those three, by the look of the lines; or NULL for a table. */
+const LkFormat *lk_guess_list_format(LkText lines, char newline);
+
+static inline gboolean lk_schema_has_plain_lines(const LkSchema *schema)
+{
+    return schema->format == &lk_lines_format && !lk_schema_is_labelled(schema);
+}
+
+/* ---- formats.c ---- */
+
+extern const LkFormat lk_csv_format;
+
+/* Sets the format from the options or the file's name, where either tells it. */
+gboolean lk_schema_choose_format(LkSchema *schema, const char *path, GError **error);
+/* Sets the rest, and the format if it is still unknown. */
+LkSniffResult lk_schema_sniff(LkSchema *schema, LkSample sample, GError **error);
+
+/* ---- columns.c ---- */
+
+/* Sets the columns and the unit from a row of names. Fails when one that is needed is missing. */
+gboolean lk_schema_find_columns(LkSchema *schema, const LkText *names, size_t count,
+                                GError **error);
+/* Keeps a copy of the names as the layout's. */
+void lk_schema_name_columns(LkSchema *schema, const LkText *names, size_t count);
+/* Puts the file, and the line of `lines` that `place` is in, before the error's message. */
+void lk_schema_locate_error(const LkSchema *schema, LkText lines, const char *place,
+                            GError **error);
+gboolean lk_is_usual_column_name(LkText name);
+/* Whether a line is a header such as "Word" or "id,token". */
+gboolean lk_is_word_header(LkText line);
+/* The index that an option such as "2" stands for, or LK_NO_COLUMN. */
+int lk_column_from_number(const char *option, size_t count);
+
+/* ---- header.c, table.c and jsonl.c ---- */
+
+LkSniffResult lk_sniff_table(LkSchema *schema, LkSample sample, GError **error);
+LkSniffResult lk_sniff_conll(LkSchema *schema, LkSample sample, GError **error);
+gboolean lk_parse_table_row(const LkSchema *schema, LkCells *cells, LkParsedRow *record,
+                            GError **error);
+/* Splits a row into at least `layout.column_count` cells, and notes in it how that went. */
+void lk_split_table_row(const LkSchema *schema, LkCells *cells, LkRow *row);
+
+LkSniffResult lk_sniff_jsonl(LkSchema *schema, LkSample sample, GError **error);
+gboolean lk_parse_jsonl_row(const LkSchema *schema, LkCells *cells, LkParsedRow *record,
+                            GError **error);

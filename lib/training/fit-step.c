@@ -1,0 +1,164 @@
+#include "fit-step.h"
+
+#include "apply.h"
+#include "core/base/memory.h"
+#include "core/pipeline/saved-model.h"
+
+#include <stdlib.h>
+
+/* ---- What a plugin's `fit` may call ---- */
+
+typedef struct {
+    LkFit fit;
+    LkStep *step;
+    LkSession *session;
+} Fitting;
+
+void *lk_fit_array(LkFit *fit, const char *name, LkType type, size_t count)
+{
+    void *contents;
+    lk_arrays_add(((Fitting *)fit)->step->arrays, name, type,
+                  lk_aligned_bytes(count * lk_type_size(type), &contents));
+    return contents;
+}
+
+void lk_fit_store(LkFit *fit, const char *name, LkType type, const void *values, size_t count)
+{
+    void *contents = lk_fit_array(fit, name, type, count);
+    if (count > 0)
+        memcpy(contents, values, count * lk_type_size(type));
+}
+
+void lk_fit_parallel(LkFit *fit, size_t count, LkTask task, void *data)
+{
+    lk_workers_run(((Fitting *)fit)->session->workers, count, task, data);
+}
+
+void lk_fit_progress(LkFit *fit, double done, const char *note)
+{
+    const Fitting *fitting = (Fitting *)fit;
+    lk_session_progress(fitting->session, fitting->step->node->name, done, note);
+}
+
+void lk_fit_warn(LkFit *fit, const char *format, ...)
+{
+    const Fitting *fitting = (Fitting *)fit;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *header = lk_section_header(fitting->step->node->section);
+    lk_session_warn(fitting->session, "%s %s", header, message);
+}
+
+gboolean lk_fit_continues(LkFit *fit, GError **error)
+{
+    return lk_session_continues(((Fitting *)fit)->session, error);
+}
+
+static pthread_mutex_t rand_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void lk_rand_lock(uint32_t seed)
+{
+    pthread_mutex_lock(&rand_lock);
+    srand(seed);
+}
+
+void lk_rand_unlock(void)
+{
+    pthread_mutex_unlock(&rand_lock);
+}
+
+/* ---- One job ---- */
+
+typedef struct {
+    LkFeed feed;
+    LkWork work;
+    LkExamples examples;
+    int32_t *known_labels;
+} Examples;
+
+static void clear_examples(Examples *examples)
+{
+    lk_feed_clear(&examples->feed);
+    lk_work_clear(&examples->work);
+    g_free(examples->known_labels);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examples, clear_examples)
+
+static gboolean gather(LkJob *job, const LkStep *step, const LkSet *set, LkPurpose purpose,
+                       Examples *out, GError **error)
+{
+    if (!lk_job_feed(job, set, purpose, &out->feed, error))
+        return FALSE;
+    LkCall call =
+        lk_step_prepare(step, &out->work, &set->items.batch, 0, out->feed.text, out->feed.sources);
+    out->examples = (LkExamples){.input = call.input, .items = set->items};
+    out->examples.items.batch = call.input.batch;
+    return TRUE;
+}
+
+static void hide_unknown_labels(Examples *dev, const LkLabels *known)
+{
+    LkItems *items = &dev->examples.items;
+    dev->known_labels = g_new(int32_t, items->batch.count);
+    for (size_t i = 0; i < items->batch.count; i++)
+        dev->known_labels[i] =
+            (size_t)items->labels[i] < known->count ? items->labels[i] : LK_NO_LABEL;
+    items->labels = dev->known_labels;
+}
+
+static gboolean check_weights(const LkItems *items, GError **error)
+{
+    for (size_t i = 0; i < items->batch.count; i++)
+        if (items->weights[i] > 0)
+            return TRUE;
+    return lk_fail(error, LK_ERROR_DATA, "has no items left to train on");
+}
+
+static gboolean learn(LkJob *job, LkStep *step, GError **error)
+{
+    const LkScope *scope = &job->scope;
+    g_auto(Examples) train = {0};
+    g_auto(Examples) dev = {0};
+    if (!gather(job, step, scope->train, LK_FOR_FITTING, &train, error) ||
+        (scope->dev && !gather(job, step, scope->dev, LK_FOR_SCORING, &dev, error)))
+        return FALSE;
+    if (scope->dev)
+        hide_unknown_labels(&dev, scope->labels);
+
+    LkSession *session = job->planner->session;
+    Fitting fitting = {.fit = {.shape = &step->shape,
+                               .train = &train.examples,
+                               .dev = scope->dev ? &dev.examples : NULL,
+                               .seed = scope->seed,
+                               .threads = lk_workers_count(session->workers),
+                               .report = job->report},
+                       .step = step,
+                       .session = session};
+    lk_fit_progress(&fitting.fit, 0, NULL);
+    double started = lk_seconds();
+    if (!check_weights(&scope->train->items, error) ||
+        !step->plugin->fit(step->instance, &fitting.fit, error))
+        return lk_step_blame(step, error);
+    job->fit_seconds = lk_seconds() - started;
+    lk_fit_progress(&fitting.fit, 1, NULL);
+    return TRUE;
+}
+
+LkStep *lk_fit_step(LkJob *job, GError **error)
+{
+    LkSession *session = job->planner->session;
+    g_autoptr(LkStep) step = lk_step_new(job->node, job->scope.labels, job->scope.unit);
+    step->text = job->text ? job->text->step : NULL;
+    for (guint i = 0; i < job->inputs->len; i++)
+        g_ptr_array_add(step->inputs, ((const LkJob *)job->inputs->pdata[i])->step);
+    job->report = lk_report_new(job->node->name, step->plugin->name);
+
+    if (!lk_session_continues(session, error) || !lk_step_take_shape(step, error) ||
+        (step->plugin->fit && !learn(job, step, error)) ||
+        (job->node->is_saved_model && !lk_saved_model_read(step, error)) ||
+        !lk_step_load(step, session, error))
+        return NULL;
+    return g_steal_pointer(&step);
+}

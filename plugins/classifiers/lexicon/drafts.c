@@ -1,0 +1,45 @@
+/* Entries on their way into the tables. */
+#include "compile.h"
+
+uint32_t add_row(Compiler *compiler, size_t width)
+{
+    uint32_t row = compiler->rows->len;
+    g_byte_array_set_size(compiler->rows, row + width);
+    memset(compiler->rows->data + row, 0, width);
+    return row;
+}
+
+void draft_point_to_row(Draft *draft, uint32_t row)
+{
+    uint32_t head = GUINT32_TO_LE(row / LANE_BLOCK << 8 | ROW_MARKER);
+    memcpy(draft->cells, &head, sizeof head);
+    draft->cell_count = ROW_CELLS;
+}
+
+static int compare_drafts(const void *left, const void *right)
+{
+    const Draft *a = left, *b = right;
+    return (a->worth < b->worth) - (a->worth > b->worth);
+}
+
+void sort_drafts(GArray *drafts)
+{
+    g_array_sort(drafts, compare_drafts);
+}
+
+void bucket_add(Bucket *bucket, const Draft *draft)
+{
+    size_t slot = 0, used = 0;
+    for (; slot < BUCKET_SLOTS && bucket->ends[slot]; slot++) {
+        if (bucket->fingerprints[slot] == (uint16_t)draft->hash)
+            return;
+        used = cells_end(bucket->ends[slot]);
+    }
+    size_t count = MIN(draft->cell_count, BUCKET_CELLS - used);
+    size_t least = draft->cells[0].lane == ROW_MARKER ? ROW_CELLS : (draft->cell_count + 1U) / 2;
+    if (slot == BUCKET_SLOTS || count < least)
+        return;
+    bucket->fingerprints[slot] = (uint16_t)draft->hash;
+    bucket->ends[slot] = draft->band << END_BITS | (used + count);
+    memcpy(bucket->cells + used, draft->cells, count * sizeof(Cell));
+}
