@@ -73,7 +73,15 @@ def test_what_is_installed(prefix):
 
 def test_each_header_stands_alone(prefix):
     for header in (prefix.root / "include" / "lidkit").iterdir():
-        cc("-std=c11", "-fsyntax-only", "-include", header, "-xc", "/dev/null", *prefix.pkg_config("--cflags"))
+        cc(
+            "-std=c11",
+            "-fsyntax-only",
+            "-include",
+            header,
+            "-xc",
+            "/dev/null",
+            *prefix.pkg_config("--cflags"),
+        )
 
 
 def test_the_example_plugins_build_conform_train_and_reload(prefix):

@@ -18,25 +18,29 @@ static inline uint32_t utf8_next(const char **cursor)
 {
     const uint8_t *bytes = (const uint8_t *)(*cursor)++;
     uint32_t lead = bytes[0];
-    if (G_LIKELY(lead < 0x80))
+    if (lead < 0x80)
         return lead;
-    if (G_UNLIKELY(lead < 0xC2 || !utf8_continues(bytes[1])))
+    /* Without its top bit, a byte that continues a character is below 0x40. */
+    uint32_t second = bytes[1] ^ 0x80U;
+    if (G_UNLIKELY(lead < 0xC2 || second >= 0x40))
         return UTF8_REPLACEMENT;
+    uint32_t character = lead << 6 | second;
     if (lead < 0xE0) {
         *cursor += 1;
-        return (lead & 0x1F) << 6 | (bytes[1] & 0x3F);
+        return character & 0x7FF;
     }
-    if (G_UNLIKELY(!utf8_continues(bytes[2])))
+    uint32_t third = bytes[2] ^ 0x80U;
+    if (G_UNLIKELY(third >= 0x40))
         return UTF8_REPLACEMENT;
-    if (lead < 0xF0) {
+    character = character << 6 | third;
+    if (G_LIKELY(lead < 0xF0)) {
         *cursor += 2;
-        return (lead & 0x0F) << 12 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F);
+        return character & 0xFFFF;
     }
     if (G_UNLIKELY(lead > 0xF4 || !utf8_continues(bytes[3])))
         return UTF8_REPLACEMENT;
     *cursor += 3;
-    return (lead & 0x07) << 18 | (bytes[1] & 0x3F) << 12 | (bytes[2] & 0x3F) << 6 |
-           (bytes[3] & 0x3F);
+    return (character << 6 | (bytes[3] & 0x3F)) & 0x1FFFFF;
 }
 
 static inline void utf8_append(GString *out, uint32_t character)

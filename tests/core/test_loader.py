@@ -90,6 +90,7 @@ def test_the_flag_comes_before_the_variable_and_the_current_folder_is_never_sear
     lidkit.environment["LIDKIT_PLUGIN_PATH"] = ":"
     assert "unknown plugin" in lidkit.error("plugins", "mine", cwd=lidkit.folder / "given")
 
+
 def test_a_plugin_may_state_its_version(lidkit):
     source = SOUND.replace("BEFORE", "").replace("BODY", "(void)0")
     source = lidkit.write("mine.c", source.replace(".predict =", '.version = "1.2", .predict ='))

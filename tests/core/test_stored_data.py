@@ -36,6 +36,7 @@ def test_a_stored_run_folder_merges_into_its_recorded_results(lidkit):
     assert merged["winner"] == recorded["winner"]
     assert merged["results"] == [{**row, "run": "run"} for row in recorded["results"]]
 
+
 @pytest.mark.parametrize("space", "\t\x0b\x85\xa0\u2009\u3000")
 def test_a_model_of_words_splits_a_text_at_any_white_space(lidkit, space):
     detect = ("detect", "-m", FIXTURES / "v1/tagger.lidkit", "--top", "2")

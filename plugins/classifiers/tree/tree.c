@@ -163,8 +163,8 @@ static inline size_t find_leaf(const Tree *tree, const float *values)
 {
     for (const Test *test = tree->tests;; test = &tree->tests[test->branch]) {
 #pragma GCC unroll 4
-        for (; fails(test, values); test++)
-            ;
+        for (gboolean failed = fails(test, values); failed;)
+            failed = fails(++test, values);
         if (!test->branch)
             return (size_t)(test - tree->tests);
     }

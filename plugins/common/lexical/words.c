@@ -19,8 +19,9 @@ static inline Glyph next_glyph(const Scanner *scanner, const uint8_t **at, uint3
     const char *cursor = (const char *)*at;
     *character = utf8_next(&cursor);
     *at = (const uint8_t *)cursor;
-    return alphabet_glyph(&scanner->alphabet,
-                          *character < PAGE_SIZE * PAGE_COUNT ? *character : UTF8_REPLACEMENT);
+    if (G_UNLIKELY(*character >= PAGE_SIZE * PAGE_COUNT))
+        *character = UTF8_REPLACEMENT;
+    return alphabet_glyph(&scanner->alphabet, *character);
 }
 
 static inline gboolean is_ascii_letter(uint8_t byte)
