@@ -14,6 +14,9 @@ plugindir = $(libdir)/lidkit-1
 AM_LDFLAGS = -module -avoid-version -shared -Wl,-z,now -Wl,--as-needed
 PLUGIN_LIBS = liblidkit.la $(GLIB_LIBS) -lm
 
+# Prints the lines of a file as a string of C.
+AS_C_STRING = sed 's/["\\]/\\&/g; s/.*/"&\\n"/'
+
 plugin_LTLIBRARIES =
 noinst_LTLIBRARIES =
 dist_plugin_DATA =

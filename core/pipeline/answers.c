@@ -22,9 +22,12 @@ static int by_confidence(const void *left, const void *right)
 static void add_runners_up(const LkScores *scores, size_t item, LkAnswer *answers, size_t room)
 {
     const float *row = lk_scores_row(scores, item);
+    /* What the confidence lacks of the decision's probability is the chance of no label at all. */
+    float decided = row[scores->decisions[item]], confidence = scores->confidences[item];
+    float scale = confidence < decided ? confidence / decided : 1;
     size_t count = 0;
     for (int32_t label = 0; label < (int32_t)scores->labels->count; label++) {
-        LkAnswer answer = {scores->labels->names[label], label, row[label]};
+        LkAnswer answer = {scores->labels->names[label], label, row[label] * scale};
         if (label == scores->decisions[item] || !(row[label] > 0) ||
             (count == room && by_confidence(&answer, &answers[room - 1]) > 0))
             continue;
@@ -44,7 +47,7 @@ void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkReque
         float confidence = scores->confidences[item];
         for (size_t rank = 1; rank < top; rank++)
             answers[rank] = (LkAnswer){.index = LK_NO_LABEL};
-        if (label == LK_NO_LABEL || !(confidence >= request->min_confidence) ||
+        if (label == LK_NO_LABEL || !lk_request_accepts(request, label, confidence) ||
             lk_text_trim(texts[item]).length == 0) {
             answers[0] = undetermined;
             continue;

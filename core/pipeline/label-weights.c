@@ -1,19 +1,22 @@
-/* Reads a list such as "en=3,de" against a model's labels. */
+#include "label-weights.h"
+
 #include "core/config/options.h"
 
 #include <math.h>
 
-/* A tag such as pt-BR is nearest to its language, whatever its other letters resemble. */
-static char *suggest_label(const LkLabels *labels, const char *name)
+static gboolean select_label(const LkLabels *labels, const char *name, uint8_t *selected,
+                             GError **error)
 {
-    g_autofree char *language = g_strndup(name, strcspn(name, "-_"));
-    return lk_suggest(lk_labels_find(labels, language) == LK_NO_LABEL ? name : language,
-                      labels->names);
+    int32_t label = lk_labels_find(labels, name);
+    if (label != LK_NO_LABEL)
+        return selected[label] = TRUE;
+    return lk_fail(error, LK_ERROR_CONFIG,
+                   "the model has no label '%s'; `lidkit languages` lists them", name);
 }
 
-float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error)
+float *lk_weigh_labels(const LkLabels *labels, const char *list, LkSelectLabels select, void *data,
+                       GError **error)
 {
-    const LkLabels *labels = lk_model_labels(model);
     static const LkOption option = {.type = LK_OPTION_WEIGHTS, .max = INFINITY, .required = TRUE};
     g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
     LkList given;
@@ -29,14 +32,14 @@ float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **er
     }
     g_autofree float *weights = g_new0(float, labels->count);
     for (size_t i = 0; i < given.count; i++) {
-        int32_t label = lk_labels_find(labels, given.names[i]);
-        if (label == LK_NO_LABEL) {
-            g_autofree char *suggestion = suggest_label(labels, given.names[i]);
-            lk_fail(error, LK_ERROR_CONFIG, "the model has no label '%s'%s", given.names[i],
-                    *suggestion ? suggestion : "; `lidkit inspect` lists them");
+        g_autofree uint8_t *selected = g_new0(uint8_t, labels->count);
+        if (select ? !select(data, given.names[i], selected, error)
+                   : !select_label(labels, given.names[i], selected, error))
             return NULL;
-        }
-        weights[label] = (float)(given.numbers[i] / most);
+        /* "pt-BR,pt=0.9" names one label twice. */
+        for (size_t label = 0; label < labels->count; label++)
+            weights[label] =
+                MAX(weights[label], selected[label] * (float)(given.numbers[i] / most));
     }
     return g_steal_pointer(&weights);
 }

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/names.h"
 #include "core/plugin/loader.h"
+#include "label-weights.h"
 #include "scoring.h"
 
 /* Bounds what one file can make the loader do, however its models nest. */
@@ -101,8 +102,8 @@ static gboolean load(void *instance, LkLoad *load, GError **error)
     const LkCoreLoad *core = (const LkCoreLoad *)load;
     if (!(self->model = open_nested(core, error)))
         return FALSE;
-    if (self->languages &&
-        !(self->weights = lk_model_weigh_labels(self->model, self->languages, error)))
+    if (self->languages && !(self->weights = lk_weigh_labels(&self->model->labels, self->languages,
+                                                             NULL, NULL, error)))
         return FALSE;
     if (!lk_keeps_own_labels(core->step->node))
         return translate_labels(self, load->shape->labels, error);

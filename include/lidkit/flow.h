@@ -52,8 +52,9 @@ static inline void lk_rows_end_row(LkRows *rows)
 
 /* ---- Scores ---- */
 
-/* Per item: probabilities that sum to 1, a decision, and the decision's probability. An item that
- * abstains has all zeros and the decision LK_NO_LABEL. An output starts uninitialised. */
+/* Per item: probabilities that sum to 1, a decision, and a confidence: the decision's probability,
+ * or less where no label at all may be right. An item that abstains has all zeros and the decision
+ * LK_NO_LABEL. An output starts uninitialised. */
 typedef struct {
     size_t count;
     const LkLabels *labels;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <lidkit/data.h>
+#include <lidkit/languages.h>
 #include <lidkit/types.h>
 
 G_BEGIN_DECLS
@@ -61,10 +62,15 @@ typedef struct {
     unsigned top;               /* answers per item; 0 means 1 */
     float min_confidence;       /* a best answer below this becomes LK_UNDETERMINED */
     unsigned threads;           /* 0: every core, where the batch is large enough to gain */
+    const float
+        *thresholds; /* with LK_SIZED: `min_confidence` by label, from lk_model_thresholds() */
 } LkRequest;
 
-/* Turns a list such as "en=3,de" into a weight per label, 0 for those not listed. g_free() it. */
+/* Turns a list such as "en=3,de" into a weight per label, 0 for those not listed. Its names
+ * are as for lk_languages_select(). g_free() it. */
 LK_API float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error);
+/* The same for least confidences, such as "0.5,en=0.8", where a bare number is for the rest. */
+LK_API float *lk_model_thresholds(const LkModel *model, const char *list, GError **error);
 
 /* Labels one string, which may hold any bytes. */
 LK_API gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answer, GError **error);

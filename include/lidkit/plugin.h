@@ -13,6 +13,7 @@
 
 #include <lidkit/fit.h>
 #include <lidkit/flow.h>
+#include <lidkit/languages.h>
 #include <lidkit/options.h>
 #include <lidkit/report.h>
 #include <lidkit/types.h>

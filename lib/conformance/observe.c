@@ -113,8 +113,9 @@ static const char *find_probability_fault(const LkScores *scores, size_t item, c
         return total == 0 ? NULL : "it abstains, but its probabilities are not all 0";
     if (fabs(total - 1) > SUM_TOLERANCE)
         return "its probabilities do not sum to 1";
-    if (!(fabsf(scores->confidences[item] - row[decision]) <= SUM_TOLERANCE))
-        return "its confidence is not its decision's probability";
+    if (!(scores->confidences[item] >= 0 &&
+          scores->confidences[item] <= row[decision] + SUM_TOLERANCE))
+        return "its confidence is not from 0 to its decision's probability";
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 /* Scores a saved model on labelled data. */
 #include "core/base/sized.h"
+#include "core/pipeline/answers.h"
 #include "core/pipeline/saved-model.h"
-#include "core/pipeline/scoring.h"
 #include "core/plugin/loader.h"
 #include "evaluation.h"
 #include "lib/training/corpus.h"
@@ -15,7 +15,7 @@ LkConfig *lk_config_read_default_evaluators(GError **error)
 
 typedef struct {
     LkScores *all;
-    float min_confidence;
+    const LkRequest *request;
     _Atomic uint64_t nanoseconds;
 } Collection;
 
@@ -25,7 +25,9 @@ static void collect(void *data, size_t first, const LkScores *scores)
     LkScores *all = collection->all;
     lk_scores_copy(all, first, scores, 0, scores->count);
     for (size_t item = first; item < first + scores->count; item++) {
-        if (all->confidences[item] < collection->min_confidence) {
+        if (all->decisions[item] != LK_NO_LABEL &&
+            !lk_request_accepts(collection->request, all->decisions[item],
+                                all->confidences[item])) {
             memset(lk_scores_row(all, item), 0, all->labels->count * sizeof(float));
             all->decisions[item] = LK_NO_LABEL;
             all->confidences[item] = 0;
@@ -54,7 +56,7 @@ static json_t *score_model(LkModel *model, const LkEvaluation *evaluation, const
     g_auto(LkOutput) output = {0};
     lk_output_reset_scores(&output, batch->count, &model->labels);
     unsigned threads = request->threads ? request->threads : evaluation->session->host.threads;
-    Collection collection = {.all = &output.scores, .min_confidence = request->min_confidence};
+    Collection collection = {.all = &output.scores, .request = request};
     LkQuery query = {.label_weights = request->label_weights,
                      .core_nanoseconds = &collection.nanoseconds,
                      .session = evaluation->session};

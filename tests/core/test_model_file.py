@@ -89,9 +89,9 @@ def test_arrays_cannot_multiply_one_long_name(lidkit, model):
     assert "names of its arrays overlap" in refusal(lidkit, resealed(forged))
 
 
-def test_a_regional_tag_is_pointed_to_its_language(lidkit, model):
-    message = lidkit.run("detect", "-m", "a.lidkit", "--languages", "es-FR", status=1).stderr
-    assert "did you mean 'es'?" in message
+def test_a_regional_tag_stands_for_its_language(lidkit, model):
+    answer = lidkit("detect", "-m", "a.lidkit", "--languages", "es-FR", stdin="the cat")
+    assert answer == "es\t1.0000\n"
 
 
 def test_a_full_disk_leaves_the_old_model_and_no_litter(lidkit, model):

@@ -1,0 +1,243 @@
+/* Finds labels by the language that they stand for. */
+#include "labels.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    LkTag *tags;
+    int32_t *next;         /* the next label that is filed under the same language */
+    GHashTable *by_filing; /* the first label that is filed under a language, plus 1 */
+    GHashTable *by_label;  /* by spelling_key(), plus 1 */
+    GHashTable *by_name;   /* the same, by their languages' names */
+} Index;
+
+struct LkLanguages {
+    const LkLabels *labels;
+    _Atomic(Index *) index;
+};
+
+/* ---- The index ---- */
+
+typedef char Key[LK_MAX_LABEL_BYTES + 1];
+
+/* Too long a spelling gives "", which is no label. */
+static const char *spelling_key(LkText spelling, Key key)
+{
+    size_t length = spelling.length < sizeof(Key) ? spelling.length : 0;
+    for (size_t i = 0; i < length; i++)
+        key[i] = spelling.data[i] == '_' ? '-' : g_ascii_tolower(spelling.data[i]);
+    key[length] = '\0';
+    return key;
+}
+
+static void add_spelling(GHashTable *table, LkText spelling, int32_t label)
+{
+    Key key;
+    if (*spelling_key(spelling, key))
+        g_hash_table_insert(table, g_strdup(key), GINT_TO_POINTER(label + 1));
+}
+
+static int32_t look_up(GHashTable *table, const void *key)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(table, key)) - 1;
+}
+
+/* A label is a tag and no more, or a language's name. */
+static LkTag parse_label(const LkLabels *labels, const char *label)
+{
+    /* Wikipedia's `als`, and so lid.176's, is Alemannic. Albanian is `sq` there. */
+    if (g_str_equal(label, "als") && lk_labels_find(labels, "sq") != LK_NO_LABEL)
+        label = "gsw";
+    LkTag tag = lk_tag_parse(lk_span_of(label));
+    if (tag.language && !tag.has_more)
+        return tag;
+    gboolean may_be_name = strlen(label) > 3 && !strpbrk(label, G_CSET_DIGITS "_");
+    return (LkTag){.language = may_be_name ? lk_language_named(lk_span_of(label)) : NULL};
+}
+
+static Index *new_index(const LkLabels *labels)
+{
+    Index index = {.tags = g_new(LkTag, labels->count),
+                   .next = g_new(int32_t, labels->count),
+                   .by_filing = g_hash_table_new(NULL, NULL),
+                   .by_label = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (int32_t label = (int32_t)labels->count - 1; label >= 0; label--) {
+        add_spelling(index.by_label, lk_span_of(labels->names[label]), label);
+        index.tags[label] = parse_label(labels, labels->names[label]);
+        LkLanguage language = index.tags[label].language;
+        if (!language)
+            continue;
+        LkLanguage filed = lk_language_filed_under(language);
+        index.next[label] = look_up(index.by_filing, filed);
+        g_hash_table_insert(index.by_filing, (void *)filed, GINT_TO_POINTER(label + 1));
+        add_spelling(index.by_name, lk_language_fact(language, LK_LANGUAGE_NAME), label);
+        if (filed != language)
+            add_spelling(index.by_name, lk_language_fact(filed, LK_LANGUAGE_NAME), label);
+    }
+    return g_memdup2(&index, sizeof index);
+}
+
+static void free_index(Index *index)
+{
+    g_free(index->tags);
+    g_free(index->next);
+    g_hash_table_unref(index->by_filing);
+    g_hash_table_unref(index->by_label);
+    g_hash_table_unref(index->by_name);
+    g_free(index);
+}
+
+/* Threads race to build it without a lock, so a fork can never find one held. */
+static const Index *index_of(LkLanguages *languages)
+{
+    if (!languages->index) {
+        Index *own = new_index(languages->labels), *none = NULL;
+        if (!atomic_compare_exchange_strong(&languages->index, &none, own))
+            free_index(own);
+    }
+    return languages->index;
+}
+
+LkLanguages *lk_languages_new(const LkLabels *labels)
+{
+    LkLanguages *languages = g_new0(LkLanguages, 1);
+    languages->labels = labels;
+    return languages;
+}
+
+void lk_languages_free(LkLanguages *languages)
+{
+    if (languages->index)
+        free_index(languages->index);
+    g_free(languages);
+}
+
+const LkLabels *lk_languages_labels(const LkLanguages *languages)
+{
+    return languages->labels;
+}
+
+const LkTag *lk_languages_tag(LkLanguages *languages, int32_t label)
+{
+    return &index_of(languages)->tags[label];
+}
+
+/* ---- Matching ---- */
+
+static unsigned subtag_distance(const char *one, const char *other)
+{
+    return g_str_equal(one, other) ? 0 : !*one || !*other ? 1 : 2;
+}
+
+/* Between tags that are filed under one language. The language itself weighs most. */
+static unsigned distance(const LkTag *one, const LkTag *other)
+{
+    return 9 * (one->language != other->language) +
+           3 * subtag_distance(one->script, other->script) +
+           subtag_distance(one->region, other->region);
+}
+
+static gboolean has_usual_script(const LkTag *tag)
+{
+    return lk_span_starts_with(lk_language_fact(tag->language, LK_LANGUAGE_SCRIPTS), tag->script);
+}
+
+/* Returns the nearest label to a tag. `selected` is NULL, or gets a flag for all that are as near.
+ */
+static int32_t find_nearest(const Index *index, const LkTag *tag, uint8_t *selected)
+{
+    int32_t first = tag->language
+                        ? look_up(index->by_filing, lk_language_filed_under(tag->language))
+                        : LK_NO_LABEL;
+    int32_t best = first;
+    for (int32_t label = first; label != LK_NO_LABEL; label = index->next[label]) {
+        unsigned own = distance(tag, &index->tags[label]),
+                 least = distance(tag, &index->tags[best]);
+        if (own < least || (own == least && has_usual_script(&index->tags[label]) &&
+                            !has_usual_script(&index->tags[best])))
+            best = label;
+    }
+    for (int32_t label = first; selected && label != LK_NO_LABEL; label = index->next[label])
+        selected[label] |= distance(tag, &index->tags[label]) == distance(tag, &index->tags[best]);
+    return best;
+}
+
+static int32_t find_exact(LkLanguages *languages, LkText name)
+{
+    Key key;
+    int32_t label = look_up(index_of(languages)->by_label, spelling_key(name, key));
+    return label != LK_NO_LABEL || g_str_is_ascii(key) ? label
+                                                       : lk_labels_find(languages->labels, key);
+}
+
+static int32_t find_one(LkLanguages *languages, LkText name, uint8_t *selected)
+{
+    const Index *index = index_of(languages);
+    int32_t label = find_exact(languages, name);
+    if (label == LK_NO_LABEL) {
+        Key key;
+        LkTag tag = lk_tag_parse(name);
+        int32_t named = look_up(index->by_name, spelling_key(name, key));
+        if (named != LK_NO_LABEL && (!tag.language || tag.has_more))
+            tag = (LkTag){.language = lk_language_named(name)};
+        label = find_nearest(index, &tag, selected);
+    }
+    /* A label that is no language may still be followed by subtags. */
+    while (label == LK_NO_LABEL && name.length-- > 0)
+        if (strchr("-_.@", name.data[name.length]))
+            label = find_exact(languages, name);
+    if (selected && label != LK_NO_LABEL)
+        selected[label] = TRUE;
+    return label;
+}
+
+int32_t lk_languages_find(LkLanguages *languages, LkText list)
+{
+    if (list.length == 0)
+        return LK_NO_LABEL;
+    int32_t best = find_exact(languages, list);
+    for (double most = best == LK_NO_LABEL ? 0 : 1; list.length && most < 1;) {
+        Key key;
+        LkText parameter = lk_span_take_until(&list, ',');
+        LkText name = lk_text_trim(lk_span_take_until(&parameter, ';'));
+        spelling_key(lk_text_trim(parameter), key);
+        double quality = g_str_has_prefix(key, "q=") ? g_ascii_strtod(key + 2, NULL) : 1;
+        int32_t label = quality > most && name.length < sizeof key ? find_one(languages, name, NULL)
+                                                                   : LK_NO_LABEL;
+        if (label != LK_NO_LABEL) {
+            best = label;
+            most = quality;
+        }
+    }
+    return best;
+}
+
+gboolean lk_languages_select(LkLanguages *languages, const char *name, uint8_t *selected,
+                             GError **error)
+{
+    if (find_one(languages, lk_span_of(name), selected) != LK_NO_LABEL)
+        return TRUE;
+    /* A real language's code is a slip only for a label that it starts with. */
+    LkLanguage language = lk_tag_parse(lk_span_of(name)).language;
+    g_autofree const char **candidates = g_new0(const char *, languages->labels->count + 1);
+    for (size_t label = 0, count = 0; label < languages->labels->count; label++)
+        if (!language || g_str_has_prefix(name, languages->labels->names[label]))
+            candidates[count++] = languages->labels->names[label];
+    g_autofree char *suggestion = lk_suggest(name, candidates);
+    return lk_fail(error, LK_ERROR_CONFIG, "the model has no label '%s'%s", name,
+                   *suggestion ? suggestion : "; `lidkit languages` lists them");
+}
+
+int32_t *lk_languages_map(const LkLabels *from, const LkLabels *to)
+{
+    g_autoptr(LkLanguages) targets = lk_languages_new(to);
+    int32_t *map = g_new(int32_t, from->count);
+    for (size_t label = 0; label < from->count; label++) {
+        map[label] = find_exact(targets, lk_span_of(from->names[label]));
+        if (map[label] == LK_NO_LABEL)
+            map[label] = find_nearest(index_of(targets),
+                                      (LkTag[]){parse_label(from, from->names[label])}, NULL);
+    }
+    return map;
+}

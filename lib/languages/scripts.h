@@ -1,0 +1,6 @@
+#pragma once
+
+#include "tags.h"
+
+/* The ISO 15924 code of the script that a text in `language` is written in. */
+void lk_find_script(LkText text, LkLanguage language, char script[5]);
