@@ -1,23 +1,43 @@
 """Unpacks the ready model's sources into a file per source and language.
 
 Usage: unpack.py CORPUS FOLDER. It needs tar, zstd, ICU's uconv and the Python package msgpack.
+FOLDER/README.tsv, which training passes over, says what is known of each language.
 """
 
+import csv
 import gzip
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import msgpack
 
-# wordfreq's `sh` merges Bosnian, Croatian and Serbian, which the model must tell apart.
-RENAMED = {"fil": "tl", "sh": None}
+# A small language whose vocabulary is this close to a larger one's cannot be told from it.
+INSEPARABLE_SIMILARITY = 0.8
+# Round figures, where LinguaMeta has none or has that of a larger relative.
+SPEAKERS = {
+    **{"aeb": 12_000_000, "afb": 10_000_000, "apc": 40_000_000, "ars": 15_000_000},
+    **{"jvn": 30_000, "nnb": 1_000_000, "xmv": 300_000},
+}
+
+Row = dict[str, str]
+
+
+def read_table(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def extract(archive: Path, folder: Path) -> None:
+    subprocess.run(["tar", "-I", "zstd --long=27", "-xf", archive, "-C", folder], check=True)
 
 
 def convert_wordfreq(packed: Path, folder: Path) -> None:
     """Writes counts per 10^9 words. Bucket i holds the words of frequency 10^(-i/100)."""
-    name = packed.name.split(".")[0].split("_")[1]
-    if tag := RENAMED.get(name, name):
+    tag = packed.name.split(".")[0].split("_")[1]
+    # `sh` merges Bosnian, Croatian and Serbian, which the model must tell apart.
+    if tag != "sh":
         buckets = msgpack.unpackb(gzip.decompress(packed.read_bytes()))[1:]
         with (folder / f"{tag}.tsv").open("w", encoding="utf-8") as table:
             for index, words in enumerate(buckets):
@@ -32,15 +52,65 @@ def add_traditional_chinese(simplified: Path) -> None:
     subprocess.run([*convert, "-o", traditional, simplified], check=True)
 
 
+def files_by_language(folder: Path, merged_codes: list[Row]) -> dict[str, list[Path]]:
+    """Renames the files whose code is folded into another language's tag."""
+    tags = {row["code"]: row["tag"] for row in merged_codes}
+    files: dict[str, list[Path]] = defaultdict(list)
+    for path in sorted(folder.rglob("*.t??")):
+        code = path.name.split(".")[0]
+        if code in tags:
+            path = path.rename(path.with_name(f"{tags[code]}.{path.name}"))
+        files[tags.get(code, code)].append(path)
+    return files
+
+
+def pair_twins(languages: dict[str, Row], twins: list[Row]) -> set[str]:
+    """Notes each language's twins, and returns the languages to leave out."""
+    inseparable = set()
+    for twin in twins:
+        smaller, larger = sorted(
+            (languages[twin["tag"]], languages[twin["tag2"]]),
+            key=lambda row: (row["data"] == "rich", int(row["speakers"] or 0)),
+        )
+        if float(twin["similarity"]) >= INSEPARABLE_SIMILARITY and smaller["data"] != "rich":
+            inseparable.add(smaller["tag"])
+        for one, other in (smaller, larger), (larger, smaller):
+            one["twins"] = f"{one.get('twins', '')},{other['tag']}".lstrip(",")
+    return inseparable
+
+
+def count_distinct_words(paths: list[Path]) -> int:
+    words: set[bytes] = set()
+    for path in paths:
+        words.update(path.read_bytes().lower().split())
+    return sum(not word.isdigit() for word in words)
+
+
+def choose_languages(corpus: Path, folder: Path) -> None:
+    languages = {row["tag"]: row for row in read_table(corpus / "languages.tsv")}
+    for tag, speakers in SPEAKERS.items():
+        languages[tag]["speakers"] = str(speakers)
+    files = files_by_language(folder, read_table(corpus / "merged-codes.tsv"))
+    for tag in pair_twins(languages, read_table(corpus / "twins.tsv")):
+        for path in files.pop(tag):
+            path.unlink()
+    columns = ["tag", "name", "scripts", "speakers", "data", "words", "twins"]
+    with (folder / "README.tsv").open("w", encoding="utf-8") as table:
+        print(*columns, sep="\t", file=table)
+        for tag, paths in sorted(files.items()):
+            row = languages[tag] | {"words": str(count_distinct_words(paths))}
+            print(*(row.get(column, "") for column in columns), sep="\t", file=table)
+
+
 def main(corpus: Path, folder: Path) -> None:
     wordfreq = folder / "counts" / "wordfreq"
     wordfreq.mkdir(parents=True, exist_ok=True)
-    for kind in ("text", "counts", "words"):
-        archive = corpus / f"{kind}.tar.zst"
-        subprocess.run(["tar", "-I", "zstd --long=27", "-xf", archive, "-C", folder], check=True)
+    for archive in ("text", "counts", "words", "world"):
+        extract(corpus / f"{archive}.tar.zst", folder)
     for packed in sorted((corpus / "wordfreq").glob("*.msgpack.gz")):
         convert_wordfreq(packed, wordfreq)
     add_traditional_chinese(wordfreq / "zh.tsv")
+    choose_languages(corpus, folder)
 
 
 if __name__ == "__main__":

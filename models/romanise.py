@@ -8,10 +8,11 @@ Unicode lays out these scripts alike, so one table by offset in the block serves
 
 import re
 import sys
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+
+from word_counts import Frequencies, commonest_words, write_counts
 
 BLOCKS = {
     **{"hi": 0x900, "mr": 0x900, "ne": 0x900, "bn": 0x980, "as": 0x980, "pa": 0xA00},
@@ -19,6 +20,7 @@ BLOCKS = {
 }
 DRAVIDIAN = {"ta", "te", "kn", "tcy", "ml"}
 WORDS_PER_LANGUAGE = 60_000
+KINDS = ("counts", "text", "words")
 
 
 def by_offset(first: int, sounds: str) -> dict[int, str]:
@@ -100,10 +102,10 @@ def sounds_of(word: str, language: str) -> str:
     return spoken
 
 
-def drop_silent_vowels(sounds: str, habit: Habit) -> str:
+def drop_silent_vowels(sounds: str, also_inside: bool) -> str:
     """Northern languages lose the inherent vowel at the end, and between two open syllables."""
     backwards = re.sub("^@(?=.*[aAiIuUeo@])", "", sounds[::-1])
-    if habit.drops_silent:
+    if also_inside:
         vowel, consonant = "[aAiIuUeo@]", "h?[^aAiIuUeo@M]"
         backwards = re.sub(f"({vowel}{consonant})@(?={consonant}M?{vowel})", r"\1", backwards)
         backwards = backwards.removeprefix("M")
@@ -113,7 +115,7 @@ def drop_silent_vowels(sounds: str, habit: Habit) -> str:
 def spell(sounds: str, language: str, habit: Habit) -> str:
     southern = language in DRAVIDIAN
     if not southern and language != "or":
-        sounds = drop_silent_vowels(sounds, habit)
+        sounds = drop_silent_vowels(sounds, habit.drops_silent)
     sounds = re.sub("M(?=[pbm]|$)" if southern else "M(?=[pb])", "m", sounds)
     sounds = re.sub("[AIU]$", lambda vowel: vowel[0].lower(), sounds).replace("chch", "ch")
     spellings = dict(zip("GJMY", "nnny", strict=True))
@@ -131,33 +133,8 @@ def word_pattern(language: str) -> re.Pattern[str]:
     return re.compile(f"[{''.join(letters)}]+")
 
 
-def count_words(path: Path, word: re.Pattern[str]) -> dict[str, float]:
-    """Reads a file of any of the corpus's kinds: counts, ranked words or text."""
-    kind = path.parts[-3]
-    text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8")).lower()
-    counts: dict[str, float] = defaultdict(float)
-    for rank, line in enumerate(re.sub("[\u200c\u200d]", "", text).strip().split("\n")):
-        weight = 1 / (rank + 11) if kind == "words" else 1
-        for found in word.findall(line):
-            counts[found] += float(line.split("\t")[1]) if kind == "counts" else weight
-    return counts
-
-
-def frequencies(corpus: Path, language: str) -> dict[str, float]:
-    """The commonest words' relative frequencies; a source counts by the root of its vocabulary."""
-    mixed: dict[str, float] = defaultdict(float)
-    for path in sorted(corpus.glob(f"*/*/{language}.*")):
-        counts = count_words(path, word_pattern(language))
-        scale = len(counts) ** 0.5 / sum(counts.values())
-        for word, count in counts.items():
-            mixed[word] += count * scale
-    total = sum(mixed.values())
-    commonest = sorted(mixed, key=mixed.__getitem__, reverse=True)[:WORDS_PER_LANGUAGE]
-    return {word: mixed[word] / total for word in commonest}
-
-
-def romanise(words: dict[str, float], language: str) -> dict[str, float]:
-    spellings: dict[str, float] = defaultdict(float)
+def romanise(words: Frequencies, language: str) -> Frequencies:
+    spellings: Frequencies = defaultdict(float)
     for word, frequency in words.items():
         if sounds := sounds_of(word, language):
             for habit in HABITS:
@@ -166,18 +143,14 @@ def romanise(words: dict[str, float], language: str) -> dict[str, float]:
 
 
 def main(corpus: Path, out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
     for language in ["en", *BLOCKS]:
-        words = frequencies(corpus, language)
+        sources = (path for kind in KINDS for path in corpus.glob(f"{kind}/*/{language}.*"))
+        words = commonest_words(sources, word_pattern(language), WORDS_PER_LANGUAGE)
         label = language
         if language in BLOCKS:
             words, label = romanise(words, language), f"{language}-Latn"
-        lines = [
-            f"{word}\t{max(1, round(share * 1e6))}\n"
-            for word, share in sorted(words.items())
-            if word
-        ]
-        (out / f"{label}.tsv").write_text("".join(lines), encoding="utf-8")
+        per_million = ((word, share * 1e6) for word, share in sorted(words.items()))
+        write_counts(out / f"{label}.tsv", per_million)
 
 
 if __name__ == "__main__":
