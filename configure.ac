@@ -33,6 +33,7 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([ARCHIVE], [libarchive >= 3.4])
 AC_CHECK_LIB([xxhash], [XXH3_64bits_withSeed_dispatch],
   [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl is missing])])

@@ -41,6 +41,10 @@ static const GOptionEntry reader_flags[] = {
      "The column that holds a likely language", "COLUMN"},
     {"sentence-end", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.sentence_end,
      "The word that ends a sentence", "WORD"},
+    {"label-from", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.label_from,
+     "In a folder, what is named after the labels", "file|folder"},
+    {"skip-bad-rows", 0, 0, G_OPTION_ARG_NONE, &parsed.reader.skip_bad_rows,
+     "Go on past malformed rows, and count them", NULL},
     {0},
 };
 
@@ -191,6 +195,7 @@ gboolean invoke(const Command *command, char **arguments, GError **error)
     parsed.host.threads = threads;
     if (!parsed.quiet)
         show_progress_and_warnings(&parsed.host);
+    parsed.reader.warn = parsed.host.warn;
     return command->shared_flags & FLAGS_MODEL ? run_with_model(command, error)
                                                : command->run(&parsed, error);
 }

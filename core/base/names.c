@@ -47,8 +47,20 @@ char *lk_suggest(const char *name, const char *const *candidates)
     return nearest ? g_strdup_printf("; did you mean '%s'?", nearest) : g_strdup("");
 }
 
+/* Spreadsheets and data frames may write the number 1 as "1.0". Gives the length before that. */
+static size_t whole_number_length(const char *label)
+{
+    size_t sign = *label == '-', length = sign + strspn(label + sign, G_CSET_DIGITS);
+    const char *rest = label + length;
+    if (rest[0] == '.' && rest[1] == '0')
+        rest += 1 + strspn(rest + 1, "0");
+    return length > sign && !*rest ? length : 0;
+}
+
 char *lk_label_key(const char *label)
 {
+    if (whole_number_length(label))
+        return g_strndup(label, whole_number_length(label));
     g_autofree char *valid = g_utf8_make_valid(label, -1);
     g_autofree char *folded = g_utf8_casefold(valid, -1);
     return g_utf8_normalize(folded, -1, G_NORMALIZE_NFD);
@@ -59,7 +71,7 @@ int32_t lk_labels_find(const LkLabels *labels, const char *name)
     for (size_t i = 0; i < labels->count; i++)
         if (g_ascii_strcasecmp(labels->names[i], name) == 0)
             return (int32_t)i;
-    if (g_str_is_ascii(name))
+    if (g_str_is_ascii(name) && !whole_number_length(name))
         return LK_NO_LABEL;
 
     g_autofree char *wanted = lk_label_key(name);

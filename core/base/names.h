@@ -8,7 +8,7 @@
 /* Letters, digits, "-" and "_" only, so that a name is safe in a path. */
 gboolean lk_is_name(const char *name);
 
-/* The spelling that all letter cases and Unicode forms of a label share. */
+/* The spelling that all letter cases and Unicode forms of a label share, as "1" and "1.0" do. */
 char *lk_label_key(const char *label);
 
 /* Orders an array of strings by bytes. */

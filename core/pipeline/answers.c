@@ -2,6 +2,7 @@
 #include "answers.h"
 
 #include "core/base/sized.h"
+#include "core/base/stray-bytes.h"
 #include "repeats.h"
 
 /* Words are searched for repeats in blocks of this many, from batches of at least this many. */
@@ -48,7 +49,7 @@ void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkReque
         for (size_t rank = 1; rank < top; rank++)
             answers[rank] = (LkAnswer){.index = LK_NO_LABEL};
         if (label == LK_NO_LABEL || !lk_request_accepts(request, label, confidence) ||
-            lk_text_trim(texts[item]).length == 0) {
+            lk_text_trim(texts[item]).length == 0 || lk_is_mostly_stray_bytes(texts[item])) {
             answers[0] = undetermined;
             continue;
         }

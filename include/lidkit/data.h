@@ -14,6 +14,13 @@ typedef struct {
     const char *label_column;
     const char *hint_column;
     const char *sentence_end; /* "" for none */
+
+    /* With LK_SIZED: */
+    const char *label_from; /* "file" or "folder" */
+    gboolean skip_bad_rows;
+    /* Is told, once for each file, of text that is not UTF-8, and at its end of skipped rows. */
+    void (*warn)(void *data, const char *message);
+    void *warn_data;
 } LkReadOptions;
 
 /* The values of LkReadOptions.format, ending in NULL. */
@@ -53,8 +60,8 @@ LK_API gboolean lk_data_add(LkData *data, LkText text, const char *label, const 
 /* Makes the next word start a new sentence. */
 LK_API void lk_data_end_sentence(LkData *data);
 
-/* The items, whose labels index lk_data_labels(). Labels that differ only in letter case are one
- * label, in its commonest spelling. Both views last until the set changes. */
+/* The items, whose labels index lk_data_labels(). Labels that differ only in letter case, or as "1"
+ * and "1.0" do, are one label, in its commonest spelling. Both views last until the set changes. */
 LK_API LkItems lk_data_items(const LkData *data);
 LK_API LkLabels lk_data_labels(const LkData *data);
 
@@ -67,7 +74,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkData, lk_data_unref)
 typedef enum {
     LK_READ_LABELS = 1 << 0,      /* every item must have a label */
     LK_READ_ANY_BYTES = 1 << 1,   /* let text through that is not UTF-8; plain lines imply it */
-    LK_READ_BY_LABEL = 1 << 2,    /* the file is one of a folder with a file per label */
+    LK_READ_BY_LABEL = 1 << 2,    /* the file is in a folder, and its path may be its label */
     LK_READ_WORD_HEADER = 1 << 3, /* a file of no known format is CSV if it starts with "Word" */
 } LkReadFlags;
 
@@ -119,7 +126,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkReader, lk_reader_free)
 
 LK_API LkBlock *lk_block_new(void);
 /* Sets the members of a block that a reader has filled; threads may parse different blocks at
- * once. After an error the block holds the rows above the bad one. */
+ * once. After an error the block holds the rows above the bad one. With skip_bad_rows, it
+ * lacks the bad ones. */
 LK_API gboolean lk_block_parse(LkBlock *block, GError **error);
 /* The cells of a row of a table: `column_count` of them, which last until the next call. */
 LK_API const LkText *lk_block_cells(LkBlock *block, const LkRow *row);

@@ -1,8 +1,6 @@
 /* Parses the bytes of a block into rows and items. */
 #include "block.h"
 
-#define ZIP_MAGIC "PK\x03\x04"
-
 LkBlock *lk_block_new(void)
 {
     LkFilledBlock *block = g_new0(LkFilledBlock, 1);
@@ -23,31 +21,30 @@ void lk_block_free(LkBlock *view)
     g_free(block);
 }
 
-gboolean lk_check_utf8(const LkSchema *schema, LkText text, size_t first_line, GError **error)
+gboolean lk_fail_on_encoding(const LkSchema *schema, const char *bad, GError **error)
 {
-    const char *bad;
-    if ((schema->flags & LK_READ_ANY_BYTES) || g_utf8_validate_len(text.data, text.length, &bad))
-        return TRUE;
-    const char *name = schema->layout.name, *encoding = schema->options.encoding;
-    size_t line =
-        first_line + lk_count_byte(lk_span_between(text.data, bad), schema->dialect.newline);
-    if (line == 1 && lk_span_starts_with(text, ZIP_MAGIC))
-        return lk_fail(
-            error, LK_ERROR_DATA,
-            "%s is a zip archive or a spreadsheet's own file; unpack it, or save it as CSV", name);
     if (!*bad)
         return lk_fail(
             error, LK_ERROR_DATA,
-            "%s:%zu: a NUL byte, so this is not UTF-8 text; if it is UTF-16, set encoding "
-            "(--encoding)",
-            name, line);
-    if (encoding)
-        return lk_fail(error, LK_ERROR_DATA, "%s:%zu: not %s text; check encoding (--encoding)",
-                       name, line, encoding);
+            "a NUL byte, so this is not UTF-8 text; if it is UTF-16, set encoding (--encoding)");
+    if (schema->options.encoding)
+        return lk_fail(error, LK_ERROR_DATA, "not %s text; check encoding (--encoding)",
+                       schema->options.encoding);
     return lk_fail(error, LK_ERROR_DATA,
-                   "%s:%zu: not UTF-8 text (byte 0x%02X); save it as UTF-8, or set encoding "
-                   "(--encoding) to one such as windows-1252 or UTF-16",
-                   name, line, (guchar)*bad);
+                   "not UTF-8 text (byte 0x%02X); save it as UTF-8, or set encoding (--encoding) "
+                   "to one such as windows-1252 or UTF-16",
+                   (guchar)*bad);
+}
+
+gboolean lk_reject_row(const LkSchema *schema, size_t line, GError *fault, GError **error)
+{
+    if (!schema->skipped) {
+        g_propagate_prefixed_error(error, fault, "%s:%zu: ", schema->layout.name, line);
+        return FALSE;
+    }
+    lk_skipped_rows_add(schema->skipped, line, fault);
+    g_error_free(fault);
+    return TRUE;
 }
 
 /* Empties the block's arrays and makes room in them. */
@@ -64,6 +61,7 @@ static void start_items(LkFilledBlock *block, size_t count)
     block->view = (LkBlock){.batch = {.unit = LK_UNIT_TEXT, .texts = block->texts},
                             .bytes = block->bytes->len};
     block->complete_rows = block->complete_items = 0;
+    block->sentence_id = lk_span_of("");
     block->is_parsed = TRUE;
 }
 
@@ -89,38 +87,28 @@ static void split_plain_lines(LkFilledBlock *block)
     block->view.batch.count = text - block->texts;
 }
 
-static gboolean starts_with_lone_quote(LkText line, char separator)
+static gboolean check_quotes(const LkSchema *schema, LkText row, LkQuoteState quotes,
+                             GError **error)
 {
-    return lk_span_is(lk_text_trim(lk_span_take_until(&line, separator)), "\"");
-}
-
-/* Where words were written with their quotes unescaped, two of those enclose the rows between them.
- * Then each line has a row's cells; a short run must also start and end with the word `"`. */
-static gboolean swallows_rows(const LkSchema *schema, LkText row, size_t line_breaks)
-{
-    char separator = schema->dialect.separator;
-    size_t separators = schema->layout.column_count - 1;
-    LkText line = row;
-    for (LkText rest = row; rest.length;) {
-        line = lk_span_take_until(&rest, schema->dialect.newline);
-        if (lk_text_trim(line).length && lk_count_byte(line, separator) != separators)
-            return FALSE;
-    }
-    return (separators && line_breaks > 2) ||
-           (starts_with_lone_quote(lk_span_take_until(&row, schema->dialect.newline), separator) &&
-            starts_with_lone_quote(line, separator));
-}
-
-static gboolean parse_row(LkFilledBlock *block, LkParsedRow *record, LkQuoteState quotes,
-                          GError **error)
-{
-    const LkSchema *schema = block->schema;
-    LkRow *row = record->row;
     if (quotes.in_quotes)
         return lk_fail(error, LK_ERROR_DATA, "a quote opens a cell and is never closed");
     if (quotes.stray_quote)
         return lk_fail(error, LK_ERROR_DATA,
                        "text follows the quote that closes a cell; in quotes, write \" as \"\"");
+    return !quotes.line_breaks || !lk_quotes_swallow_rows(schema, row) ||
+           lk_fail(error, LK_ERROR_DATA,
+                   "a quote makes the next rows part of this one; put a cell that has a quote in "
+                   "quotes, and write its own \" as \"\"");
+}
+
+static gboolean parse_row(LkFilledBlock *block, LkParsedRow *record, GError **error)
+{
+    const LkSchema *schema = block->schema;
+    LkRow *row = record->row;
+    const char *bad;
+    if (!(schema->flags & LK_READ_ANY_BYTES) &&
+        !g_utf8_validate_len(row->bytes.data, row->bytes.length, &bad))
+        return lk_fail_on_encoding(schema, bad, error);
     if (lk_span_starts_with(row->bytes, LK_BYTE_ORDER_MARK)) /* where files were joined */
         row->bytes =
             lk_span_between(row->bytes.data + strlen(LK_BYTE_ORDER_MARK), lk_span_end(row->bytes));
@@ -128,11 +116,6 @@ static gboolean parse_row(LkFilledBlock *block, LkParsedRow *record, LkQuoteStat
     row->is_item = !row->is_blank;
     if (row->is_item && !schema->format->parse(schema, &block->cells, record, error))
         return FALSE;
-    if (quotes.line_breaks && schema->layout.unit == LK_UNIT_WORD &&
-        swallows_rows(schema, row->bytes, quotes.line_breaks))
-        return lk_fail(
-            error, LK_ERROR_DATA,
-            "a quote makes the next rows part of this word; write the word \" as \"\"\"\"");
     if (!row->is_item || !lk_schema_is_labelled(schema))
         return TRUE;
     if (!row->label.length && row->missing_cells > 0)
@@ -156,9 +139,20 @@ static gboolean ends_sentence(const LkFilledBlock *block, const LkParsedRow *rec
            block->view.batch.count - block->complete_items == LK_MAX_SENTENCE_WORDS;
 }
 
+static void complete_sentence(LkFilledBlock *block)
+{
+    block->complete_rows = block->view.row_count;
+    block->complete_items = block->view.batch.count;
+}
+
 static void add_record(LkFilledBlock *block, const LkParsedRow *record)
 {
     LkBatch *batch = &block->view.batch;
+    /* Some files give the id on a sentence's first word only. */
+    if (record->sentence_id.length && !lk_span_equal(record->sentence_id, block->sentence_id)) {
+        block->sentence_id = record->sentence_id;
+        complete_sentence(block);
+    }
     block->view.row_count++;
     if (record->row->is_item) {
         block->texts[batch->count] = record->text;
@@ -166,10 +160,18 @@ static void add_record(LkFilledBlock *block, const LkParsedRow *record)
         block->starts_sentence[batch->count] = batch->count == block->complete_items;
         batch->count++;
     }
-    if (batch->unit == LK_UNIT_WORD && ends_sentence(block, record)) {
-        block->complete_rows = block->view.row_count;
-        block->complete_items = batch->count;
-    }
+    if (batch->unit == LK_UNIT_WORD && ends_sentence(block, record))
+        complete_sentence(block);
+}
+
+/* After a stray quote, the lines that it took in are read one by one, up to `doubted_end`. */
+static LkText take_row(const LkSchema *schema, LkText *rest, const char *doubted_end,
+                       LkQuoteState *quotes)
+{
+    if (rest->data >= doubted_end)
+        return lk_take_row(&schema->dialect, rest, quotes);
+    LkText line = lk_span_take_until(rest, schema->dialect.newline);
+    return lk_take_row(&schema->dialect, &line, quotes);
 }
 
 static gboolean parse_rows(LkFilledBlock *block, GError **error)
@@ -183,20 +185,31 @@ static gboolean parse_rows(LkFilledBlock *block, GError **error)
         schema->layout.unit == LK_UNIT_WORD ? block->starts_sentence : NULL;
 
     size_t line = block->first_line;
-    for (LkText rest = bytes_of(block); rest.length; line++) {
+    const char *doubted_end = block->bytes->str;
+    for (LkText rest = bytes_of(block); rest.length;) {
+        LkText start = rest;
         LkQuoteState quotes;
         LkRow *row = &block->rows[view->row_count];
-        *row = (LkRow){.bytes = lk_take_row(&schema->dialect, &rest, &quotes),
+        *row = (LkRow){.bytes = take_row(schema, &rest, doubted_end, &quotes),
                        .line = line,
                        .label = lk_span_of(""),
                        .weight = 1};
         LkParsedRow record = {.row = row, .text = lk_span_of(""), .hint = lk_span_of("")};
-        if (!parse_row(block, &record, quotes, error)) {
-            g_prefix_error(error, "%s:%zu: ", schema->layout.name, line);
-            return FALSE;
+        GError *fault = NULL;
+        gboolean has_good_quotes = check_quotes(schema, row->bytes, quotes, &fault);
+        if (!has_good_quotes && quotes.line_breaks && schema->skipped) {
+            g_error_free(fault);
+            doubted_end = rest.data;
+            rest = start;
+            continue;
         }
-        add_record(block, &record);
-        line += quotes.line_breaks;
+        if (has_good_quotes && parse_row(block, &record, &fault))
+            add_record(block, &record);
+        else if (line < block->first_new_line)
+            g_error_free(fault);
+        else if (!lk_reject_row(schema, line, fault, error))
+            return FALSE;
+        line += 1 + quotes.line_breaks;
     }
     return TRUE;
 }
@@ -212,8 +225,7 @@ gboolean lk_block_parse(LkBlock *view, GError **error)
         split_plain_lines(block);
         return TRUE;
     }
-    return lk_check_utf8(schema, bytes_of(block), block->first_line, error) &&
-           parse_rows(block, error);
+    return parse_rows(block, error);
 }
 
 const LkText *lk_block_cells(LkBlock *view, const LkRow *row)

@@ -10,6 +10,7 @@ typedef struct {
     const LkSchema *schema;
     GString *bytes;
     size_t first_line, line_count;
+    size_t first_new_line; /* those before it were parsed once already, and given back */
     gboolean is_parsed;
 
     size_t capacity; /* of each of the four arrays */
@@ -17,10 +18,13 @@ typedef struct {
     uint8_t *starts_sentence;
     LkRow *rows;
     size_t complete_rows, complete_items; /* up to the last end of a sentence */
+    LkText sentence_id;                   /* the latest */
     LkCells cells;
 } LkFilledBlock;
 
-/* Fails, naming the line, unless `text` is UTF-8 or the schema takes any bytes. */
-gboolean lk_check_utf8(const LkSchema *schema, LkText text, size_t first_line, GError **error);
+/* Sets the error for text that is not UTF-8, or has a NUL, at `bad`. */
+gboolean lk_fail_on_encoding(const LkSchema *schema, const char *bad, GError **error);
+/* Takes over the fault of the row on `line`. Counts the row if bad ones are skipped, or fails. */
+gboolean lk_reject_row(const LkSchema *schema, size_t line, GError *fault, GError **error);
 /* Makes all the block's bytes one item. */
 void lk_block_take_as_one_item(LkFilledBlock *block);

@@ -72,7 +72,9 @@ const char *lk_find_row_end(const LkDialect *dialect, LkText lines, LkQuoteState
     while (lines.length) {
         LkText line = lk_span_take_until(&lines, dialect->newline);
         follow_quotes(dialect, line, state);
-        if (!state->in_quotes && lk_span_end(line) < lines.data)
+        if (lk_span_end(line) == lines.data)
+            break;
+        if (!state->in_quotes)
             return lk_span_end(line);
         state->line_breaks++;
     }

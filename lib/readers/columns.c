@@ -7,6 +7,8 @@ static const char *const text_names[] = {"text", "sentence", "query", NULL};
 static const char *const label_names[] = {"label",  "tag",  "lang", "language",
                                           "labels", "tags", NULL};
 static const char *const hint_names[] = {"hint", NULL};
+static const char *const sentence_names[] = {"sentence_id", "sent_id",  "sentence id",
+                                             "sentence #",  "sentence", NULL};
 
 typedef struct {
     const LkText *names;
@@ -23,7 +25,14 @@ static gboolean is_one_of(LkText name, const char *const *choices)
 gboolean lk_is_usual_column_name(LkText name)
 {
     return is_one_of(name, word_names) || is_one_of(name, text_names) ||
-           is_one_of(name, label_names) || is_one_of(name, hint_names);
+           is_one_of(name, label_names) || is_one_of(name, hint_names) ||
+           is_one_of(name, sentence_names);
+}
+
+gboolean lk_is_usual_header(LkText text_name, LkText label_name)
+{
+    return is_one_of(label_name, label_names) &&
+           (is_one_of(text_name, word_names) || is_one_of(text_name, text_names));
 }
 
 gboolean lk_is_word_header(LkText line)
@@ -44,6 +53,26 @@ int lk_column_from_number(const char *option, size_t count)
     return (int)number - 1;
 }
 
+gboolean lk_schema_number_columns(LkSchema *schema)
+{
+    const LkReadOptions *options = &schema->options;
+    size_t count = schema->layout.column_count;
+    int *text = &schema->text_column, *label = &schema->label_column;
+    *text = lk_column_from_number(options->text_column, count);
+    *label = lk_column_from_number(options->label_column, count);
+    schema->hint_column = lk_column_from_number(options->hint_column, count);
+    schema->sentence_column = LK_NO_COLUMN;
+    if ((options->text_column && *text == LK_NO_COLUMN) ||
+        (options->label_column && *label == LK_NO_COLUMN) ||
+        (options->hint_column && schema->hint_column == LK_NO_COLUMN))
+        return FALSE;
+    if (count == 2 && *text == LK_NO_COLUMN && *label != LK_NO_COLUMN)
+        *text = 1 - *label;
+    else if (count == 2 && *label == LK_NO_COLUMN && *text != LK_NO_COLUMN)
+        *label = 1 - *text;
+    return TRUE;
+}
+
 static int find_chosen(Header header, const char *option)
 {
     if (!option)
@@ -62,15 +91,21 @@ static int find_chosen(Header header, const char *option)
     return lk_column_from_number(option, header.count);
 }
 
-/* The column with the earliest of `choices`, among those that have no role yet. */
+/* The column with the earliest of `choices`, among those that have no role yet. Of "Text" and
+ * "text", it is the second. */
 static int find_usual(const LkSchema *schema, Header header, const char *const *choices)
 {
-    for (; *choices; choices++)
-        for (int column = 0; column < (int)header.count; column++)
-            if (lk_span_is(header.names[column], *choices) && column != schema->text_column &&
-                column != schema->label_column && column != schema->hint_column)
-                return column;
-    return LK_NO_COLUMN;
+    int found = LK_NO_COLUMN;
+    for (; *choices && found == LK_NO_COLUMN; choices++)
+        for (int column = (int)header.count - 1; column >= 0; column--) {
+            if (!lk_span_is(header.names[column], *choices) || column == schema->text_column ||
+                column == schema->label_column || column == schema->hint_column)
+                continue;
+            if (found == LK_NO_COLUMN || lk_span_starts_with(header.names[column], *choices) ||
+                !lk_span_starts_with(header.names[found], *choices))
+                found = column;
+        }
+    return found;
 }
 
 static gboolean fail_on_missing(Header header, const char *role, const char *option,
@@ -133,11 +168,13 @@ gboolean lk_schema_find_columns(LkSchema *schema, const LkText *names, size_t co
 
     if (is_one_of(names[schema->text_column], word_names))
         schema->layout.unit = LK_UNIT_WORD;
+    schema->sentence_column = find_usual(schema, header, sentence_names);
     return TRUE;
 }
 
 void lk_schema_name_columns(LkSchema *schema, const LkText *names, size_t count)
 {
+    g_strfreev(schema->columns);
     schema->columns = g_new0(char *, count + 1);
     for (size_t column = 0; column < count; column++)
         schema->columns[column] = g_strndup(names[column].data, names[column].length);

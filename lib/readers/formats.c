@@ -110,8 +110,9 @@ const char *const *lk_data_formats(void)
 static const LkFormat *format_from_extension(const char *path)
 {
     g_autofree char *name = g_ascii_strdown(path, -1);
-    if (g_str_has_suffix(name, ".gz"))
-        name[strlen(name) - strlen(".gz")] = '\0';
+    char *last = strrchr(name, '.');
+    if (last && g_strv_contains((const char *[]){".gz", ".zst", ".zstd", ".xz", NULL}, last))
+        *last = '\0';
     for (size_t index = 0; index < G_N_ELEMENTS(extensions); index++)
         if (g_str_has_suffix(name, extensions[index].extension))
             return extensions[index].format;
@@ -155,6 +156,15 @@ static const LkFormat *guess_format(const LkSchema *schema, LkText lines)
     return list ? list : &tsv_format;
 }
 
+/* Word files that start with a comment go by any extension. */
+static gboolean is_commented_conll(const LkSchema *schema, LkText lines)
+{
+    LkText rest = lk_text_trim(lines), first = lk_span_take_until(&rest, schema->dialect.newline);
+    return schema->format == &tsv_format && !schema->options.format &&
+           g_strcmp0(schema->options.unit, "text") != 0 && lk_is_comment(first) &&
+           !lk_span_has(first, '\t');
+}
+
 static void apply_options(LkSchema *schema)
 {
     const LkReadOptions *options = &schema->options;
@@ -190,6 +200,8 @@ LkSniffResult lk_schema_sniff(LkSchema *schema, LkSample sample, GError **error)
     gboolean is_guess = !schema->format;
     if (is_guess)
         schema->format = guess_format(schema, sample.lines);
+    if (is_commented_conll(schema, sample.lines))
+        schema->format = &conll_format;
 
     schema->layout.unit = schema->format->unit;
     LkSniffResult sniff =
@@ -198,7 +210,8 @@ LkSniffResult lk_schema_sniff(LkSchema *schema, LkSample sample, GError **error)
         apply_options(schema);
     else if (sniff == LK_SNIFF_NEEDS_MORE && is_guess)
         schema->format = NULL;
-    else if (is_guess && lk_schema_is_labelled(schema))
+    else if (sniff == LK_SNIFF_FAILED && is_guess && schema->format == &tsv_format &&
+             lk_schema_is_labelled(schema))
         suggest_format(error);
     return sniff;
 }

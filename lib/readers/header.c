@@ -7,19 +7,19 @@
  * words. */
 #define ROWS_PER_EXCEPTION 10
 
-static void use_separator(LkSchema *schema, char separator)
+void lk_schema_use_separator(LkSchema *schema, char separator)
 {
     schema->dialect.separator = schema->layout.separator = separator;
     schema->dialect.quoting = separator == ',' || separator == ';' || schema->format->has_quotes;
 }
 
-/* Splits the next row that is not blank and returns it; it is empty when there is none. */
+/* Splits the next row that is not blank or a comment, and returns it; it is empty at the end. */
 static LkText split_next_row(const LkSchema *schema, LkCells *cells, LkText *lines)
 {
     for (LkQuoteState quotes; lines->length;) {
         LkText row = lk_take_row(&schema->dialect, lines, &quotes);
         lk_cells_split(cells, &schema->dialect, row);
-        if (lk_cells_used(cells))
+        if (lk_cells_used(cells) && !lk_is_comment(row))
             return row;
     }
     cells->count = 0;
@@ -50,8 +50,7 @@ static gboolean is_header(LkSchema *schema, const LkCells *cells, gboolean follo
     return schema->dialect.separator != ' ' || names + (chosen != NULL) >= used;
 }
 
-/* Looks for a header under any title rows, with the separator in use. */
-static gboolean find_header(LkSchema *schema, LkCells *cells, LkText lines)
+gboolean lk_find_header(LkSchema *schema, LkCells *cells, LkText lines)
 {
     LkText rest = lines;
     uint64_t widths_above = 0;
@@ -72,17 +71,8 @@ static gboolean find_header(LkSchema *schema, LkCells *cells, LkText lines)
     return FALSE;
 }
 
-/* "en", "SW" or "pt-BR". */
-static gboolean looks_like_language_tag(LkText text)
-{
-    size_t letters = 0;
-    while (letters < text.length && g_ascii_isalpha(text.data[letters]))
-        letters++;
-    return (letters == 2 || letters == 3) &&
-           (letters == text.length || text.data[letters] == '-' || text.data[letters] == '_');
-}
-
-/* What the rows look like when they are read with the columns that the schema has now. */
+/* What the rows look like when they are read with the columns that the schema has now. Their labels
+ * become its sample. */
 typedef struct {
     size_t rows, bad_rows, distinct_labels;
     size_t phrases, spaced_labels, language_tags;
@@ -92,7 +82,8 @@ typedef struct {
 static Survey survey_rows(const LkSchema *schema, LkCells *cells, LkText lines)
 {
     Survey survey = {0};
-    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *labels = schema->sample_labels;
+    g_hash_table_remove_all(labels);
     const char *first_label = NULL;
     for (LkQuoteState quotes; lines.length;) {
         LkRow row = {.bytes = lk_take_row(&schema->dialect, &lines, &quotes),
@@ -106,7 +97,7 @@ static Survey survey_rows(const LkSchema *schema, LkCells *cells, LkText lines)
         survey.phrases +=
             lk_span_has(record.text, ' ') || record.text.length > MAX_USUAL_WORD_BYTES;
         survey.spaced_labels += lk_span_has(row.label, ' ');
-        survey.language_tags += looks_like_language_tag(row.label);
+        survey.language_tags += lk_looks_like_language_tag(row.label);
         survey.first_label_recurs |= first_label && lk_span_is(row.label, first_label);
         char *label = g_ascii_strdown(row.label.data, (gssize)row.label.length);
         if (!first_label)
@@ -115,6 +106,27 @@ static Survey survey_rows(const LkSchema *schema, LkCells *cells, LkText lines)
     }
     survey.distinct_labels = g_hash_table_size(labels);
     return survey;
+}
+
+LkSniffResult lk_settle_header(LkSchema *schema, LkCells *cells, LkSample sample, GError **error)
+{
+    LkText above = schema->layout.header;
+    LkText below = lk_span_between(above.data + schema->header_bytes, lk_span_end(sample.lines));
+    if (lk_schema_is_labelled(schema))
+        survey_rows(schema, cells, below);
+    LkText first_row = split_next_row(schema, cells, &below);
+    for (LkText title; title = split_next_row(schema, cells, &above), above.length;) {
+        if (!first_row.length && !sample.is_final)
+            return LK_SNIFF_NEEDS_MORE;
+        if (lk_title_is_row(schema, cells, title, first_row)) {
+            lk_fail(error, LK_ERROR_DATA,
+                    "this looks like a row, but it is above the header; move the header to the "
+                    "top, or remove this line if it is a title");
+            lk_schema_locate_error(schema, sample.lines, title.data, error);
+            return LK_SNIFF_FAILED;
+        }
+    }
+    return LK_SNIFF_DONE;
 }
 
 /* An unknown header must not pass for a row, so the first label has to recur or be a tag. */
@@ -143,26 +155,6 @@ static gboolean guess_two_columns(LkSchema *schema, LkCells *cells, LkText lines
     return distinct[0] != distinct[1];
 }
 
-/* Takes the columns that the options give by number; with two columns, one implies the other. */
-static gboolean number_columns(LkSchema *schema)
-{
-    const LkReadOptions *options = &schema->options;
-    size_t count = schema->layout.column_count;
-    int *text = &schema->text_column, *label = &schema->label_column;
-    *text = lk_column_from_number(options->text_column, count);
-    *label = lk_column_from_number(options->label_column, count);
-    schema->hint_column = lk_column_from_number(options->hint_column, count);
-    if ((options->text_column && *text == LK_NO_COLUMN) ||
-        (options->label_column && *label == LK_NO_COLUMN) ||
-        (options->hint_column && schema->hint_column == LK_NO_COLUMN))
-        return FALSE;
-    if (count == 2 && *text == LK_NO_COLUMN && *label != LK_NO_COLUMN)
-        *text = 1 - *label;
-    else if (count == 2 && *label == LK_NO_COLUMN && *text != LK_NO_COLUMN)
-        *label = 1 - *text;
-    return TRUE;
-}
-
 /* Reads the table as one without a header, with the separator in use. */
 static gboolean infer_columns(LkSchema *schema, LkCells *cells, LkText lines,
                               gboolean may_be_single)
@@ -171,7 +163,7 @@ static gboolean infer_columns(LkSchema *schema, LkCells *cells, LkText lines,
     split_next_row(schema, cells, &rest);
     size_t count = schema->dialect.separator == ' ' ? MIN(cells->count, 2) : lk_cells_used(cells);
     schema->layout.column_count = count;
-    if (count < (may_be_single ? 1 : 2) || !number_columns(schema))
+    if (count < (may_be_single ? 1 : 2) || !lk_schema_number_columns(schema))
         return FALSE;
     if (count == 1)
         schema->text_column = 0;
@@ -199,7 +191,7 @@ static void explain_header(LkSchema *schema, LkCells *cells, LkText lines, GErro
     size_t best_score = 0;
     for (const char *separator = schema->format->divides; *separator > ' ' || *separator == '\t';
          separator++) {
-        use_separator(schema, *separator);
+        lk_schema_use_separator(schema, *separator);
         LkText rest = lines;
         for (int titles = 0; titles <= LK_MAX_TITLE_ROWS; titles++) {
             LkText row = split_next_row(schema, cells, &rest);
@@ -212,7 +204,7 @@ static void explain_header(LkSchema *schema, LkCells *cells, LkText lines, GErro
             }
         }
     }
-    use_separator(schema, best_separator);
+    lk_schema_use_separator(schema, best_separator);
     lk_cells_split(cells, &schema->dialect, best);
     if (lk_schema_find_columns(schema, cells->cells, cells->count, error))
         lk_fail(error, LK_ERROR_DATA,
@@ -222,80 +214,36 @@ static void explain_header(LkSchema *schema, LkCells *cells, LkText lines, GErro
 
 LkSniffResult lk_sniff_table(LkSchema *schema, LkSample sample, GError **error)
 {
+    if (!sample.is_final && lk_schema_is_labelled(schema))
+        return LK_SNIFF_NEEDS_MORE;
     g_auto(LkCells) cells;
     lk_cells_init(&cells);
     const char *separators = schema->format->divides;
     for (const char *separator = separators; *separator; separator++) {
-        use_separator(schema, *separator);
-        if (find_header(schema, &cells, sample.lines))
-            return LK_SNIFF_DONE;
+        lk_schema_use_separator(schema, *separator);
+        if (lk_find_header(schema, &cells, sample.lines))
+            return lk_settle_header(schema, &cells, sample, error);
     }
     /* Tabs with quoted names are CSV, as R and some spreadsheets write it. */
-    use_separator(schema, '\t');
+    lk_schema_use_separator(schema, '\t');
     schema->dialect.quoting = TRUE;
-    if (find_header(schema, &cells, sample.lines))
-        return LK_SNIFF_DONE;
+    if (lk_find_header(schema, &cells, sample.lines))
+        return lk_settle_header(schema, &cells, sample, error);
 
     /* A live log whose column is given by number must not wait for a header that it lacks. */
     if (!sample.is_final &&
-        (lk_schema_is_labelled(schema) ||
-         lk_column_from_number(schema->options.text_column, LK_MAX_CELLS) == LK_NO_COLUMN))
+        lk_column_from_number(schema->options.text_column, LK_MAX_CELLS) == LK_NO_COLUMN)
         return LK_SNIFF_NEEDS_MORE;
     for (const char *separator = separators; *separator; separator++) {
-        use_separator(schema, *separator);
+        lk_schema_use_separator(schema, *separator);
         schema->layout.unit = LK_UNIT_TEXT;
         if ((*separator != ' ' || lk_schema_is_labelled(schema)) &&
             infer_columns(schema, &cells, sample.lines, FALSE))
             return LK_SNIFF_DONE;
     }
-    use_separator(schema, separators[0]);
+    lk_schema_use_separator(schema, separators[0]);
     if (!lk_schema_is_labelled(schema) && infer_columns(schema, &cells, sample.lines, TRUE))
         return LK_SNIFF_DONE;
     explain_header(schema, &cells, sample.lines, error);
     return LK_SNIFF_FAILED;
-}
-
-/* The first row that has a tab, or a space, when most rows have one. */
-static gboolean find_typical_row(const LkSchema *schema, LkText lines, char separator, LkText *row)
-{
-    size_t with = 0, without = 0;
-    while (lines.length) {
-        LkText line = lk_text_trim(lk_span_take_until(&lines, schema->dialect.newline));
-        if (!lk_span_has(line, separator))
-            without += line.length > 0;
-        else if (with++ == 0)
-            *row = line;
-    }
-    return with && with >= without;
-}
-
-/* The word is in the first column and the label in the last, unless a header or an option says
- * otherwise. */
-LkSniffResult lk_sniff_conll(LkSchema *schema, LkSample sample, GError **error)
-{
-    if (!sample.is_final && lk_schema_is_labelled(schema))
-        return LK_SNIFF_NEEDS_MORE;
-    g_auto(LkCells) cells;
-    lk_cells_init(&cells);
-    LkText row;
-    gboolean has_tabs = find_typical_row(schema, sample.lines, '\t', &row);
-    gboolean has_spaces = !has_tabs && find_typical_row(schema, sample.lines, ' ', &row);
-    use_separator(schema, has_spaces ? ' ' : '\t');
-    if (find_header(schema, &cells, sample.lines))
-        return LK_SNIFF_DONE;
-
-    lk_cells_split(&cells, &schema->dialect, has_tabs || has_spaces ? row : lk_span_of(""));
-    size_t count = cells.count;
-    schema->layout.column_count = lk_schema_is_labelled(schema) ? MAX(count, 2) : count;
-    if (!number_columns(schema)) {
-        lk_fail(error, LK_ERROR_DATA,
-                "%s: its columns have no names; choose them by number, 1 to %zu",
-                schema->layout.name, count);
-        return LK_SNIFF_FAILED;
-    }
-    if (schema->text_column == LK_NO_COLUMN)
-        schema->text_column = 0;
-    if (schema->label_column == LK_NO_COLUMN && schema->layout.column_count > 1)
-        schema->label_column = (int)schema->layout.column_count - 1;
-    return LK_SNIFF_DONE;
 }

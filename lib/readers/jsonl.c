@@ -1,27 +1,36 @@
 /* JSON Lines: an object per line. The first object's keys play the part of a header.
  *
  * Building a Jansson tree for each line takes ten times as long as labelling its text, and Jansson
- * refuses the stray bytes and half emoji that logs hold. So an object's own members are walked in
- * place, and Jansson checks nested values and words the errors. */
+ * refuses the stray bytes and half emoji that logs hold. So the values are walked in place, and
+ * Jansson only words the errors. */
 #include "schema.h"
 
 #include <jansson.h>
 
 #define JANSSON_FLAGS (JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL)
 #define REPLACEMENT_CHARACTER 0xFFFD
+#define MAX_DEPTH 512
 
-typedef enum { VALUE_TEXT, VALUE_NULL, VALUE_NESTED } ValueKind;
+typedef enum { TEXT, LABEL, HINT, SENTENCE_ID, ROLE_COUNT } Role;
+
+/* A value that is looked for. */
+typedef struct {
+    LkText value;
+    gboolean is_found, is_exact; /* or found in another letter case */
+    gboolean is_nested;          /* a list or an object, which is of no use */
+} Field;
+
+/* For each role, what is left of its path, such as "meta.text"; empty where it leads elsewhere. */
+typedef struct {
+    LkText rests[ROLE_COUNT];
+} Paths;
 
 typedef struct {
     const char *at, *end;
     LkCells *cells;
-    gboolean started, failed;
+    gboolean lists_keys; /* the outermost, in `cells` */
+    Field fields[ROLE_COUNT];
 } Walk;
-
-typedef struct {
-    LkText key, value;
-    ValueKind kind;
-} Member;
 
 /* Steps over white space, and over `byte` if it comes next. */
 static gboolean take(Walk *walk, char byte)
@@ -70,10 +79,15 @@ static int32_t read_escape(const char **at, const char *end)
 /* No escape is shorter than what it stands for, so a copy is rewritten in place. */
 static gboolean unescape(LkCells *cells, LkText *string)
 {
+    if (!lk_span_has(*string, '\\'))
+        return TRUE;
     char *start = (char *)lk_cells_keep(cells, *string).data, *to = start;
     for (const char *at = string->data, *end = lk_span_end(*string); at < end;) {
         if (*at != '\\') {
-            *to++ = *at++;
+            const char *escape = memchr(at, '\\', end - at);
+            size_t length = (escape ? escape : end) - at;
+            to = mempcpy(to, at, length);
+            at += length;
             continue;
         }
         int32_t code = read_escape(&at, end);
@@ -93,7 +107,7 @@ static gboolean is_escaped(const char *quote)
     return backslashes % 2 == 1;
 }
 
-/* Reads a string whose opening quote has been taken. */
+/* Reads a string whose opening quote has been taken, and leaves its escapes as they are. */
 static gboolean read_string(Walk *walk, LkText *string)
 {
     const char *quote = walk->at;
@@ -103,82 +117,126 @@ static gboolean read_string(Walk *walk, LkText *string)
         return FALSE;
     *string = lk_span_between(walk->at, quote);
     walk->at = quote + 1;
-    return !lk_span_has(*string, '\\') || unescape(walk->cells, string);
-}
-
-static gboolean skip_nested(Walk *walk)
-{
-    json_error_t reached;
-    json_t *value = json_loadb(walk->at, walk->end - walk->at,
-                               JANSSON_FLAGS | JSON_DISABLE_EOF_CHECK, &reached);
-    if (!value)
-        return FALSE;
-    json_decref(value);
-    walk->at += reached.position;
     return TRUE;
 }
 
 /* A number, true and false stand for their own spelling. Python writes a missing value as NaN. */
-static gboolean read_value(Walk *walk, Member *member)
+static gboolean read_bare_value(Walk *walk, LkText *value)
 {
-    member->kind = VALUE_TEXT;
-    if (take(walk, '"'))
-        return read_string(walk, &member->value);
     const char *start = walk->at;
     while (walk->at < walk->end &&
            (g_ascii_isalnum(*walk->at) || *walk->at == '-' || *walk->at == '+' || *walk->at == '.'))
         walk->at++;
-    LkText bare = member->value = lk_span_between(start, walk->at);
-    if (!bare.length) {
-        member->kind = VALUE_NESTED;
-        return skip_nested(walk);
+    LkText bare = *value = lk_span_between(start, walk->at);
+    if (bare.length && (g_ascii_isdigit(*start) || *start == '-'))
+        return g_ascii_isdigit(walk->at[-1]) || lk_span_is(bare, "-Infinity");
+    if (lk_span_is(bare, "null") || lk_span_is(bare, "NaN")) {
+        value->length = 0;
+        return TRUE;
     }
-    if (g_ascii_isdigit(*start) || *start == '-')
-        return g_ascii_isdigit(walk->at[-1]);
-    if (lk_span_is(bare, "null") || lk_span_is(bare, "NaN"))
-        member->kind = VALUE_NULL;
-    return member->kind == VALUE_NULL || lk_span_is(bare, "true") || lk_span_is(bare, "false");
+    return lk_span_is(bare, "true") || lk_span_is(bare, "false") || lk_span_is(bare, "Infinity");
 }
 
-/* Returns FALSE after the last member, or when the walk has failed. */
-static gboolean next_member(Walk *walk, Member *member)
+static gboolean read_members(Walk *walk, const Paths *paths, char closing, unsigned depth);
+
+static gboolean read_value(Walk *walk, const Paths *paths, Field *field, unsigned depth)
 {
-    gboolean is_first = !walk->started;
-    walk->started = walk->failed = TRUE;
-    if (is_first && !take(walk, '{'))
-        return FALSE;
-    if (take(walk, '}')) {
-        walk->failed = lk_text_trim(lk_span_between(walk->at, walk->end)).length > 0;
-        return FALSE;
+    if (take(walk, '"'))
+        return read_string(walk, &field->value) &&
+               (!field->is_found || unescape(walk->cells, &field->value));
+    char closing = take(walk, '{') ? '}' : take(walk, '[') ? ']' : 0;
+    field->is_nested = closing != 0;
+    return closing ? read_members(walk, paths, closing, depth + 1)
+                   : read_bare_value(walk, &field->value);
+}
+
+/* Reads the value of `key`, for the roles whose paths end at it or lead through it. */
+static gboolean read_member(Walk *walk, const Paths *paths, LkText key, unsigned depth)
+{
+    Paths inner = {0};
+    Field field = {.value = lk_span_of("")};
+    gboolean leads_inside = FALSE, ends_here[ROLE_COUNT] = {0};
+    for (Role role = 0; paths && role < ROLE_COUNT; role++) {
+        LkText path = paths->rests[role];
+        if (!path.length || path.length < key.length ||
+            g_ascii_strncasecmp(path.data, key.data, key.length) != 0)
+            continue;
+        if (path.length == key.length) {
+            field.is_found = ends_here[role] = TRUE;
+        } else if (path.data[key.length] == '.') {
+            inner.rests[role] = lk_span_between(path.data + key.length + 1, lk_span_end(path));
+            leads_inside = TRUE;
+        }
     }
-    walk->failed = !(is_first || take(walk, ',')) || !take(walk, '"') ||
-                   !read_string(walk, &member->key) || !take(walk, ':') ||
-                   !read_value(walk, member);
-    return !walk->failed;
+    if (!read_value(walk, leads_inside ? &inner : NULL, &field, depth))
+        return FALSE;
+    for (Role role = 0; field.is_found && role < ROLE_COUNT; role++) {
+        field.is_exact = ends_here[role] && lk_span_equal(paths->rests[role], key);
+        if (field.is_exact || (ends_here[role] && !walk->fields[role].is_exact))
+            walk->fields[role] = field;
+    }
+    return TRUE;
+}
+
+/* Reads an object or a list, whose opening has been taken. A list's keys are 0, 1 and so on. */
+static gboolean read_members(Walk *walk, const Paths *paths, char closing, unsigned depth)
+{
+    if (take(walk, closing))
+        return TRUE;
+    for (unsigned index = 0; depth < MAX_DEPTH; index++) {
+        char number[sizeof "4294967295"];
+        LkText key = {number, 0};
+        if (closing == ']' && paths)
+            key.length = g_snprintf(number, sizeof number, "%u", index);
+        if (closing == '}' && (!take(walk, '"') || !read_string(walk, &key) ||
+                               !unescape(walk->cells, &key) || !take(walk, ':')))
+            return FALSE;
+        if (walk->lists_keys && depth == 0)
+            lk_cells_add(walk->cells, key);
+        if (!read_member(walk, paths, lk_text_trim(key), depth))
+            return FALSE;
+        if (!take(walk, ','))
+            return take(walk, closing);
+    }
+    return FALSE;
 }
 
 static gboolean fail_on_syntax(LkText line, GError **error)
 {
     json_error_t fault;
     json_t *value = json_loadb(line.data, line.length, JANSSON_FLAGS, &fault);
-    lk_fail(error, LK_ERROR_DATA, "expected one JSON object on each line%s%s", value ? "" : ": ",
-            value ? "" : fault.text);
+    if (json_is_object(value))
+        lk_fail(error, LK_ERROR_LIMIT, "values are nested deeper than the limit of %d", MAX_DEPTH);
+    else
+        lk_fail(error, LK_ERROR_DATA, "expected one JSON object on each line%s%s",
+                value ? "" : ": ", value ? "" : fault.text);
     json_decref(value);
     return FALSE;
 }
 
+static gboolean read_line(Walk *walk, LkText line, const Paths *paths, GError **error)
+{
+    walk->at = line.data;
+    walk->end = lk_span_end(line);
+    return (take(walk, '{') && read_members(walk, paths, '}', 0) &&
+            !lk_text_trim(lk_span_between(walk->at, walk->end)).length) ||
+           fail_on_syntax(line, error);
+}
+
 static gboolean sniff_keys(LkSchema *schema, LkText line, GError **error)
 {
+    const LkReadOptions *options = &schema->options;
     g_auto(LkCells) keys;
     lk_cells_init(&keys);
-    Walk walk = {.at = line.data, .end = lk_span_end(line), .cells = &keys};
-    for (Member member; next_member(&walk, &member);)
-        lk_cells_add(&keys, member.key);
-    if (walk.failed)
-        return fail_on_syntax(line, error);
+    Walk walk = {.cells = &keys, .lists_keys = TRUE};
+    Paths chosen = {{lk_span_of(options->text_column), lk_span_of(options->label_column)}};
+    if (!read_line(&walk, line, &chosen, error))
+        return FALSE;
+    for (Role role = TEXT; role <= LABEL; role++)
+        if (walk.fields[role].is_found && lk_span_has(chosen.rests[role], '.'))
+            lk_cells_add(&keys, chosen.rests[role]);
     /* The first object need not have a hint. */
-    const char *hint = schema->options.hint_column;
-    lk_cells_add(&keys, lk_span_of(hint ? hint : "hint"));
+    lk_cells_add(&keys, lk_span_of(options->hint_column ? options->hint_column : "hint"));
     lk_schema_name_columns(schema, keys.cells, keys.count);
     return lk_schema_find_columns(schema, keys.cells, keys.count, error);
 }
@@ -187,36 +245,51 @@ LkSniffResult lk_sniff_jsonl(LkSchema *schema, LkSample sample, GError **error)
 {
     LkText rest = lk_text_trim(sample.lines),
            first = lk_span_take_until(&rest, schema->dialect.newline);
+    for (LkText lines = sample.lines; schema->skipped && lines.length;)
+        if (sniff_keys(schema, lk_span_take_until(&lines, schema->dialect.newline), NULL))
+            return LK_SNIFF_DONE;
+    if (schema->skipped && !sample.is_final)
+        return LK_SNIFF_NEEDS_MORE;
     if (sniff_keys(schema, first, error))
         return LK_SNIFF_DONE;
     lk_schema_locate_error(schema, sample.lines, first.data, error);
     return LK_SNIFF_FAILED;
 }
 
-static LkText *find_place(const LkSchema *schema, LkParsedRow *record, LkText key)
+/* Where the first object has both "Text" and "text", neither stands in for the other. */
+static gboolean has_namesake(const LkSchema *schema, LkText path)
 {
-    if (lk_span_is(key, schema->columns[schema->text_column]))
-        return &record->text;
-    if (lk_schema_is_labelled(schema) && lk_span_is(key, schema->columns[schema->label_column]))
-        return &record->row->label;
-    if (schema->hint_column != LK_NO_COLUMN &&
-        lk_span_is(key, schema->columns[schema->hint_column]))
-        return &record->hint;
-    return NULL;
+    for (GStrv name = schema->columns; *name; name++)
+        if (lk_span_is(path, *name) && strcmp(path.data, *name) != 0)
+            return TRUE;
+    return FALSE;
 }
 
 gboolean lk_parse_jsonl_row(const LkSchema *schema, LkCells *cells, LkParsedRow *record,
                             GError **error)
 {
-    LkText line = record->row->bytes;
-    Walk walk = {.at = line.data, .end = lk_span_end(line), .cells = cells};
-    for (Member member; next_member(&walk, &member);) {
-        LkText *place = find_place(schema, record, lk_text_trim(member.key));
-        if (place && member.kind == VALUE_NESTED)
-            return lk_fail(error, LK_ERROR_DATA, "\"%.*s\" holds a list or an object, not a string",
-                           (int)member.key.length, member.key.data);
-        if (place && member.kind == VALUE_TEXT)
-            *place = lk_text_trim(member.value);
+    int columns[] = {schema->text_column,
+                     lk_schema_is_labelled(schema) ? schema->label_column : LK_NO_COLUMN,
+                     schema->hint_column,
+                     schema->layout.unit == LK_UNIT_WORD ? schema->sentence_column : LK_NO_COLUMN};
+    LkText *places[] = {&record->text, &record->row->label, &record->hint, &record->sentence_id};
+    Paths paths;
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        paths.rests[role] =
+            lk_span_of(columns[role] == LK_NO_COLUMN ? NULL : schema->columns[columns[role]]);
+    Walk walk = {.cells = cells};
+    if (!read_line(&walk, record->row->bytes, &paths, error))
+        return FALSE;
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        const Field *field = &walk.fields[role];
+        if (!field->is_found || (!field->is_exact && has_namesake(schema, paths.rests[role])))
+            continue;
+        if (field->is_nested)
+            return lk_fail(error, LK_ERROR_DATA,
+                           "\"%s\" holds a list or an object, not a string; a name such as "
+                           "\"%s.KEY\" reaches into it",
+                           paths.rests[role].data, paths.rests[role].data);
+        *places[role] = lk_text_trim(field->value);
     }
-    return !walk.failed || fail_on_syntax(line, error);
+    return TRUE;
 }

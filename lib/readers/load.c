@@ -1,12 +1,17 @@
 /* Reads files and folders into a data set. */
+#include "core/base/names.h"
+#include "core/base/sized.h"
 #include "core/base/span.h"
 #include "dataset.h"
+#include "file-labels.h"
+#include "reader.h"
 #include "row-checks.h"
 
 typedef struct {
     LkData *data;
-    const LkReadOptions *options;
+    LkReadOptions options;
     LkBlock *block;
+    LkFileLabels *file_labels;
 } Loader;
 
 static size_t count_items(const Loader *loader)
@@ -14,38 +19,36 @@ static size_t count_items(const Loader *loader)
     return lk_data_items(loader->data).batch.count;
 }
 
-/* "pt-BR" from "corpus/pt-BR.txt.gz". */
-static char *label_from_path(const char *path)
-{
-    char *name = g_path_get_basename(path);
-    name[strcspn(name, ".")] = '\0';
-    return name;
-}
-
 static gboolean add_row(const Loader *loader, const LkRow *row, size_t item, LkText file_label,
                         GError **error)
 {
     const LkBatch *batch = &loader->block->batch;
-    if (batch->starts_sentence && batch->starts_sentence[item])
-        lk_data_end_sentence(loader->data);
     return lk_dataset_add(loader->data, batch->texts[item],
                           row->label.length ? row->label : file_label,
                           batch->hints ? batch->hints[item] : lk_span_of(""), row->weight, error);
 }
 
-static gboolean add_block(const Loader *loader, LkRowChecks *checks, LkText file_label,
-                          GError **error)
+static gboolean add_block(const Loader *loader, const LkReader *reader, LkRowChecks *checks,
+                          LkText file_label, GError **error)
 {
     const LkBlock *block = loader->block;
     size_t item = 0;
     for (const LkRow *row = block->rows; row < block->rows + block->row_count; row++) {
         if (!row->is_item)
             continue;
-        if (!add_row(loader, row, item++, file_label, error)) {
-            g_prefix_error(error, "%s:%zu: ", checks->name, row->line);
-            return FALSE;
+        if (block->batch.starts_sentence && block->batch.starts_sentence[item])
+            lk_data_end_sentence(loader->data);
+        GError *fault = NULL;
+        gboolean is_added =
+            (!loader->options.skip_bad_rows || lk_row_checks_foresee(checks, row, &fault)) &&
+            add_row(loader, row, item, file_label, &fault);
+        item++;
+        if (!is_added && fault->code == LK_ERROR_LIMIT && row->label.length <= LK_MAX_LABEL_BYTES) {
+            g_propagate_prefixed_error(error, fault, "%s:%zu: ", checks->name, row->line);
+            return FALSE; /* too many labels, which is no fault of this row's */
         }
-        if (!lk_row_checks_note(checks, row, error))
+        if (is_added ? !lk_row_checks_note(checks, row, error)
+                     : !lk_reader_reject_row(reader, row->line, fault, error))
             return FALSE;
     }
     return TRUE;
@@ -69,30 +72,31 @@ static gboolean check_unit(const Loader *loader, const LkLayout *layout, GError 
                    items.sources[items.source_ids[0]].path);
 }
 
-static gboolean check_not_empty(const Loader *loader, size_t items_before, const char *name,
-                                GError **error)
+static gboolean fail_on_empty(const char *name, GError **error)
 {
-    return count_items(loader) > items_before ||
-           lk_fail(error, LK_ERROR_DATA, "%s is empty: it holds no labelled rows", name);
+    return lk_fail(error, LK_ERROR_DATA, "%s is empty: it holds no labelled rows", name);
 }
 
-static gboolean load_file(const Loader *loader, const char *path, LkReadFlags flags, GError **error)
+static gboolean load_file(const Loader *loader, const LkDataFile *file, GError **error)
 {
-    g_autoptr(LkReader) reader =
-        lk_reader_open(path, loader->options, flags | LK_READ_LABELS, error);
+    const char *path = file->path;
+    LkReadFlags flags = LK_READ_LABELS | (file->depth ? LK_READ_BY_LABEL : 0);
+    g_autoptr(LkReader) reader = lk_reader_open(path, LK_SIZED(&loader->options), flags, error);
     if (!reader)
         return FALSE;
     const LkLayout *layout = lk_reader_layout(reader);
-    g_autofree char *label = label_from_path(path);
+    g_autofree char *label = NULL;
+    if (lk_reader_labels_by_name(reader) &&
+        !(label = lk_file_label(loader->file_labels, file, error)))
+        return FALSE;
     size_t first = count_items(loader);
     lk_dataset_start_source(loader->data, path, source_kind(layout), layout->unit);
-    g_auto(LkRowChecks) checks =
-        lk_row_checks_new(loader->data, layout->name, source_kind(layout) == LK_SOURCE_COUNTS);
+    g_auto(LkRowChecks) checks = lk_row_checks_new(loader->data, layout);
 
     GError *fault = NULL;
     while (lk_reader_next(reader, loader->block, &fault))
         if (!lk_block_parse(loader->block, error) || !check_unit(loader, layout, error) ||
-            !add_block(loader, &checks, lk_span_of(label), error))
+            !add_block(loader, reader, &checks, lk_span_of(label), error))
             return FALSE;
     if (fault) {
         g_propagate_error(error, fault);
@@ -100,8 +104,8 @@ static gboolean load_file(const Loader *loader, const char *path, LkReadFlags fl
     }
     if (source_kind(layout) == LK_SOURCE_RANKED)
         lk_dataset_weigh_by_rank(loader->data, first);
-    return check_not_empty(loader, first, layout->name, error) &&
-           lk_row_checks_finish(&checks, error);
+    return count_items(loader) > first ? lk_row_checks_finish(&checks, error)
+                                       : fail_on_empty(layout->name, error);
 }
 
 /* Hidden files, backups and the notes that come with a corpus. */
@@ -114,11 +118,6 @@ static gboolean is_beside_the_data(const char *name)
             return TRUE;
     return stem.length == 0 || g_str_has_suffix(name, "~") || strcmp(name, "__MACOSX") == 0 ||
            lk_span_is(lk_span_of(name), "thumbs.db") || lk_span_is(lk_span_of(name), "desktop.ini");
-}
-
-static int compare_paths(gconstpointer first, gconstpointer second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
 }
 
 /* The paths in a folder, sorted by bytes. */
@@ -134,31 +133,45 @@ static GPtrArray *list_folder(const char *path, GError **error)
     for (const char *name; (name = g_dir_read_name(folder));)
         if (!is_beside_the_data(name))
             g_ptr_array_add(paths, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, lk_compare_names);
     return paths;
 }
 
-static gboolean load_path(const Loader *loader, const char *path, LkReadFlags flags, GError **error)
+static gboolean list_files(GArray *files, const char *path, unsigned depth, GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return load_file(loader, path, flags, error);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_array_append_vals(files, &(LkDataFile){g_strdup(path), depth}, 1);
+        return TRUE;
+    }
     g_autoptr(GPtrArray) paths = list_folder(path, error);
     for (guint index = 0; paths && index < paths->len; index++)
-        if (!load_path(loader, paths->pdata[index], LK_READ_BY_LABEL, error))
+        if (!list_files(files, paths->pdata[index], depth + 1, error))
             return FALSE;
     return paths != NULL;
 }
 
+static void clear_file(gpointer file)
+{
+    g_free(((LkDataFile *)file)->path);
+}
+
 LkData *lk_data_read(const char *const *paths, const LkReadOptions *options, GError **error)
 {
-    g_autoptr(LkData) data = lk_data_new(LK_UNIT_TEXT);
-    g_autoptr(LkBlock) block = lk_block_new();
-    Loader loader = {data, options, block};
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(LkDataFile));
+    g_array_set_clear_func(files, clear_file);
     for (; *paths; paths++) {
-        size_t before = count_items(&loader);
-        if (!load_path(&loader, *paths, 0, error) ||
-            !check_not_empty(&loader, before, *paths, error))
+        guint before = files->len;
+        if (!list_files(files, *paths, 0, error) ||
+            (files->len == before && !fail_on_empty(*paths, error)))
             return NULL;
     }
-    return g_steal_pointer(&data);
+    g_autoptr(LkData) data = lk_data_new(LK_UNIT_TEXT);
+    g_autoptr(LkBlock) block = lk_block_new();
+    Loader loader = {.data = data, .options = lk_read_options_given(options), .block = block};
+    g_autoptr(LkFileLabels) file_labels = loader.file_labels =
+        lk_file_labels_new(files, loader.options.label_from, error);
+    for (guint index = 0; file_labels && index < files->len; index++)
+        if (!load_file(&loader, &g_array_index(files, LkDataFile, index), error))
+            return NULL;
+    return file_labels ? g_steal_pointer(&data) : NULL;
 }

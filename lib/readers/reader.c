@@ -1,6 +1,9 @@
 /* Cuts a stream into blocks of whole rows, in memory bounded by the longest row. */
+#include "reader.h"
+#include "binary.h"
 #include "block.h"
 #include "core/base/sized.h"
+#include "core/base/stray-bytes.h"
 #include "input.h"
 
 /* Small first blocks spread a short input over threads; later ones still fit in a core's cache. */
@@ -19,6 +22,9 @@ struct LkReader {
     size_t read_bytes;
     GString *pending; /* read, but in no block yet */
     size_t line;      /* of the first pending byte */
+    size_t new_line;  /* the first that has been in no block */
+    gboolean warns_of_encoding;
+    LkSkippedRows skipped;
 };
 
 static LkText pending_from(const LkReader *reader, size_t offset)
@@ -107,10 +113,26 @@ static gboolean find_more_rows(LkReader *reader, Search *search, GError **error)
     }
 }
 
+/* Text to label may hold any bytes, but they may also mean that all of it is misread. */
+static void warn_of_encoding(LkReader *reader, LkText lines)
+{
+    if (!reader->warns_of_encoding || !lk_has_stray_bytes(lines))
+        return;
+    const LkSchema *schema = &reader->schema;
+    const char *bad = lk_find_stray_byte(lines);
+    size_t above = lk_count_byte(lk_span_between(lines.data, bad), schema->dialect.newline);
+    g_autoptr(GError) fault = NULL;
+    lk_fail_on_encoding(schema, bad, &fault);
+    g_prefix_error(&fault, "%s:%zu: ", reader->name, reader->line + above);
+    schema->options.warn(schema->options.warn_data, fault->message);
+    reader->warns_of_encoding = FALSE;
+}
+
 /* Swaps buffers, so that only the bytes after `length` are copied. */
 static void move_to_block(LkReader *reader, LkFilledBlock *block, size_t length)
 {
     GString *bytes = reader->pending;
+    warn_of_encoding(reader, (LkText){bytes->str, length});
     reader->pending = g_string_truncate(block->bytes, 0);
     g_string_append_len(reader->pending, bytes->str + length, (gssize)(bytes->len - length));
     block->bytes = g_string_truncate(bytes, length);
@@ -118,7 +140,8 @@ static void move_to_block(LkReader *reader, LkFilledBlock *block, size_t length)
     block->first_line = reader->line;
     block->line_count = lk_count_byte((LkText){bytes->str, length}, reader->schema.dialect.newline);
     block->is_parsed = FALSE;
-    reader->line += block->line_count;
+    block->first_new_line = reader->new_line;
+    reader->new_line = reader->line += block->line_count;
 }
 
 /* Only parsing shows where sentences end. Gives back the rows of one that may go on. */
@@ -133,7 +156,7 @@ static gboolean keep_whole_sentences(LkReader *reader, LkFilledBlock *block, GEr
     const char *start = block->complete_rows ? first->bytes.data : block->bytes->str;
     LkText unfinished = lk_span_between(start, block->bytes->str + block->bytes->len);
     g_string_prepend_len(reader->pending, unfinished.data, (gssize)unfinished.length);
-    reader->line = first->line;
+    reader->line = block->complete_rows ? first->line : block->first_line;
     view->row_count = block->complete_rows;
     view->batch.count = block->complete_items;
     return TRUE;
@@ -154,6 +177,8 @@ gboolean lk_reader_next(LkReader *reader, LkBlock *view, GError **error)
             return FALSE;
         if (view->row_count)
             return TRUE;
+        if (reader->pending->len < search.searched) /* all its rows were skipped */
+            search = (Search){0};
     }
 }
 
@@ -242,20 +267,39 @@ static gboolean is_utf16(LkText start)
            alternates_with_nul(lk_span_between(start.data + 2, lk_span_end(start)));
 }
 
+static gboolean check_utf8(const LkSchema *schema, LkText lines, GError **error)
+{
+    const char *bad;
+    if (g_utf8_validate_len(lines.data, lines.length, &bad))
+        return TRUE;
+    lk_fail_on_encoding(schema, bad, error);
+    lk_schema_locate_error(schema, lines, bad, error);
+    return FALSE;
+}
+
+static gboolean check_is_text(const LkSchema *schema, LkText start, GError **error)
+{
+    return lk_check_signature(schema->layout.name, start, error) &&
+           (!is_utf16(start) || check_utf8(schema, start, error)) &&
+           lk_check_control_bytes(schema->layout.name, start, error);
+}
+
 static gboolean sniff_first_lines(LkReader *reader, GError **error)
 {
     LkSchema *schema = &reader->schema;
     if (!choose_newline(reader, error))
         return FALSE;
     LkText start = pending_from(reader, 0), rest = start;
+    if (!check_is_text(schema, start, error))
+        return FALSE;
     if ((schema->flags & LK_READ_WORD_HEADER) && !schema->options.format &&
         lk_schema_has_plain_lines(schema) &&
         lk_is_word_header(lk_span_take_until(&rest, schema->dialect.newline)))
         schema->format = &lk_csv_format;
     if (lk_schema_has_plain_lines(schema))
         schema->flags |= LK_READ_ANY_BYTES;
-    if (is_utf16(start))
-        schema->flags &= ~LK_READ_ANY_BYTES;
+    gboolean takes_any_bytes = (schema->flags & LK_READ_ANY_BYTES) != 0;
+    reader->warns_of_encoding = takes_any_bytes && schema->options.warn;
     Search search = {0};
     LkSniffResult sniff = LK_SNIFF_NEEDS_MORE;
     while (sniff == LK_SNIFF_NEEDS_MORE) {
@@ -263,7 +307,7 @@ static gboolean sniff_first_lines(LkReader *reader, GError **error)
         if (!find_more_rows(reader, &search, error))
             return FALSE;
         LkSample sample = take_sample(reader, &search);
-        if (!lk_check_utf8(schema, sample.lines, 1, error))
+        if (!takes_any_bytes && !schema->skipped && !check_utf8(schema, sample.lines, error))
             return FALSE;
         sniff = lk_schema_sniff(schema, sample, error);
     }
@@ -287,7 +331,11 @@ LkReader *lk_reader_open(const char *path, const LkReadOptions *options, LkReadF
         .flags = flags,
         .dialect.newline = '\n',
         .hint_column = LK_NO_COLUMN,
+        .sentence_column = LK_NO_COLUMN,
+        .sample_labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
+    pthread_mutex_init(&reader->skipped.lock, NULL);
+    schema->skipped = schema->options.skip_bad_rows ? &reader->skipped : NULL;
     if (!lk_schema_choose_format(schema, path, error))
         return NULL;
     reader->input = lk_byte_input_open(path, reader->name, schema->options.encoding, error);
@@ -301,8 +349,20 @@ const LkLayout *lk_reader_layout(const LkReader *reader)
     return &reader->schema.layout;
 }
 
+gboolean lk_reader_labels_by_name(const LkReader *reader)
+{
+    return reader->schema.format->by_label;
+}
+
+gboolean lk_reader_reject_row(const LkReader *reader, size_t line, GError *fault, GError **error)
+{
+    return lk_reject_row(&reader->schema, line, fault, error);
+}
+
 void lk_reader_free(LkReader *reader)
 {
+    lk_skipped_rows_finish(&reader->skipped, reader->name, &reader->schema.options);
+    g_hash_table_unref(reader->schema.sample_labels);
     if (reader->input)
         lk_byte_input_free(reader->input);
     if (reader->header)

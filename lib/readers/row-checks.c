@@ -4,17 +4,22 @@
 #include <math.h>
 
 #define MAX_UNTABBED_LABELS 1000
+#define MAX_COLUMN_NAME_BYTES 24
+#define MIN_ITEMS_PER_RECURRING_LABEL 3
+#define NO_TAB                                                                                     \
+    "no tab between the text and its label; remove the line if it is a title or a comment"
 
 typedef struct {
     int32_t label;
     size_t line;
 } Untabbed;
 
-LkRowChecks lk_row_checks_new(const LkData *data, const char *name, gboolean has_counts)
+LkRowChecks lk_row_checks_new(const LkData *data, const LkLayout *layout)
 {
-    return (LkRowChecks){.name = name,
+    return (LkRowChecks){.name = layout->name,
                          .data = data,
-                         .has_counts = has_counts,
+                         .has_counts = strcmp(layout->format, "counts") == 0,
+                         .lacks_header = layout->separator && !layout->columns,
                          .first_item = lk_data_items(data).batch.count,
                          .known_labels = lk_data_labels(data).count,
                          .untabbed = g_array_new(FALSE, FALSE, sizeof(Untabbed))};
@@ -41,10 +46,17 @@ static void note_tab(LkRowChecks *checks, const LkRow *row)
 static gboolean check_tabs(const LkRowChecks *checks, guint allowed, GError **error)
 {
     return checks->untabbed->len <= allowed ||
-           lk_fail(error, LK_ERROR_DATA,
-                   "%s:%zu: no tab between the text and its label; remove the line if it is a "
-                   "title or a comment",
-                   checks->name, g_array_index(checks->untabbed, Untabbed, 0).line);
+           lk_fail(error, LK_ERROR_DATA, "%s:%zu: " NO_TAB, checks->name,
+                   g_array_index(checks->untabbed, Untabbed, 0).line);
+}
+
+gboolean lk_row_checks_foresee(const LkRowChecks *checks, const LkRow *row, GError **error)
+{
+    if (!row->lacks_tab)
+        return TRUE;
+    LkLabels labels = lk_data_labels(checks->data);
+    g_autofree char *label = g_strndup(row->label.data, row->label.length);
+    return lk_labels_find(&labels, label) != LK_NO_LABEL || lk_fail(error, LK_ERROR_DATA, NO_TAB);
 }
 
 /* 12.765 may be a fraction or twelve thousand. Any other fraction in the file settles it. */
@@ -97,11 +109,44 @@ static gboolean check_total(const LkRowChecks *checks, GError **error)
                    checks->name, checks->last_line);
 }
 
+static gboolean could_name_a_column(LkText text)
+{
+    for (size_t at = 0; at < text.length; at++)
+        if (!g_ascii_isalnum(text.data[at]) && !strchr("_- ", text.data[at]))
+            return FALSE;
+    return text.length <= MAX_COLUMN_NAME_BYTES && g_ascii_isalpha(*text.data);
+}
+
+/* A header with unknown names passes for a row, but for a label that no other row has. That is odd
+ * where the other labels recur, or where none of them is as long. */
+static gboolean check_first_row(const LkRowChecks *checks, GError **error)
+{
+    LkItems items = lk_data_items(checks->data);
+    LkLabels labels = lk_data_labels(checks->data);
+    size_t first = checks->first_item, count = items.batch.count - first;
+    LkText text = items.batch.texts[first];
+    if (!checks->lacks_header || count < 3 || !could_name_a_column(text))
+        return TRUE;
+    const char *label = labels.names[items.labels[first]];
+    gboolean is_odd = TRUE;
+    for (size_t item = 0; item < items.batch.count; item++) {
+        if (item != first && items.labels[item] == items.labels[first])
+            return TRUE;
+        is_odd &= item <= first || strlen(labels.names[items.labels[item]]) != strlen(label);
+    }
+    return (!is_odd && count < MIN_ITEMS_PER_RECURRING_LABEL * labels.count) ||
+           lk_fail(error, LK_ERROR_DATA,
+                   "%s:%zu: if this is a header, set text_column to \"%.*s\" and label_column to "
+                   "\"%s\" (--text-column, --label-column); if it is a row, put a header above it",
+                   checks->name, checks->first_line, (int)text.length, text.data, label);
+}
+
 gboolean lk_row_checks_note(LkRowChecks *checks, const LkRow *row, GError **error)
 {
     size_t labels = lk_data_labels(checks->data).count;
     checks->last_label_is_new = labels > checks->known_labels;
     checks->known_labels = labels;
+    checks->first_line = checks->first_line ? checks->first_line : row->line;
     checks->last_line = row->line;
     if (checks->has_counts)
         note_count(checks, row);
@@ -113,5 +158,5 @@ gboolean lk_row_checks_note(LkRowChecks *checks, const LkRow *row, GError **erro
 gboolean lk_row_checks_finish(const LkRowChecks *checks, GError **error)
 {
     return check_tabs(checks, 0, error) && check_counts(checks, error) &&
-           check_total(checks, error);
+           check_total(checks, error) && check_first_row(checks, error);
 }

@@ -6,9 +6,9 @@
 typedef struct {
     const char *name; /* of the file */
     const LkData *data;
-    gboolean has_counts;
+    gboolean has_counts, lacks_header;
     size_t first_item, known_labels;
-    size_t last_line;
+    size_t first_line, last_line;
     gboolean last_label_is_new;
     GArray *untabbed; /* labels that only rows without a tab have had */
 
@@ -17,10 +17,12 @@ typedef struct {
 } LkRowChecks;
 
 /* For one file, whose items are about to be added to `data`. */
-LkRowChecks lk_row_checks_new(const LkData *data, const char *name, gboolean has_counts);
+LkRowChecks lk_row_checks_new(const LkData *data, const LkLayout *layout);
 void lk_row_checks_clear(LkRowChecks *checks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LkRowChecks, lk_row_checks_clear)
 
+/* Fails on a row whose label will be in doubt, for a caller that must settle each row at once. */
+gboolean lk_row_checks_foresee(const LkRowChecks *checks, const LkRow *row, GError **error);
 /* Notes the row whose item was just added. */
 gboolean lk_row_checks_note(LkRowChecks *checks, const LkRow *row, GError **error);
 /* Fails on any row that is still in doubt at the end of the file. */

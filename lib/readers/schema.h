@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cells.h"
+#include "skipped.h"
 
 #include <lidkit/data.h>
 
@@ -13,7 +14,7 @@ typedef struct LkSchema LkSchema;
 /* What a row says. */
 typedef struct {
     LkRow *row;
-    LkText text, hint;
+    LkText text, hint, sentence_id;
 } LkParsedRow;
 
 /* The first lines of a file: all that have arrived, of those that start in LK_SAMPLE_BYTES. */
@@ -47,15 +48,26 @@ struct LkSchema {
     LkReadOptions options;
     LkReadFlags flags;
     LkDialect dialect;
-    int text_column, label_column, hint_column;
+    int text_column, label_column, hint_column, sentence_column;
     GStrv columns;       /* layout.columns */
     size_t header_bytes; /* how much of the file comes before its first row */
     LkText sentence_end;
+    GHashTable *sample_labels; /* those of a table's first rows, in lower case */
+    LkSkippedRows *skipped;    /* NULL unless bad rows are skipped */
 };
 
 static inline gboolean lk_schema_is_labelled(const LkSchema *schema)
 {
     return (schema->flags & LK_READ_LABELS) != 0;
+}
+
+/* "# sent_enum = 1". With less than that, "#" may be a word. */
+static inline gboolean lk_is_comment(LkText line)
+{
+    if (!lk_span_starts_with(line, "# "))
+        return FALSE;
+    LkText key = lk_span_take_until(&line, '=');
+    return lk_span_end(key) < line.data && key.length > strlen("#  ") && !lk_span_has(key, '\t');
 }
 
 /* ---- lists.c ---- */
@@ -89,15 +101,35 @@ void lk_schema_name_columns(LkSchema *schema, const LkText *names, size_t count)
 /* Puts the file, and the line of `lines` that `place` is in, before the error's message. */
 void lk_schema_locate_error(const LkSchema *schema, LkText lines, const char *place,
                             GError **error);
+/* Takes the columns that the options give by number; with two columns, one implies the other. */
+gboolean lk_schema_number_columns(LkSchema *schema);
 gboolean lk_is_usual_column_name(LkText name);
+gboolean lk_is_usual_header(LkText text_name, LkText label_name);
 /* Whether a line is a header such as "Word" or "id,token". */
 gboolean lk_is_word_header(LkText line);
 /* The index that an option such as "2" stands for, or LK_NO_COLUMN. */
 int lk_column_from_number(const char *option, size_t count);
 
-/* ---- header.c, table.c and jsonl.c ---- */
+/* ---- look-alikes.c ---- */
 
+/* "en", "SW" or "pt-BR". */
+gboolean lk_looks_like_language_tag(LkText text);
+/* Whether a row of several lines is really several rows, two of which have a stray quote. */
+gboolean lk_quotes_swallow_rows(const LkSchema *schema, LkText row);
+/* Whether a line above the header is like the rows below it. */
+gboolean lk_title_is_row(const LkSchema *schema, LkCells *cells, LkText title, LkText first_row);
+
+/* ---- header.c ---- */
+
+void lk_schema_use_separator(LkSchema *schema, char separator);
+/* Looks for a header under any title rows, with the separator in use. */
+gboolean lk_find_header(LkSchema *schema, LkCells *cells, LkText lines);
+/* Checks the header that was found against the rows around it. */
+LkSniffResult lk_settle_header(LkSchema *schema, LkCells *cells, LkSample sample, GError **error);
 LkSniffResult lk_sniff_table(LkSchema *schema, LkSample sample, GError **error);
+
+/* ---- conll.c, table.c and jsonl.c ---- */
+
 LkSniffResult lk_sniff_conll(LkSchema *schema, LkSample sample, GError **error);
 gboolean lk_parse_table_row(const LkSchema *schema, LkCells *cells, LkParsedRow *record,
                             GError **error);

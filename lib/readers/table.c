@@ -46,14 +46,25 @@ void lk_split_table_row(const LkSchema *schema, LkCells *cells, LkRow *row)
 /* As where files were joined end to end. */
 static gboolean repeats_header(const LkSchema *schema, const LkParsedRow *record)
 {
-    return schema->columns && lk_schema_is_labelled(schema) &&
-           lk_span_is(record->row->label, schema->columns[schema->label_column]) &&
-           lk_span_is(record->text, schema->columns[schema->text_column]);
+    return lk_is_usual_header(record->text, record->row->label) ||
+           (schema->columns &&
+            lk_span_is(record->row->label, schema->columns[schema->label_column]) &&
+            lk_span_is(record->text, schema->columns[schema->text_column]));
+}
+
+static gboolean has_comments(const LkSchema *schema)
+{
+    return !schema->dialect.quoting &&
+           (schema->layout.unit == LK_UNIT_WORD || schema->format->unit == LK_UNIT_WORD);
 }
 
 gboolean lk_parse_table_row(const LkSchema *schema, LkCells *cells, LkParsedRow *record,
                             GError **error)
 {
+    if (lk_is_comment(record->row->bytes) && has_comments(schema)) {
+        record->row->is_item = FALSE;
+        return TRUE;
+    }
     lk_split_table_row(schema, cells, record->row);
     size_t used = lk_cells_used(cells), expected = schema->layout.column_count;
     if (used == LK_MAX_CELLS)
@@ -67,7 +78,13 @@ gboolean lk_parse_table_row(const LkSchema *schema, LkCells *cells, LkParsedRow 
         record->row->label = cells->cells[schema->label_column];
     if (schema->hint_column != LK_NO_COLUMN)
         record->hint = cells->cells[schema->hint_column];
+    if (schema->sentence_column != LK_NO_COLUMN)
+        record->sentence_id = cells->cells[schema->sentence_column];
+    gboolean is_labelled = lk_schema_is_labelled(schema);
     record->row->is_blank = !used;
-    record->row->is_item = used && !repeats_header(schema, record);
-    return TRUE;
+    record->row->is_item = used && !(is_labelled && repeats_header(schema, record));
+    return !is_labelled || !lk_is_usual_header(record->row->label, record->text) ||
+           lk_fail(error, LK_ERROR_DATA,
+                   "a second header, with its columns in another order; give the rows below it a "
+                   "file of their own");
 }

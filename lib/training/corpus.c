@@ -71,6 +71,11 @@ static gboolean is_pooled_own_data(LkDataKey key)
            key.in_memory == lk_data_key(key.section, "test").in_memory;
 }
 
+static void pass_warning(void *session, const char *message)
+{
+    lk_session_warn(session, "%s", message);
+}
+
 /* Sets `*data`, which the cache owns, to NULL when the key names nothing. */
 static gboolean read_key(LkCorpusCache *cache, LkDataKey key, LkData **data, GError **error)
 {
@@ -79,9 +84,12 @@ static gboolean read_key(LkCorpusCache *cache, LkDataKey key, LkData **data, GEr
     if (*data || !paths[0])
         return TRUE;
 
-    const LkReadOptions *how = &key.section->reading;
-    const char *parts[] = {how->format,       how->unit,        how->encoding,    how->text_column,
-                           how->label_column, how->hint_column, how->sentence_end};
+    LkReadOptions how = key.section->reading;
+    how.warn = pass_warning;
+    how.warn_data = cache->session;
+    const char *parts[] = {how.format,       how.unit,         how.encoding,
+                           how.text_column,  how.label_column, how.hint_column,
+                           how.sentence_end, how.label_from,   how.skip_bad_rows ? "" : NULL};
     g_autofree char *files = g_strjoinv("\n", (GStrv)paths);
     g_autoptr(GString) name = g_string_new(files);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
@@ -91,7 +99,7 @@ static gboolean read_key(LkCorpusCache *cache, LkDataKey key, LkData **data, GEr
 
     lk_session_progress(cache->session, "reading", 0, paths[0]);
     if (!lk_session_continues(cache->session, error) ||
-        !(*data = lk_data_read(paths, LK_SIZED(how), error)))
+        !(*data = lk_data_read(paths, LK_SIZED(&how), error)))
         return FALSE;
     g_hash_table_insert(cache->data, g_strdup(name->str), *data);
     return TRUE;

@@ -19,6 +19,8 @@ static const LkOption common_options[] = {
     {READING(label_column), .type = LK_OPTION_STRING},
     {READING(hint_column), .type = LK_OPTION_STRING},
     {READING(sentence_end), .type = LK_OPTION_STRING},
+    {READING(label_from), .type = LK_OPTION_STRING},
+    {READING(skip_bad_rows), .type = LK_OPTION_BOOL},
     {FIELD(labels), .type = LK_OPTION_NAMES},
     {FIELD(max_per_label), .type = LK_OPTION_INT, .min = 1, .max = INT_MAX},
     {FIELD(balance), .type = LK_OPTION_CHOICE, .default_value = "none",
@@ -69,6 +71,8 @@ static LkDataSection *read_section(const LkConfig *config, const LkSection *sect
     data->values = lk_options_read(config, section, targets, problems);
     check_choice(section, "format", &data->reading.format, lk_data_formats(), problems);
     check_choice(section, "unit", &data->reading.unit, units, problems);
+    check_choice(section, "label_from", &data->reading.label_from, LK_CHOICES("file", "folder"),
+                 problems);
 
     if (data->folds && data->split > 0)
         lk_problem(problems, section, "split", "give either folds or split, not both");

@@ -96,7 +96,9 @@ def test_no_bytes_lose_or_shift_a_line(lidkit, threads):
     lines = [b"".join(generator.choices(noise, k=6)) + letter for letter in letters]
     lines[20000] *= 50000
     output = lidkit(*DETECT, "--threads", threads, stdin=b"\n".join(lines))
-    assert output.splitlines() == [f"{letter.decode() * 2}\t1.0000" for letter in letters]
+    is_noise = [line.count(b"\xff") * 2 + line.count(b"\xc2") > 1 for line in lines]
+    for answer, letter, may_be_und in zip(output.splitlines(), letters, is_noise, strict=True):
+        assert answer == f"{letter.decode() * 2}\t1.0000" or (may_be_und and answer[:3] == "und")
 
 
 def test_a_bad_character_in_another_encoding_shifts_nothing(lidkit):

@@ -36,7 +36,7 @@ static void use_rows(const LkLayout *layout, LkBlock *block)
 static void read_blocks(const char *path, const LkReadOptions *options, LkReadFlags flags)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(LkReader) reader = lk_reader_open(path, options, flags, &error);
+    g_autoptr(LkReader) reader = lk_reader_open(path, LK_SIZED(options), flags, &error);
     g_assert(!reader != !error);
     g_autoptr(LkBlock) block = lk_block_new();
     while (!error && lk_reader_next(reader, block, &error)) {
@@ -48,7 +48,7 @@ static void read_blocks(const char *path, const LkReadOptions *options, LkReadFl
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    static const char *const columns[] = {NULL, "1", "2", "q"};
+    static const char *const columns[] = {NULL, "1", "2", "q.0"};
     static const char *const encodings[] = {NULL, NULL, "UTF-16", "SHIFT_JIS"};
     if (length < 2)
         return 0;
@@ -57,6 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     LkReadOptions options = {
         .format = only_format ? only_format : lk_data_formats()[bytes[0] % choices],
         .unit = bytes[0] & 0x80 ? "word" : NULL,
+        .skip_bad_rows = bytes[0] & 0x40,
         .text_column = columns[bytes[1] & 3],
         .label_column = columns[bytes[1] >> 2 & 3],
         .hint_column = columns[bytes[1] >> 4 & 3],
@@ -68,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     g_autofree char *path = g_strdup_printf("/dev/fd/%d", file);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, &options, &error);
+    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, LK_SIZED(&options), &error);
     g_assert(!data != !error);
     if (data) {
         LkItems items = lk_data_items(data);

@@ -70,6 +70,41 @@ static const Case readable[] = {
     {"fr.txt", "de\nla\nle\nun\n", "de=fr*4|la=fr*2|le=fr*1.33333|un=fr|", {.format = "ranked"}},
     {"fr.tsv", "word\tcount\nde\t30\nà la 2.5\n", "de=fr*30|à la=fr*2.5|", {.format = "counts"}},
 
+    {"a.csv", "text,label\na,0.0\nb,0\nc,0\nd,-1.00\ne,-1\nf,0.5\n",
+     "a=0|b=0|c=0|d=-1.00|e=-1.00|f=0.5|"},
+    {"a.csv", "text,label\n\"Hi, Bob\nsee you, then\nbye\",en\n",
+     "Hi, Bob\nsee you, then\nbye=en|"},
+    {"a.csv", "Text,text,label\nTitle,good day,en\n", "good day=en|"},
+    {"a.csv", "Corpus, March\ntext,label\ngood day,en\n", "good day=en|"},
+    {"a.csv", "label,text\nen,good day\nLanguage,Sentence\nfr,où est-il\nen,NA\n", TEXTS},
+    {"a.csv",
+     "text,label\nshalom \xf9\xec\xe5\xed,\xf2\xe1",
+     "shalom שלום=עב|",
+     {.encoding = "windows-1255"}},
+    {"a.csv", "label,text\nvi,xin ch\xe0o", "xin chào=vi|", {.encoding = "windows-1258"}},
+    {"a.jsonl",
+     "{\"Text\": \"x\", \"text\": \"a\", \"label\": \"en\", \"n\": [\"\\ud83d\", NaN, 1e999]}\n"
+     "{\"text\": \"b\", \"Text\": \"x\", \"label\": \"en\", \"n\": {\"\xc3\xa9\": -Infinity}}\n",
+     "a=en|b=en|"},
+    {"a.jsonl",
+     "{\"text\": \"x\", \"meta\": {\"text\": \"a\", \"tags\": [\"en\", \"x\"]}}\n"
+     "{\"meta.text\": \"b\", \"meta\": {\"tags\": [\"fr\"], \"ui\": {\"locale\": \"de\"}}}\n",
+     "a=en|b=fr@de|",
+     {.text_column = "meta.text", .label_column = "meta.tags.0", .hint_column = "meta.ui.locale"}},
+
+    {"a.conll", "# sent_enum = 1\nenna\tta\nsuper\ten\n\n# sent_enum = 2\tgood\npadam\tta\n",
+     WORDS},
+    {"a.txt", "# sent_enum = 1\nenna ta\nsuper en\n\n# sent_enum = 2\npadam ta\n", WORDS},
+    {"a.conll", "#\tsym\n# sym\n=\tsym\n", "[#=sym|#=sym|==sym|"},
+    {"a.conll", "1\tenna\tta\n2\tsuper\ten\n\n1\tpadam\tta\n", WORDS, {.text_column = "2"}},
+    {"a.conll", "enna\tta\tN\nsuper\ten\tJJ\n\npadam\tta\tN\n", WORDS, {.label_column = "2"}},
+    {"a.csv", "sentence_id,word,tag\n7,enna,ta\n7,super,en\n8,padam,ta\n", WORDS},
+    {"a.csv", "Sentence #,Word,Tag\nS 1,enna,ta\n,super,en\nS 2,padam,ta\n", WORDS},
+    {"a.jsonl",
+     "{\"sent_id\": 1, \"word\": \"enna\", \"tag\": \"ta\"}\n"
+     "{\"sent_id\": 1, \"word\": \"super\", \"tag\": \"en\"}\n"
+     "{\"sent_id\": 2, \"word\": \"padam\", \"tag\": \"ta\"}\n",
+     WORDS},
     {"a.conll", "enna\tta\nsuper\ten\n\n\npadam\tta\n", WORDS},
     {"a.conll", "enna ta\nsuper  en \r\n \npadam ta", WORDS},
     {"a.conll", "enna ta\nsuper\ten\n\npadam\tta\n", WORDS},
@@ -110,6 +145,27 @@ static const Case refused[] = {
     {"a.csv", "text,lid\ngood day,en\nhi you,en\n", "a.csv:1: no label column"},
     {"a.csv", "word,tag,lang\nhi,INTJ,en\n", "a.csv:1: both \"tag\" and \"lang\""},
     {"a.csv", "text,label\nhi,en\n", "no hint column \"ui\"", {.hint_column = "ui"}},
+    {"a.csv", "text,label\n\"hi,en\nhola,es\nbye\",en\n", "a.csv:2: a quote makes the next rows"},
+    {"a.csv", "label,text\nTamil,a\nEnglish,\"hi\nTamil,enna\"\n", "a.csv:3: a quote makes"},
+    {"a.csv", "content,lid\ngood day,en\noù est-il,fr\n", "set text_column to \"content\""},
+    {"a.conll", "form\tlid\na\teng\nb\ttam\nc\teng\nd\ttam\ne\teng\nf\ttam\ng\teng\nh\ttam\n",
+     "a.conll:1: if this is a header"},
+    {"a.csv", "good day,en\ntext,label\nhola,es\n", "a.csv:1: this looks like a row"},
+    {"a.tsv", "Title\nhi you\tEnglish\ntext\tlabel\nbye\tEnglish\n", "a.tsv:2: this looks like a"},
+    {"a.csv", "text,label\nhi,en\nlabel,text\nes,hola\n", "a.csv:3: a second header"},
+    {"a.conll", "1\tyaar\thi\n2\tyou\ten\n",
+     "a.conll:1: it is not plain which of the 3 columns holds the text"},
+    {"a.conll", "yaar\thi\tN_NN\nyou\ten\tPRP\n", "set label_column (--label-column)"},
+    {"a.conll", "# sent_enum = 1\nyo\tlang2\tO\nyou\tlang1\tO\n", "a.conll:2: it is not plain"},
+    {"a.jsonl", "{\"text\": \"a\", \"label\": \"en\", \"x\": [1, }\n",
+     "a.jsonl:1: expected one JSON"},
+    {"a.jsonl",
+     "{\"meta\": {\"txt\": \"a\"}, \"label\": \"en\"}\n",
+     "no text column \"meta.text\"",
+     {.text_column = "meta.text"}},
+    {"a.jsonl",
+     "{\"Text\": \"x\", \"text\": \"a\", \"label\": \"en\"}\n{\"Text\": \"x\", \"label\": \"en\"}",
+     "a.jsonl:2: no text"},
     {"a.conll", "enna\tta\nsuper\n", "a.conll:2: no label"},
     {"a.conll", "Training data\nenna\tta\nsuper\ten\n", "a.conll:1: no tab"},
     {"a.conllu", CONLLU("1", "enna", "_"), "a.conllu:1: no CSID or Lang"},
@@ -156,7 +212,7 @@ static char *describe(const LkData *data)
 static char *read_path(const char *path, const LkReadOptions *options)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, options, &error);
+    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, LK_SIZED(options), &error);
     return data ? describe(data) : g_strdup(error->message);
 }
 
@@ -225,6 +281,81 @@ static void test_folder(void)
     g_assert_cmpint(items.sources[items.source_ids[0]].kind, ==, LK_SOURCE_COUNTS);
     g_assert_cmpint(items.sources[items.source_ids[1]].kind, ==, LK_SOURCE_TEXT);
     g_assert_cmpint(items.sources[items.source_ids[3]].kind, ==, LK_SOURCE_RANKED);
+}
+
+static void test_labels_of_files(void)
+{
+    static const struct {
+        const char *paths, *label_from, *expected;
+    } cases[] = {
+        {"de/doc1.txt en/doc1.txt", NULL, "a=de|a=en|"},
+        {"de/dev.txt en/old/dev.txt", NULL, "a=de|a=en|"},
+        {"news/deu/1.txt news/eng/2.txt", NULL, "a=deu|a=eng|"},
+        {"English/train.txt German/train.txt", NULL, "a=English|a=German|"},
+        {"en/doc1.txt en/doc2.txt", NULL, "a=en|a=en|"},
+        {"raw/english.txt web/english.txt", NULL, "a=english|a=english|"},
+        {"news/deu.txt talks/eng.txt", NULL, "a=deu|a=eng|"},
+        {"ta/names.txt ta/symbols.txt", NULL, "a=names|a=symbols|"},
+        {"casual/1.txt formal/1.txt", NULL,
+         "its label could be \"1\" or \"casual\"; set label_from"},
+        {"casual/1.txt formal/1.txt", "folder", "a=casual|a=formal|"},
+        {"de/1.txt en/2.txt", "file", "a=1|a=2|"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_auto(GStrv) paths = g_strsplit(cases[index].paths, " ", -1);
+        for (GStrv path = paths; *path; path++) {
+            g_autofree char *name = g_strdup_printf("tree%zu/%s", index, *path);
+            g_free(write_file(name, "a\n", -1));
+        }
+        g_autofree char *top = g_strdup_printf("%s/tree%zu", scratch, index);
+        g_autofree char *got =
+            read_path(top, &(LkReadOptions){.label_from = cases[index].label_from});
+        if (!strstr(got, cases[index].expected))
+            g_test_fail_printf("%s gave %s", cases[index].paths, got);
+    }
+}
+
+static void keep_warning(void *warnings, const char *message)
+{
+    g_string_append(warnings, strrchr(message, '/') + 1);
+}
+
+/* Each bad row is counted once, though sentences that span two blocks are parsed twice. */
+static void test_skipping(void)
+{
+    static const struct {
+        const char *name, *header, *good, *bad;
+    } cases[] = {
+        {"a.csv", "text,label\n", "a,en\n", "a,b,en\n"},
+        {"a.csv", "text,label\n", "a,en\n", "\"a,en\n"},
+        {"a.csv", "word,label\n", "a,en\n", "\xff,en\n"},
+        {"a.tsv", "text\tlabel\n", "a\ten\n", "lost its label\n"},
+        {"a.conll", "", "a\ten\n", "a\te\001n\n"},
+        {"a.jsonl", "", "{\"text\": \"a\", \"label\": \"en\"}\n", "{\"text\": \"a\n"},
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_autoptr(GString) file = g_string_new(cases[index].header);
+        g_autoptr(GString) warnings = g_string_new(NULL);
+        size_t rows = 40000, bad_rows = 0;
+        for (size_t row = 0; row < rows; row++) {
+            gboolean is_bad = row == 0 || g_rand_int_range(random, 0, 50) == 0;
+            g_string_append(file, is_bad ? cases[index].bad : cases[index].good);
+            bad_rows += is_bad;
+        }
+        g_autofree char *path = write_file(cases[index].name, file->str, -1);
+        LkReadOptions options = {
+            .skip_bad_rows = TRUE, .warn = keep_warning, .warn_data = warnings};
+        g_autoptr(GError) error = NULL;
+        g_autoptr(LkData) data =
+            lk_data_read((const char *[]){path, NULL}, LK_SIZED(&options), &error);
+        g_assert_no_error(error);
+        g_assert_cmpuint(lk_data_items(data).batch.count, ==, rows - bad_rows);
+        g_autofree char *expected =
+            g_strdup_printf("%s: skipped %zu bad rows, the first on line %d: ", cases[index].name,
+                            bad_rows, *cases[index].header ? 2 : 1);
+        g_assert_cmpstr(g_string_truncate(warnings, strlen(expected))->str, ==, expected);
+    }
 }
 
 static void test_several_files(void)
@@ -344,6 +475,8 @@ int main(int argc, char **argv)
     g_test_add_func("/readers/readable", test_readable);
     g_test_add_func("/readers/refused", test_refused);
     g_test_add_func("/readers/folder", test_folder);
+    g_test_add_func("/readers/labels-of-files", test_labels_of_files);
+    g_test_add_func("/readers/skipping", test_skipping);
     g_test_add_func("/readers/several-files", test_several_files);
     g_test_add_func("/readers/label-limit", test_label_limit);
     g_test_add_func("/readers/round-trip", test_round_trip);

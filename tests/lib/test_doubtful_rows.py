@@ -25,7 +25,7 @@ def check(lidkit, name, contents):
     [
         ("a.csv", "text,label\nhi,en\nhola,es\nTotal,2\n", "a.csv:4: this row is a total"),
         ("a.csv", 'Word,Tag\n",sym\nhi,en\n",sym\n', "a.csv:2: a quote makes the next rows"),
-        ("a.conll", "# sent = 1\nhi en\n", "a.conll:2: no label: the row lacks 2 of"),
+        ("a.conll", "1 X en\nhi X en\nyo es\n", "a.conll:3: no label: the row lacks 1 of"),
         ("a.ft", "__label__en hi __label__de\n", "a.ft:1: more than one label"),
         ("a.xlsx", b"PK\x03\x04\x14\0", "save it as CSV"),
         ("lists/en.tsv", "the\t70\nof\t30\nTOTAL\t100\n", "en.tsv:3: this row is a total"),
@@ -49,3 +49,33 @@ def test_refused(lidkit, name, contents, message):
 )
 def test_their_look_alikes_are_read(lidkit, name, contents):
     assert lidkit.json(*check(lidkit, name, contents))["data"][0]["labels"]["en"] == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "contents", "message"),
+    [
+        ("tag", 'Word\n"a\nb\nc"\n', "a.csv:2: a quote makes the next rows"),
+        ("tag", 'id,Word\n1,"a\n2,c"\n', "a.csv:2: a quote makes the next rows"),
+        ("tag", "enna,ta\nword,tag\nsuper,en\n", "a.csv:1: this looks like a row"),
+        ("detect", 'id,text\n1,"a b\n2,c\n3,d"\n', "a.csv:2: a quote makes the next rows"),
+        ("detect", "1,good day\nid,text\n2,hello\n", "a.csv:1: this looks like a row"),
+    ],
+)
+def test_no_row_to_label_is_lost(lidkit, command, contents, message):
+    lidkit.write("a.csv", contents)
+    column = ["--text-column", "text"] if command == "detect" else []
+    assert message in lidkit.error(command, *column, "a.csv")
+
+
+def test_prose_with_commas_and_line_breaks_is_one_row(lidkit):
+    rows = 'id,text\n1,"Dear Bob\nthanks, really\nsee you, then"\n'
+    answer = lidkit.json("detect", "--text-column", "text", stdin=rows)
+    assert answer["text"] == "Dear Bob\nthanks, really\nsee you, then"
+
+
+def test_tag_takes_neither_comments_nor_numbers_for_words(lidkit):
+    lidkit.write("a.conll", "# sent_enum = 1\nhello\tlang1\n\n# sent_enum = 2\n#\tother\n")
+    assert lidkit("tag", "a.conll").split()[::2] == ["hello", "#"]
+    lidkit.write("b.conll", "1\thello\n2\tthere\n")
+    assert "--text-column" in lidkit.error("tag", "b.conll")
+    assert lidkit("tag", "b.conll", "--text-column", 2).split()[::2] == ["hello", "there"]
