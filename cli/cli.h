@@ -27,6 +27,7 @@ typedef struct {
     LkHost host;
     const char *const *assignments; /* FLAGS_CONFIG; NULL when there are none */
     LkModel *model;                 /* FLAGS_MODEL: already open */
+    LkLanguages *languages;         /* FLAGS_MODEL: of the model's labels */
     LkRequest request;              /* FLAGS_MODEL */
     LkReadOptions reader;           /* FLAGS_READER */
     gboolean all;                   /* FLAGS_TABLES */
@@ -40,15 +41,16 @@ typedef struct {
     const char *summary;  /* a phrase, with no capital and no full stop */
     const char *operands; /* as --help shows them */
     unsigned min_operands, max_operands;
-    const char *examples;      /* indented lines */
-    unsigned shared_flags;     /* SharedFlags */
-    const GOptionEntry *flags; /* its own, or NULL */
+    const char *examples;                   /* indented lines */
+    unsigned shared_flags;                  /* SharedFlags */
+    const GOptionEntry *flags, *more_flags; /* its own; either may be NULL */
     /* Failing gives the exit status 1, or 2 after usage_error(). */
     gboolean (*run)(const Invocation *call, GError **error);
 } Command;
 
 extern const Command run_command, train_command, detect_command, tag_command, eval_command,
-    explain_command, check_command, report_command, plugins_command, inspect_command;
+    explain_command, check_command, report_command, plugins_command, inspect_command,
+    languages_command;
 
 /* ---- invocation.c ---- */
 
@@ -56,6 +58,8 @@ extern const Command run_command, train_command, detect_command, tag_command, ev
 gboolean invoke(const Command *command, char **arguments, GError **error);
 /* Sets an error that gives the exit status 2, and returns FALSE. */
 gboolean usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Warns of a --hint that names none of the model's labels. It may be NULL. */
+void check_hint(const Invocation *call, const char *hint);
 /* Reads a config and applies --set. With a NULL `path`, the default evaluators. */
 LkConfig *read_config(const Invocation *call, const char *path, GError **error);
 

@@ -1,127 +1,119 @@
 /* lidkit detect: a label for each line, each row of a log, or each file. */
 #include "labelling.h"
-#include "render/answers.h"
+#include "log.h"
+#include "render/shares.h"
+#include "split.h"
 
-static gboolean whole;
-static char *keep_list;
+#include <stdatomic.h>
+
+static gboolean whole, wants_shares;
+static char *keep_list, *split_folder;
 
 static const GOptionEntry flags[] = {
-    LABELLING_FLAGS,
     {"whole", 0, 0, G_OPTION_ARG_NONE, &whole, "Treat each file as one text", NULL},
+    {"shares", 0, 0, G_OPTION_ARG_NONE, &wants_shares,
+     "Give each text's languages by their share of it", NULL},
     {"keep", 0, 0, G_OPTION_ARG_FILENAME, &keep_list, "Print only the input that has these labels",
      "en,de"},
+    {"split", 0, 0, G_OPTION_ARG_FILENAME, &split_folder,
+     "Write the input into a file for each language", "DIR"},
     {0},
 };
 
 typedef struct {
     Labeller labeller;
-    gboolean *kept; /* --keep: for "und", then for each label */
-    GStrv columns;  /* of the first table whose header was printed */
+    uint8_t *kept; /* --keep: for "und", then for each label */
+    Split *split;
+    GStrv columns; /* of the first table that has a header */
 
     /* For the file being read: */
-    const LkLayout *layout;
-    gboolean is_table, is_jsonl;
-    LabelTexts *labels;
-    const char *prefix; /* of the names that are added to its own */
+    const Log *log;
+    const LabelTexts *labels;
+    gboolean writes_json;
 } Detector;
 
 static void detector_clear(Detector *detector)
 {
     g_free(detector->kept);
+    g_clear_pointer(&detector->split, split_free);
     g_strfreev(detector->columns);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Detector, detector_clear)
 
-static LkText text_of(const char *string)
-{
-    return (LkText){string, strlen(string)};
-}
+/* One item with what the model said of it: answers or shares. */
+typedef struct {
+    const LkRow *row;
+    LkText text;
+    int32_t label;
+    const LkAnswer *answers;
+    const LkShares *shares;
+} Result;
 
 /* ---- Writing ---- */
 
-/* The input's bytes go on past a row, so its own line ending can be seen. */
-static void end_line_like(GString *out, LkText row)
-{
-    if (row.data[row.length] == '\r')
-        put_byte(out, '\r');
-    put_byte(out, '\n');
-}
-
-/* A row of a table, with as many cells as the header, and then its answer. */
-static void put_table_row(const Detector *detector, GString *out, const LkRow *row,
-                          const LkAnswer *answers)
-{
-    char separator = detector->layout->separator;
-    LkText bytes = row->bytes;
-    for (int32_t spare = -row->missing_cells; spare > 0 && bytes.length;)
-        spare -= bytes.data[--bytes.length] == separator;
-    put_text(out, bytes);
-    for (int32_t cell = 0; cell <= MAX(row->missing_cells, 0); cell++)
-        put_byte(out, separator);
-    put_answer_cells(out, detector->labels, answers, detector->labeller.answers_per_item,
-                     separator);
-    end_line_like(out, row->bytes);
-}
-
-static void put_cells_as_members(const Detector *detector, Buffers *buffers, const LkRow *row)
-{
-    const LkLayout *layout = detector->layout;
-    const LkText *cells = lk_block_cells(buffers->block, row);
-    for (size_t column = 0; column < layout->column_count; column++) {
-        if (layout->columns) {
-            put_json_string(buffers->output, text_of(layout->columns[column]));
-        } else {
-            put_byte(buffers->output, '"');
-            put_number(buffers->output, column + 1);
-            put_byte(buffers->output, '"');
-        }
-        put(buffers->output, ": ");
-        put_json_string(buffers->output, cells[column]);
-        put(buffers->output, ", ");
-    }
-}
-
-/* An object as it was written, up to its last value, and a comma if it has any. */
-static void put_open_object(GString *out, LkText object)
-{
-    object.length = (const char *)memrchr(object.data, '}', object.length) - object.data;
-    while (g_ascii_isspace(object.data[object.length - 1]))
-        object.length--;
-    put_text(out, object);
-    if (object.data[object.length - 1] != '{')
-        put(out, ", ");
-}
-
-static void put_object(const Detector *detector, Buffers *buffers, const LkRow *row, size_t item)
+static void put_table_row(const Detector *detector, Buffers *buffers, const Result *result)
 {
     GString *out = buffers->output;
-    if (detector->is_jsonl)
-        put_open_object(out, row->bytes);
-    else
-        put_byte(out, '{');
-    if (detector->is_table) {
-        put_cells_as_members(detector, buffers, row);
-    } else if (!detector->is_jsonl && (whole || detector->kept)) {
-        put(out, whole ? "\"file\": " : "\"text\": ");
-        put_json_string(out, whole ? text_of(detector->layout->name)
-                                   : buffers->block->batch.texts[item]);
+    char separator = detector->log->layout->separator;
+    put_cells(detector->log, buffers, result->row);
+    put_byte(out, separator);
+    if (result->shares) {
+        put_label(out, detector->labels, result->label,
+                  text_in_language(result->shares, result->text, result->label));
+        put_byte(out, separator);
+        put_shares_cell(out, detector->labels, result->shares, result->text, detector->log->layout);
+    } else {
+        put_answer_cells(out, detector->labels, result->answers, result->text,
+                         detector->labeller.answers_per_item, separator);
+    }
+    end_line_like(out, result->row->bytes);
+}
+
+static void warn_of_prefix(const Detector *detector, const LkRow *row, const char *prefix)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    if (!detector->labeller.call->quiet && !atomic_flag_test_and_set(&has_warned))
+        print_message("lidkit: warning: %s:%zu has a key that the answer would repeat, so in such "
+                      "rows the answer is in \"%slabel\"",
+                      detector->log->layout->name, row->line, prefix);
+}
+
+static void put_object(const Detector *detector, Buffers *buffers, const Result *result)
+{
+    GString *out = buffers->output;
+    const Log *log = detector->log;
+    g_autofree char *own_prefix = put_members(log, buffers, result->row);
+    if (own_prefix)
+        warn_of_prefix(detector, result->row, own_prefix);
+    if (!log->is_table && !log->is_jsonl && (whole || detector->kept)) {
+        put_key(out, "", whole ? "file" : "text");
+        put_json_string(out, whole ? text_of(log->layout->name) : result->text);
         put(out, ", ");
     }
-    put_answer_members(out, detector->labels, answers_of(&detector->labeller, buffers, item),
-                       detector->labeller.top, detector->prefix);
+    const char *prefix = own_prefix ? own_prefix : log->prefix;
+    if (result->shares)
+        put_share_members(out, detector->labels, result->shares, result->text, prefix,
+                          detector->labeller.call->json);
+    else
+        put_answer_members(out, detector->labels, result->answers, result->text,
+                           detector->labeller.top, prefix);
     put(out, "}\n");
 }
 
 /* With --whole, several files are told apart by their names. */
-static void put_answer_line(const Detector *detector, GString *out, const LkAnswer *answers)
+static void put_answer_line(const Detector *detector, GString *out, const Result *result)
 {
-    unsigned count = 1;
-    while (count < detector->labeller.top && answers[count].label)
-        count++;
-    put_answer_cells(out, detector->labels, answers, count, '\t');
+    if (result->shares) {
+        put_shares(out, detector->labels, result->shares, result->text, '\t', '\t');
+    } else {
+        unsigned count = 1;
+        while (count < detector->labeller.top && result->answers[count].label)
+            count++;
+        put_answer_cells(out, detector->labels, result->answers, result->text, count, '\t');
+    }
     if (whole && detector->labeller.call->operand_count > 1) {
         put_byte(out, '\t');
-        put_tsv_cell(out, text_of(detector->layout->name));
+        put_tsv_cell(out, text_of(detector->log->layout->name));
     }
     put_byte(out, '\n');
 }
@@ -132,75 +124,117 @@ static void put_unchanged(GString *out, LkText row)
     end_line_like(out, row);
 }
 
-static void put_item(const Detector *detector, Buffers *buffers, const LkRow *row, size_t item)
+static void put_result(const Detector *detector, Buffers *buffers, const Result *result)
 {
-    const LkAnswer *answers = answers_of(&detector->labeller, buffers, item);
-    if (detector->kept && !detector->kept[answers->index - LK_NO_LABEL])
+    if (detector->kept && !detector->kept[result->label - LK_NO_LABEL])
         return;
-    if (detector->labeller.call->json || (detector->is_jsonl && !detector->kept))
-        put_object(detector, buffers, row, item);
-    else if (detector->kept)
-        put_unchanged(buffers->output, whole ? text_of(detector->layout->name) : row->bytes);
-    else if (detector->is_table)
-        put_table_row(detector, buffers->output, row, answers);
-    else
-        put_answer_line(detector, buffers->output, answers);
+    LkText input = whole ? text_of(detector->log->layout->name) : result->row->bytes;
+    if (detector->split) {
+        put_label(buffers->output, detector->labels, result->label, result->text);
+        put_split_row(buffers->output, input);
+    } else if (detector->writes_json) {
+        put_object(detector, buffers, result);
+    } else if (detector->kept) {
+        put_unchanged(buffers->output, input);
+    } else if (detector->log->is_table) {
+        put_table_row(detector, buffers, result);
+    } else {
+        put_answer_line(detector, buffers->output, result);
+    }
 }
 
-/* A row that is no item still gets its line, unless the input is being filtered. */
+/* A row that is no item still gets its line, unless rows are being selected. */
 static void put_other_row(const Detector *detector, Buffers *buffers, const LkRow *row)
 {
-    if (detector->kept)
+    if (detector->kept || detector->split)
         return;
-    if (detector->labeller.call->json && !detector->is_jsonl)
+    if (detector->labeller.call->json && !detector->log->is_jsonl)
         put(buffers->output, "{\"label\": \"" LK_UNDETERMINED "\", \"confidence\": 0.0000}\n");
-    else if (detector->is_table)
+    else if (detector->log->is_table)
         put_unchanged(buffers->output, row->bytes);
     else
         put_byte(buffers->output, '\n');
+}
+
+/* ---- Blocks ---- */
+
+static gboolean put_item(const Detector *detector, Buffers *buffers, const LkRow *row, size_t item,
+                         GError **error)
+{
+    const Labeller *labeller = &detector->labeller;
+    const LkBatch *batch = &buffers->block->batch;
+    Result result = {.row = row, .text = batch->texts[item]};
+    g_autofree LkShares *shares = NULL;
+    if (wants_shares) {
+        LkRequest request = request_for_block(labeller, buffers->block);
+        result.shares = shares =
+            lk_model_shares(labeller->call->model, result.text, hint_of(labeller, batch, item),
+                            LK_SIZED(&request), error);
+        if (!shares)
+            return FALSE;
+        result.label = shares->shares->index;
+    } else {
+        result.answers = answers_of(labeller, buffers, item);
+        result.label = result.answers->index;
+    }
+    put_result(detector, buffers, &result);
+    return TRUE;
+}
+
+static gboolean has_plain_output(const Detector *detector)
+{
+    LkCodes codes = detector->labeller.codes;
+    return !whole && !wants_shares && !detector->kept && !detector->split &&
+           !detector->writes_json && detector->labeller.top <= 1 && codes != LK_CODES_SCRIPT &&
+           codes != LK_CODES_FINEWEB;
 }
 
 static gboolean detect_block(const void *settings, Buffers *buffers, GError **error)
 {
     const Detector *detector = settings;
     const LkBlock *block = buffers->block;
-    if (!label_batch(&detector->labeller, buffers, block->batch, error))
+    if (!wants_shares && !label_batch(&detector->labeller, buffers, block->batch, error))
         return FALSE;
-    if (block->rows) {
-        size_t item = 0;
-        for (const LkRow *row = block->rows; row < block->rows + block->row_count; row++) {
-            if (row->is_item)
-                put_item(detector, buffers, row, item++);
-            else
-                put_other_row(detector, buffers, row);
-        }
-    } else if (whole || detector->kept || detector->labeller.top > 1 ||
-               detector->labeller.call->json) {
-        for (size_t item = 0; item < block->batch.count; item++)
-            put_item(detector, buffers, &(LkRow){.bytes = block->batch.texts[item]}, item);
-    } else {
+    if (!block->rows && has_plain_output(detector)) {
         put_answer_lines(buffers->output, detector->labels,
                          answers_of(&detector->labeller, buffers, 0), block->batch.count);
+        return TRUE;
+    }
+    for (size_t index = 0, item = 0; index < (block->rows ? block->row_count : block->batch.count);
+         index++) {
+        LkRow row = block->rows ? block->rows[index]
+                                : (LkRow){.bytes = block->batch.texts[item], .is_item = TRUE};
+        if (!row.is_item)
+            put_other_row(detector, buffers, &row);
+        else if (!put_item(detector, buffers, &row, item++, error))
+            return FALSE;
     }
     return TRUE;
 }
 
 /* ---- Files ---- */
 
-static const char *choose_prefix(const LkLayout *layout)
+/* The columns or keys that an answer takes. */
+static GStrv list_added_names(const Detector *detector)
 {
-    for (const char *const *name = layout->columns; name && *name; name++)
-        if (!g_ascii_strcasecmp(*name, "label") || !g_ascii_strcasecmp(*name, "confidence") ||
-            strcmp(*name, "top") == 0)
-            return "detected_";
-    return "";
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add_many(names, "label", wants_shares ? "shares" : "confidence", NULL);
+    if (detector->writes_json)
+        g_strv_builder_add(names, wants_shares ? "spans" : "top");
+    for (unsigned rank = 2;
+         !detector->writes_json && !wants_shares && rank <= detector->labeller.top; rank++) {
+        g_autofree char *label = g_strdup_printf("label_%u", rank);
+        g_autofree char *confidence = g_strdup_printf("confidence_%u", rank);
+        g_strv_builder_add_many(names, label, confidence, NULL);
+    }
+    return g_strv_builder_end(names);
 }
 
 /* Several tables become one, under the first one's header. */
 static gboolean print_header(Detector *detector, GError **error)
 {
-    const LkLayout *layout = detector->layout;
-    if (!detector->is_table || !layout->columns || detector->labeller.call->json)
+    const LkLayout *layout = detector->log->layout;
+    if (!detector->log->is_table || !layout->columns || detector->writes_json)
         return TRUE;
     if (detector->columns)
         return g_strv_equal(layout->columns, (const char *const *)detector->columns) ||
@@ -209,16 +243,20 @@ static gboolean print_header(Detector *detector, GError **error)
     detector->columns = g_strdupv((char **)layout->columns);
 
     g_autoptr(GString) out = g_string_new(NULL);
-    put_text(out, layout->header);
-    for (unsigned rank = 1; !detector->kept && rank <= detector->labeller.answers_per_item;
-         rank++) {
-        g_autofree char *suffix = rank > 1 ? g_strdup_printf("_%u", rank) : g_strdup("");
-        g_string_append_printf(out, "%c%slabel%s%c%sconfidence%s", layout->separator,
-                               detector->prefix, suffix, layout->separator, detector->prefix,
-                               suffix);
-    }
-    end_line_like(out, layout->header);
-    return print_rows(out, error);
+    if (detector->kept)
+        put_unchanged(out, layout->header);
+    else
+        put_header(detector->log, out);
+    return detector->split || print_rows(out, error);
+}
+
+static Style choose_style(const Detector *detector, const LkLayout *layout)
+{
+    if (detector->writes_json)
+        return STYLE_JSON;
+    if (detector->split || !g_str_equal(layout->format, "csv"))
+        return STYLE_TSV;
+    return detector->labeller.verbatim ? STYLE_VERBATIM_CSV : STYLE_CSV;
 }
 
 static gboolean detect_file(Detector *detector, const char *path, const LkReadOptions *options,
@@ -228,36 +266,46 @@ static gboolean detect_file(Detector *detector, const char *path, const LkReadOp
     g_autoptr(LkReader) reader = lk_reader_open(path, LK_SIZED(options), LK_READ_ANY_BYTES, error);
     if (!reader)
         return FALSE;
-    const LkLayout *layout = detector->layout = lk_reader_layout(reader);
-    gboolean is_csv = strcmp(layout->format, "csv") == 0;
-    detector->is_table = layout->separator != 0;
-    detector->is_jsonl = strcmp(layout->format, "jsonl") == 0;
-    detector->prefix = choose_prefix(layout);
-    Style style = call->json || detector->is_jsonl ? STYLE_JSON : is_csv ? STYLE_CSV : STYLE_TSV;
-    g_autoptr(LabelTexts) labels = label_texts_new(lk_model_labels(call->model), style);
+    const LkLayout *layout = lk_reader_layout(reader);
+    detector->writes_json =
+        !detector->split &&
+        (call->json || (g_str_equal(layout->format, "jsonl") && !detector->kept));
+    g_auto(GStrv) added = list_added_names(detector);
+    g_auto(Log) log = log_new(layout, (const char *const *)added, detector->labeller.verbatim);
+    g_autoptr(LabelTexts) labels =
+        label_texts_new(lk_model_labels(call->model), call->languages, detector->labeller.codes,
+                        choose_style(detector, layout));
+    detector->log = &log;
     detector->labels = labels;
-    if (whole)
-        return stream_whole(reader, detect_block, detector, error);
-    return print_header(detector, error) &&
-           stream_blocks(reader, call->request.threads, detect_block, detector, error);
+    StreamPlan plan = {.work = detect_block,
+                       .settings = detector,
+                       .threads = call->request.threads,
+                       .is_whole = whole,
+                       .sink = detector->split ? split_take_rows : NULL,
+                       .sink_data = detector->split};
+    gboolean done = (!detector->split || split_start_input(detector->split, layout, error)) &&
+                    print_header(detector, error) && stream_blocks(reader, &plan, error);
+    detector->log = NULL;
+    return done;
 }
 
 static gboolean parse_keep_list(Detector *detector, GError **error)
 {
-    const LkLabels *labels = lk_model_labels(detector->labeller.call->model);
-    detector->kept = g_new0(gboolean, labels->count + 1);
+    const Invocation *call = detector->labeller.call;
+    detector->kept = g_new0(uint8_t, lk_model_labels(call->model)->count + 1);
     g_auto(GStrv) names = g_strsplit(keep_list, ",", -1);
     if (!*names)
         return usage_error(error, "--keep takes a list of labels, such as en,de");
     for (char **name = names; *name; name++) {
-        int32_t label = lk_labels_find(labels, g_strstrip(*name));
-        gboolean is_undetermined = g_ascii_strcasecmp(*name, LK_UNDETERMINED) == 0;
-        if (label == LK_NO_LABEL && !is_undetermined)
-            return lk_fail(error, LK_ERROR_CONFIG,
-                           "--keep: the model has no label \"%s\"; `lidkit inspect` lists them",
-                           *name);
-        detector->kept[label - LK_NO_LABEL] = TRUE;
+        *strchrnul(*name, ';') = '\0'; /* a weight, as in "en;q=0.5" */
+        gboolean is_undetermined = g_ascii_strcasecmp(g_strstrip(*name), LK_UNDETERMINED) == 0;
         detector->kept[0] |= is_undetermined;
+        if (!lk_languages_select(call->languages, *name, detector->kept + 1,
+                                 is_undetermined ? NULL : error) &&
+            !is_undetermined) {
+            g_prefix_error(error, "--keep: ");
+            return FALSE;
+        }
     }
     return TRUE;
 }
@@ -266,8 +314,8 @@ static gboolean parse_keep_list(Detector *detector, GError **error)
  */
 static void warn_of_columns(const Invocation *call, const char *path)
 {
-    static const char *const patterns[] = {"*.csv",    "*.tsv",    "*.jsonl",
-                                           "*.csv.gz", "*.tsv.gz", "*.jsonl.gz"};
+    static const char *const patterns[] = {"*.csv",     "*.tsv",     "*.jsonl",
+                                           "*.csv.*z*", "*.tsv.*z*", "*.jsonl.*z*"};
     for (size_t i = 0; call->host.warn && i < G_N_ELEMENTS(patterns); i++)
         if (g_pattern_match_simple(patterns[i], path)) {
             g_autofree char *message = g_strdup_printf(
@@ -289,15 +337,20 @@ static gboolean run_detect(const Invocation *call, GError **error)
 
     g_auto(Detector) detector = {0};
     if (!labeller_init(&detector.labeller, call, error) ||
-        (keep_list && !parse_keep_list(&detector, error)))
+        (keep_list && !parse_keep_list(&detector, error)) ||
+        (split_folder && !(detector.split = split_new(split_folder, error))))
         return FALSE;
-    for (const char *const *path = detector.labeller.inputs; *path; path++) {
+    gboolean done = TRUE;
+    for (const char *const *path = detector.labeller.inputs; done && *path; path++) {
         if (!wants_columns && !whole)
             warn_of_columns(call, *path);
-        if (!detect_file(&detector, *path, &options, error))
-            return FALSE;
+        done = detect_file(&detector, *path, &options, error);
     }
-    return TRUE;
+    /* The rows above a bad one are still written. */
+    if (detector.split)
+        done = split_flush(detector.split, done ? error : NULL) && done &&
+               split_print_counts(detector.split, call->json, error);
+    return done;
 }
 
 const Command detect_command = {
@@ -305,12 +358,16 @@ const Command detect_command = {
     .summary = "print the language of each line",
     .operands = "[FILE...]",
     .max_operands = ANY_NUMBER,
-    .examples = "  echo 'Good evening' | lidkit detect\n"
-                "  lidkit detect --languages en,de,fr --top 2 --json sentences.txt\n"
-                "  lidkit detect --whole letters/*.txt\n"
-                "  lidkit detect --text-column query --hint-column locale log.csv\n"
-                "  lidkit detect --keep sw --min-confidence 0.9 crawl.txt.gz > swahili.txt\n",
+    .examples =
+        "  echo 'Good evening' | lidkit detect\n"
+        "  lidkit detect --languages en,de,fr --top 2 --json sentences.txt\n"
+        "  lidkit detect --whole letters/*.txt\n"
+        "  lidkit detect --text-column query --hint-column locale log.csv\n"
+        "  lidkit detect --keep sw --min-confidence 0.9 crawl.txt.gz > swahili.txt\n"
+        "  lidkit detect --whole --shares report.txt\n"
+        "  lidkit detect --text-column text --codes fineweb --split by-language crawl.jsonl\n",
     .shared_flags = FLAGS_MODEL | FLAGS_READER,
     .flags = flags,
+    .more_flags = labelling_flags,
     .run = run_detect,
 };

@@ -50,6 +50,7 @@ static gboolean explain(const Invocation *call, GError **error)
 {
     if (top < 1 || top > LK_MAX_LABELS)
         return usage_error(error, "--top takes a number from 1 to %d", LK_MAX_LABELS);
+    check_hint(call, hint);
     g_autofree char *joined = g_strjoinv(" ", (char **)call->operands);
     LkBatch batch = {.count = 1,
                      .texts = &(LkText){joined, strlen(joined)},

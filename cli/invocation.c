@@ -8,8 +8,7 @@ enum { MAX_THREADS = 1024 };
 static Invocation parsed;
 static gboolean wants_help;
 static int threads;
-static char *model_path, *languages;
-static double min_confidence;
+static char *model_path, *languages, *min_confidence;
 
 static const GOptionEntry config_flags[] = {
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed.assignments,
@@ -19,11 +18,11 @@ static const GOptionEntry config_flags[] = {
 
 static const GOptionEntry model_flags[] = {
     {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model_path, "Use this model instead of the ready one",
-     "FILE"},
+     "FILE|NAME"},
     {"languages", 'l', 0, G_OPTION_ARG_FILENAME, &languages,
      "Choose among these labels, with optional weights", "en=3,de"},
-    {"min-confidence", 0, 0, G_OPTION_ARG_DOUBLE, &min_confidence,
-     "Answer 'und' below this confidence", "P"},
+    {"min-confidence", 0, 0, G_OPTION_ARG_FILENAME, &min_confidence,
+     "Answer 'und' below this confidence, which may differ by label", "0.5,en=0.8"},
     {0},
 };
 
@@ -81,6 +80,15 @@ gboolean usage_error(GError **error, const char *format, ...)
     return FALSE;
 }
 
+void check_hint(const Invocation *call, const char *hint)
+{
+    if (hint && *hint && !call->quiet &&
+        lk_languages_find(call->languages, (LkText){hint, strlen(hint)}) == LK_NO_LABEL)
+        print_message("lidkit: warning: --hint %s names none of the model's labels; `lidkit "
+                      "languages` lists them",
+                      hint);
+}
+
 LkConfig *read_config(const Invocation *call, const char *path, GError **error)
 {
     g_autoptr(LkConfig) config =
@@ -99,6 +107,8 @@ static GOptionContext *new_parser(const Command *command)
     g_option_context_set_help_enabled(parser, FALSE);
     if (command->flags)
         g_option_context_add_main_entries(parser, command->flags, NULL);
+    if (command->more_flags)
+        g_option_context_add_main_entries(parser, command->more_flags, NULL);
     if (command->shared_flags & FLAGS_CONFIG)
         g_option_context_add_main_entries(parser, config_flags, NULL);
     if (command->shared_flags & FLAGS_MODEL)
@@ -134,8 +144,6 @@ static gboolean check_usage(const Command *command, GError **error)
                            parsed.operands[command->max_operands]);
     if (threads < 0 || threads > MAX_THREADS)
         return usage_error(error, "--threads takes 1 to %d, or 0 for every core", MAX_THREADS);
-    if (!(min_confidence >= 0 && min_confidence <= 1))
-        return usage_error(error, "--min-confidence takes a number from 0 to 1");
     if (parsed.reader.format && !g_strv_contains(lk_data_formats(), parsed.reader.format)) {
         g_autofree char *formats = g_strjoinv(", ", (char **)lk_data_formats());
         return usage_error(error, "unknown format '%s'; --format takes %s", parsed.reader.format,
@@ -164,10 +172,16 @@ static gboolean run_with_model(const Command *command, GError **error)
     g_autofree float *weights = NULL;
     if (languages && !(weights = lk_model_weigh_labels(model, languages, error)))
         return FALSE;
+    g_autoptr(GError) cause = NULL;
+    g_autofree float *thresholds = NULL;
+    if (min_confidence && !(thresholds = lk_model_thresholds(model, min_confidence, &cause)))
+        return usage_error(error, "--min-confidence: %s", cause->message);
+    g_autoptr(LkLanguages) model_languages = lk_languages_new(lk_model_labels(model));
     Invocation call = parsed;
     call.model = model;
+    call.languages = model_languages;
     call.request =
-        (LkRequest){.label_weights = weights, .min_confidence = min_confidence, .threads = threads};
+        (LkRequest){.label_weights = weights, .thresholds = thresholds, .threads = threads};
     return command->run(&call, error);
 }
 

@@ -7,8 +7,30 @@
 /* A block this large is one long line, on which the other threads can help. */
 #define SHARED_BLOCK_BYTES (1 << 20)
 
-int top_flag = TOP_NOT_GIVEN;
-char *hint_flag;
+#define TOP_NOT_GIVEN G_MININT
+
+static int top_flag = TOP_NOT_GIVEN;
+static char *hint_flag, *codes_flag;
+static gboolean verbatim_flag;
+
+const GOptionEntry labelling_flags[] = {
+    {"top", 0, 0, G_OPTION_ARG_INT, &top_flag, "Give the K likeliest labels", "K"},
+    {"hint", 0, 0, G_OPTION_ARG_FILENAME, &hint_flag, "Lean towards this language", "TAG"},
+    {"codes", 0, 0, G_OPTION_ARG_FILENAME, &codes_flag,
+     "Print languages as script, iso639-3, fineweb or name", "KIND"},
+    {"verbatim", 0, 0, G_OPTION_ARG_NONE, &verbatim_flag,
+     "In CSV, leave cells that look like formulas untouched", NULL},
+    {0},
+};
+
+static gboolean choose_codes(LkCodes *codes, GError **error)
+{
+    for (*codes = LK_CODES_LABEL; lk_codes_names()[*codes]; ++*codes)
+        if (!codes_flag || g_str_equal(codes_flag, lk_codes_names()[*codes]))
+            return TRUE;
+    return usage_error(error, "--codes takes script, iso639-3, fineweb or name, not '%s'",
+                       codes_flag);
+}
 
 /* Reading a file while appending to it would never end. */
 static gboolean check_not_output(const char *path, GError **error)
@@ -42,20 +64,35 @@ gboolean labeller_init(Labeller *labeller, const Invocation *call, GError **erro
         .top = top,
         .answers_per_item = MAX(top, 1),
         .hint = {hint_flag, hint_flag ? strlen(hint_flag) : 0},
+        .verbatim = verbatim_flag,
     };
+    check_hint(call, hint_flag);
     for (const char *const *path = labeller->inputs; *path; path++)
         if (!check_not_text(*path, error) || !check_not_output(*path, error))
             return FALSE;
-    return TRUE;
+    return choose_codes(&labeller->codes, error);
+}
+
+LkText hint_of(const Labeller *labeller, const LkBatch *batch, size_t item)
+{
+    return batch->hints && batch->hints[item].length ? batch->hints[item] : labeller->hint;
 }
 
 static const LkText *fill_hints(const Labeller *labeller, Buffers *buffers, const LkBatch *batch)
 {
     LkText *hints = (LkText *)g_array_set_size(buffers->hints, batch->count)->data;
     for (size_t item = 0; item < batch->count; item++)
-        hints[item] =
-            batch->hints && batch->hints[item].length ? batch->hints[item] : labeller->hint;
+        hints[item] = hint_of(labeller, batch, item);
     return hints;
+}
+
+LkRequest request_for_block(const Labeller *labeller, const LkBlock *block)
+{
+    LkRequest request = labeller->call->request;
+    request.top = labeller->top;
+    if (block->bytes < SHARED_BLOCK_BYTES)
+        request.threads = 1;
+    return request;
 }
 
 gboolean label_batch(const Labeller *labeller, Buffers *buffers, LkBatch batch, GError **error)
@@ -64,10 +101,8 @@ gboolean label_batch(const Labeller *labeller, Buffers *buffers, LkBatch batch, 
         return TRUE;
     if (labeller->hint.length)
         batch.hints = fill_hints(labeller, buffers, &batch);
-    LkRequest request = labeller->call->request;
+    LkRequest request = request_for_block(labeller, buffers->block);
     request.top = labeller->answers_per_item;
-    if (buffers->block->bytes < SHARED_BLOCK_BYTES)
-        request.threads = 1;
     g_array_set_size(buffers->answers, batch.count * request.top);
     return lk_model_label(labeller->call->model, &batch, LK_SIZED(&request),
                           (LkAnswer *)buffers->answers->data, error);

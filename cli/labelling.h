@@ -1,4 +1,4 @@
-/* What `detect` and `tag` share: their inputs, --top and --hint, and the call to the model. */
+/* What `detect` and `tag` share: their inputs, their flags, and the call to the model. */
 #pragma once
 
 #include "stream.h"
@@ -9,20 +9,18 @@ typedef struct {
     unsigned top;              /* --top, up to the number of labels; 0 without it */
     unsigned answers_per_item;
     LkText hint;
+    LkCodes codes;
+    gboolean verbatim;
 } Labeller;
 
-/* The entries for --top and --hint in a command's flags. */
-extern int top_flag;
-extern char *hint_flag;
-#define TOP_NOT_GIVEN G_MININT
-#define LABELLING_FLAGS                                                                            \
-    {"top", 0, 0, G_OPTION_ARG_INT, &top_flag, "Give the K likeliest labels", "K"},                \
-    {                                                                                              \
-        "hint", 0, 0, G_OPTION_ARG_FILENAME, &hint_flag, "Lean towards this language", "TAG"       \
-    }
+/* --top, --hint, --codes and --verbatim. */
+extern const GOptionEntry labelling_flags[];
 
 gboolean labeller_init(Labeller *labeller, const Invocation *call, GError **error);
-/* Labels a batch into `buffers->answers`. --hint stands in for each hint that is empty. */
+/* --hint stands in for a hint that is empty. */
+LkText hint_of(const Labeller *labeller, const LkBatch *batch, size_t item);
+LkRequest request_for_block(const Labeller *labeller, const LkBlock *block);
+/* Labels a batch into `buffers->answers`. */
 gboolean label_batch(const Labeller *labeller, Buffers *buffers, LkBatch batch, GError **error);
 
 static inline const LkAnswer *answers_of(const Labeller *labeller, const Buffers *buffers,

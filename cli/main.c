@@ -7,8 +7,9 @@
 enum { STATUS_OK, STATUS_FAILED, STATUS_BAD_USAGE };
 
 static const Command *const commands[] = {
-    &detect_command, &tag_command,   &explain_command, &eval_command,    &run_command,
-    &train_command,  &check_command, &report_command,  &plugins_command, &inspect_command,
+    &detect_command,  &tag_command,     &explain_command,   &eval_command,
+    &run_command,     &train_command,   &check_command,     &report_command,
+    &plugins_command, &inspect_command, &languages_command,
 };
 
 static const Command *find_command(const char *name)
@@ -26,7 +27,7 @@ static gboolean print_overview(GError **error)
         "Identify the language of sentences, queries and each word of code-mixed text.\n\n"
         "Commands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        g_string_append_printf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        g_string_append_printf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     g_string_append(out, "\nExamples:\n"
                          "  echo 'Habari za asubuhi' | lidkit detect\n"
                          "  lidkit run experiment.ini --out runs/first\n\n"

@@ -25,8 +25,7 @@ typedef struct {
 struct Stream {
     LkReader *reader;
     gboolean (*read)(LkReader *reader, LkBlock *block, GError **error);
-    BlockWork work;
-    const void *settings;
+    const StreamPlan *plan;
     size_t slot_count, max_taken;
     Slot *slots;
 
@@ -118,7 +117,12 @@ static Slot *take_slot(Stream *stream)
 /* Prints the slot's output, which may be what came before its error. */
 static void print_slot(Slot *slot)
 {
-    print_rows(slot->buffers.output, slot->error ? NULL : &slot->error);
+    const StreamPlan *plan = slot->stream->plan;
+    GError **error = slot->error ? NULL : &slot->error;
+    if (plan->sink)
+        plan->sink(plan->sink_data, slot->buffers.output, error);
+    else
+        print_rows(slot->buffers.output, error);
     g_string_truncate(slot->buffers.output, 0);
 }
 
@@ -174,7 +178,7 @@ static void work_on(Stream *stream, Slot *slot)
     lk_block_parse(slot->buffers.block, &bad_row);
     if (slot->buffers.block->bytes >= BYTES_FOR_A_THREAD)
         start_thread(stream);
-    stream->work(stream->settings, &slot->buffers, &failure);
+    stream->plan->work(stream->plan->settings, &slot->buffers, &failure);
     if (!slot->error)
         slot->error = failure ? g_steal_pointer(&failure) : g_steal_pointer(&bad_row);
     g_clear_error(&failure);
@@ -232,23 +236,12 @@ static gboolean run_stream(Stream *stream, unsigned threads, GError **error)
     return FALSE;
 }
 
-gboolean stream_blocks(LkReader *reader, unsigned threads, BlockWork work, const void *settings,
-                       GError **error)
+gboolean stream_blocks(LkReader *reader, const StreamPlan *plan, GError **error)
 {
     Stream stream = {.reader = reader,
-                     .read = lk_reader_next,
-                     .work = work,
-                     .settings = settings,
-                     .max_taken = SIZE_MAX};
-    return run_stream(&stream, threads ? threads : lk_core_count(), error);
-}
-
-gboolean stream_whole(LkReader *reader, BlockWork work, const void *settings, GError **error)
-{
-    Stream stream = {.reader = reader,
-                     .read = lk_reader_rest,
-                     .work = work,
-                     .settings = settings,
-                     .max_taken = 1};
-    return run_stream(&stream, 1, error);
+                     .read = plan->is_whole ? lk_reader_rest : lk_reader_next,
+                     .plan = plan,
+                     .max_taken = plan->is_whole ? 1 : SIZE_MAX};
+    unsigned threads = plan->threads ? plan->threads : lk_core_count();
+    return run_stream(&stream, plan->is_whole ? 1 : threads, error);
 }

@@ -15,11 +15,19 @@ typedef struct {
 /* Appends to `buffers->output` what its parsed block gives. It runs on any thread. */
 typedef gboolean (*BlockWork)(const void *settings, Buffers *buffers, GError **error);
 
-/* With 0 `threads`, uses every core. */
-gboolean stream_blocks(LkReader *reader, unsigned threads, BlockWork work, const void *settings,
-                       GError **error);
-/* Does the same for one block that holds all of the input. */
-gboolean stream_whole(LkReader *reader, BlockWork work, const void *settings, GError **error);
+/* Takes a block's output. Blocks come one at a time, in order. */
+typedef gboolean (*Sink)(void *data, const GString *output, GError **error);
+
+typedef struct {
+    BlockWork work;
+    const void *settings;
+    unsigned threads;  /* 0: every core */
+    gboolean is_whole; /* one block holds all of the input */
+    Sink sink;         /* NULL prints */
+    void *sink_data;
+} StreamPlan;
+
+gboolean stream_blocks(LkReader *reader, const StreamPlan *plan, GError **error);
 /* Prints a block's output so far if it has grown large, once the blocks before it are printed. */
 void limit_output(Buffers *buffers);
 

@@ -6,14 +6,10 @@
 #define PIECE_BYTES (1 << 20)
 
 static char *output_name;
-static gboolean verbatim;
 
 static const GOptionEntry flags[] = {
-    LABELLING_FLAGS,
     {"output", 0, 0, G_OPTION_ARG_FILENAME, &output_name, "Print tsv (the default), csv or json",
      "FORMAT"},
-    {"verbatim", 0, 0, G_OPTION_ARG_NONE, &verbatim,
-     "In CSV, leave words that look like formulas untouched", NULL},
     {0},
 };
 
@@ -42,15 +38,15 @@ static void put_word_row(const Tagger *tagger, Buffers *buffers, LkText word, si
     GString *out = buffers->output;
     char separator = writes_csv(tagger) ? ',' : '\t';
     if (writes_csv(tagger))
-        append_csv_cell(out, word, verbatim);
+        append_csv_cell(out, word, tagger->labeller.verbatim);
     else
         put_tsv_cell(out, word);
     put_byte(out, separator);
     const LkAnswer *answers = answers_of(&tagger->labeller, buffers, item);
     if (tagger->labeller.top)
-        put_answer_cells(out, tagger->labels, answers, tagger->labeller.top, separator);
+        put_answer_cells(out, tagger->labels, answers, word, tagger->labeller.top, separator);
     else
-        put_label(out, tagger->labels, answers->index);
+        put_label(out, tagger->labels, answers->index, word);
     put_byte(out, '\n');
     limit_output(buffers);
 }
@@ -72,14 +68,6 @@ static void put_csv_rows(const Tagger *tagger, Buffers *buffers)
 
 /* ---- JSON ---- */
 
-typedef struct {
-    size_t byte, character;
-} Offset;
-
-typedef struct {
-    Offset start, end;
-} Range;
-
 /* Where a word is in its sentence's text, given where the word before it ends. */
 static Range locate(const Sentence *sentence, size_t item, Offset previous)
 {
@@ -88,20 +76,7 @@ static Range locate(const Sentence *sentence, size_t item, Offset previous)
         gap.data = sentence->text.data + previous.byte;
         gap.length = word.data - gap.data;
     }
-    Offset start = {previous.byte + gap.length, previous.character + count_characters(gap)};
-    return (Range){start, {start.byte + word.length, start.character + count_characters(word)}};
-}
-
-static void put_range(GString *out, Range range)
-{
-    put(out, ", \"start\": ");
-    put_number(out, range.start.character);
-    put(out, ", \"end\": ");
-    put_number(out, range.end.character);
-    put(out, ", \"byte_start\": ");
-    put_number(out, range.start.byte);
-    put(out, ", \"byte_end\": ");
-    put_number(out, range.end.byte);
+    return range_after(previous, gap, word);
 }
 
 static void put_json_words(const Tagger *tagger, Buffers *buffers, const Sentence *sentence)
@@ -114,7 +89,7 @@ static void put_json_words(const Tagger *tagger, Buffers *buffers, const Sentenc
         put_json_string(out, sentence->words[item]);
         put(out, ", ");
         put_answer_members(out, tagger->labels, answers_of(&tagger->labeller, buffers, item),
-                           tagger->labeller.top, "");
+                           sentence->words[item], tagger->labeller.top, "");
         put_range(out, range);
         put_byte(out, '}');
         limit_output(buffers);
@@ -126,9 +101,10 @@ static void put_json_span(const Tagger *tagger, Buffers *buffers, LkText text, i
 {
     GString *out = buffers->output;
     put(out, "{\"text\": ");
-    put_json_string(out, (LkText){text.data + range.start.byte, range.end.byte - range.start.byte});
+    LkText span = {text.data + range.start.byte, range.end.byte - range.start.byte};
+    put_json_string(out, span);
     put(out, ", \"label\": ");
-    put_label(out, tagger->labels, label);
+    put_label(out, tagger->labels, label, span);
     put_range(out, range);
     put_byte(out, '}');
     limit_output(buffers);
@@ -260,7 +236,8 @@ static gboolean tag_block(const void *settings, Buffers *buffers, GError **error
 
 /* ---- The command ---- */
 
-static gboolean choose_style(const Invocation *call, Style *style, GError **error)
+static gboolean choose_style(const Invocation *call, gboolean verbatim, Style *style,
+                             GError **error)
 {
     const char *name = output_name ? output_name : call->json ? "json" : "tsv";
     if (strcmp(name, "tsv") == 0)
@@ -287,9 +264,11 @@ static gboolean print_csv_header(unsigned top, GError **error)
 static gboolean run_tag(const Invocation *call, GError **error)
 {
     Tagger tagger = {0};
-    if (!choose_style(call, &tagger.style, error) || !labeller_init(&tagger.labeller, call, error))
+    if (!labeller_init(&tagger.labeller, call, error) ||
+        !choose_style(call, tagger.labeller.verbatim, &tagger.style, error))
         return FALSE;
-    g_autoptr(LabelTexts) labels = label_texts_new(lk_model_labels(call->model), tagger.style);
+    g_autoptr(LabelTexts) labels = label_texts_new(lk_model_labels(call->model), call->languages,
+                                                   tagger.labeller.codes, tagger.style);
     tagger.labels = labels;
     LkReadFlags read_flags = writes_csv(&tagger) ? LK_READ_WORD_HEADER : 0;
     for (const char *const *path = tagger.labeller.inputs; *path; path++) {
@@ -297,7 +276,11 @@ static gboolean run_tag(const Invocation *call, GError **error)
             lk_reader_open(*path, LK_SIZED(&call->reader), read_flags, error);
         gboolean needs_header = writes_csv(&tagger) && path == tagger.labeller.inputs;
         if (!reader || (needs_header && !print_csv_header(tagger.labeller.top, error)) ||
-            !stream_blocks(reader, call->request.threads, tag_block, &tagger, error))
+            !stream_blocks(reader,
+                           &(StreamPlan){.work = tag_block,
+                                         .settings = &tagger,
+                                         .threads = call->request.threads},
+                           error))
             return FALSE;
     }
     return TRUE;
@@ -313,5 +296,6 @@ const Command tag_command = {
                 "  lidkit tag -m tamil.lid --output csv --verbatim test.csv > submission.csv\n",
     .shared_flags = FLAGS_MODEL | FLAGS_READER,
     .flags = flags,
+    .more_flags = labelling_flags,
     .run = run_tag,
 };

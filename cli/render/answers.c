@@ -7,7 +7,11 @@
 struct LabelTexts {
     GString *bytes; /* padded, so that SHORT_LABEL_BYTES can be copied from any label */
     size_t longest;
-    size_t starts[]; /* of "und", of each label, and of the padding */
+    LkLanguages *languages;
+    LkCodes codes;
+    Style style;
+    gboolean *needs_script; /* per label; NULL when none does */
+    size_t starts[];        /* of "und", of each label, and of the padding */
 };
 
 void put_number(GString *out, size_t number)
@@ -69,7 +73,8 @@ void put_json_string(GString *out, LkText text)
     put_byte(out, '"');
 }
 
-size_t count_characters(LkText text)
+/* How many characters put_json_string() would give. */
+static size_t count_characters(LkText text)
 {
     for (size_t count = 0;; count++) {
         LkText valid = take_valid(&text);
@@ -81,6 +86,24 @@ size_t count_characters(LkText text)
     }
 }
 
+Range range_after(Offset previous, LkText gap, LkText text)
+{
+    Offset start = {previous.byte + gap.length, previous.character + count_characters(gap)};
+    return (Range){start, {start.byte + text.length, start.character + count_characters(text)}};
+}
+
+void put_range(GString *out, Range range)
+{
+    put(out, ", \"start\": ");
+    put_number(out, range.start.character);
+    put(out, ", \"end\": ");
+    put_number(out, range.end.character);
+    put(out, ", \"byte_start\": ");
+    put_number(out, range.start.byte);
+    put(out, ", \"byte_end\": ");
+    put_number(out, range.end.byte);
+}
+
 void put_tsv_cell(GString *out, LkText text)
 {
     char *to = extend(out, text.length);
@@ -90,13 +113,22 @@ void put_tsv_cell(GString *out, LkText text)
     }
 }
 
-LabelTexts *label_texts_new(const LkLabels *labels, Style style)
+LabelTexts *label_texts_new(const LkLabels *labels, LkLanguages *languages, LkCodes codes,
+                            Style style)
 {
-    LabelTexts *texts = g_malloc0(sizeof *texts + (labels->count + 2) * sizeof *texts->starts);
-    texts->bytes = g_string_new(NULL);
+    LabelTexts *texts = g_malloc(sizeof *texts + (labels->count + 2) * sizeof *texts->starts);
+    *texts = (LabelTexts){
+        .bytes = g_string_new(NULL), .languages = languages, .codes = codes, .style = style};
+    if (codes == LK_CODES_SCRIPT || codes == LK_CODES_FINEWEB)
+        texts->needs_script = g_new0(gboolean, labels->count);
+    texts->starts[0] = 0;
+    g_autoptr(GString) name = g_string_new(NULL);
     for (size_t index = 0; index <= labels->count; index++) {
-        const char *name = index ? labels->names[index - 1] : LK_UNDETERMINED;
-        LkText label = {name, strlen(name)};
+        lk_languages_spell(languages, (int32_t)index + LK_NO_LABEL, codes, text_of(""),
+                           g_string_truncate(name, 0));
+        if (index > 0 && texts->needs_script)
+            texts->needs_script[index - 1] = !g_str_equal(name->str, labels->names[index - 1]);
+        LkText label = {name->str, name->len};
         if (style == STYLE_JSON)
             put_json_string(texts->bytes, label);
         else if (style == STYLE_TSV)
@@ -113,6 +145,7 @@ LabelTexts *label_texts_new(const LkLabels *labels, Style style)
 void label_texts_free(LabelTexts *texts)
 {
     g_string_free(texts->bytes, TRUE);
+    g_free(texts->needs_script);
     g_free(texts);
 }
 
@@ -122,9 +155,16 @@ static inline LkText label_text(const LabelTexts *texts, int32_t label)
     return (LkText){texts->bytes->str + start[0], start[1] - start[0]};
 }
 
-void put_label(GString *out, const LabelTexts *texts, int32_t label)
+void put_label(GString *out, const LabelTexts *texts, int32_t label, LkText text)
 {
-    put_text(out, label_text(texts, label));
+    if (!texts->needs_script || label == LK_NO_LABEL || !texts->needs_script[label]) {
+        put_text(out, label_text(texts, label));
+        return;
+    }
+    const char *quote = texts->style == STYLE_JSON ? "\"" : "";
+    put(out, quote);
+    lk_languages_spell(texts->languages, label, texts->codes, text, out);
+    put(out, quote);
 }
 
 static inline void write_confidence(char *to, float confidence)
@@ -139,17 +179,22 @@ static inline void write_confidence(char *to, float confidence)
     to[5] = (char)('0' + ones % 10);
 }
 
-void put_answer_cells(GString *out, const LabelTexts *texts, const LkAnswer *answers, unsigned top,
-                      char separator)
+void put_probability(GString *out, float probability)
+{
+    write_confidence(extend(out, CONFIDENCE_BYTES), probability);
+}
+
+void put_answer_cells(GString *out, const LabelTexts *texts, const LkAnswer *answers, LkText text,
+                      unsigned top, char separator)
 {
     for (const LkAnswer *answer = answers; answer < answers + top; answer++) {
         if (answer > answers)
             put_byte(out, separator);
         if (answer->label)
-            put_label(out, texts, answer->index);
+            put_label(out, texts, answer->index, text);
         put_byte(out, separator);
         if (answer->label)
-            write_confidence(extend(out, CONFIDENCE_BYTES), answer->confidence);
+            put_probability(out, answer->confidence);
     }
 }
 
@@ -171,23 +216,14 @@ void put_answer_lines(GString *out, const LabelTexts *texts, const LkAnswer *ans
     g_string_truncate(out, to - out->str);
 }
 
-static inline void put_key(GString *out, const char *prefix, const char *name)
-{
-    put_byte(out, '"');
-    if (*prefix)
-        put(out, prefix);
-    put(out, name);
-    put(out, "\": ");
-}
-
-void put_answer_members(GString *out, const LabelTexts *texts, const LkAnswer *answers,
+void put_answer_members(GString *out, const LabelTexts *texts, const LkAnswer *answers, LkText text,
                         unsigned top, const char *prefix)
 {
     put_key(out, prefix, "label");
-    put_label(out, texts, answers->index);
+    put_label(out, texts, answers->index, text);
     put(out, ", ");
     put_key(out, prefix, "confidence");
-    write_confidence(extend(out, CONFIDENCE_BYTES), answers->confidence);
+    put_probability(out, answers->confidence);
     if (!top)
         return;
     put(out, ", ");
@@ -195,7 +231,7 @@ void put_answer_members(GString *out, const LabelTexts *texts, const LkAnswer *a
     put_byte(out, '[');
     for (unsigned rank = 0; rank < top && answers[rank].label; rank++) {
         put(out, rank ? ", {" : "{");
-        put_answer_members(out, texts, &answers[rank], 0, "");
+        put_answer_members(out, texts, &answers[rank], text, 0, "");
         put_byte(out, '}');
     }
     put_byte(out, ']');

@@ -118,20 +118,41 @@ static gboolean is_one_of(char byte, const char *set)
     return byte && strchr(set, byte);
 }
 
-static gboolean looks_like_formula(LkText text)
+/* Such as -5, +0.25, -1,5 or -2e-3. */
+static gboolean is_plain_number(LkText text)
 {
-    size_t first = 0;
-    while (first < text.length && text.data[first] == ' ')
-        first++;
-    return first < text.length && is_one_of(text.data[first], "=+-@\t\r\n");
+    size_t at = is_one_of(text.data[0], "+-"), digits = 0;
+    for (; at < text.length && (g_ascii_isdigit(text.data[at]) || is_one_of(text.data[at], ".,"));
+         at++)
+        digits += g_ascii_isdigit(text.data[at]);
+    if (at + 1 < text.length && is_one_of(text.data[at], "eE")) {
+        at += 1 + (at + 2 < text.length && is_one_of(text.data[at + 1], "+-"));
+        while (at < text.length && g_ascii_isdigit(text.data[at]))
+            at++;
+    }
+    return digits > 0 && at == text.length;
+}
+
+gboolean looks_like_formula(LkText text)
+{
+    for (; text.length && *text.data == ' '; text.length--)
+        text.data++;
+    return text.length && (is_formula_sign(*text.data) || is_one_of(*text.data, "\t\r\n")) &&
+           !is_plain_number(text);
 }
 
 void append_csv_cell(GString *out, LkText text, gboolean verbatim)
 {
+    append_csv_cell_between(out, text, ',', verbatim);
+}
+
+void append_csv_cell_between(GString *out, LkText text, char separator, gboolean verbatim)
+{
     /* Some spreadsheets also end a cell at a semicolon or a tab. */
     gboolean quoted = FALSE;
     for (size_t i = 0; i < text.length && !quoted; i++)
-        quoted = is_one_of(text.data[i], verbatim ? ",\"\r\n" : ",\"\r\n;\t");
+        quoted = text.data[i] == separator ||
+                 is_one_of(text.data[i], verbatim ? "\"\r\n" : ",\"\r\n;\t");
     if (quoted)
         g_string_append_c(out, '"');
     if (!verbatim && looks_like_formula(text))

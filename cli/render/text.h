@@ -16,9 +16,17 @@ void clip_to_width(GString *text, size_t width);
 void append_markdown(GString *out, const char *text);
 void append_latex(GString *out, const char *text);
 
+static inline gboolean is_formula_sign(char byte)
+{
+    return (byte == '=') | (byte == '+') | (byte == '-') | (byte == '@');
+}
+
+/* Whether a spreadsheet would run a cell. It would not run a plain number. */
+gboolean looks_like_formula(LkText text);
 /* Quotes where CSV needs it. Unless `verbatim`, an apostrophe goes before what a spreadsheet would
  * run as a formula. */
 void append_csv_cell(GString *out, LkText text, gboolean verbatim);
+void append_csv_cell_between(GString *out, LkText text, char separator, gboolean verbatim);
 
 /* For g_free(): "1.2 M", "3.4 MB", "56 ms". */
 char *format_count(double count);

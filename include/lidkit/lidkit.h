@@ -81,6 +81,30 @@ LK_API gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answ
 LK_API gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
                                LkAnswer *answers, GError **error);
 
+typedef struct {
+    const char *label;
+    int32_t index;
+    double share; /* of the document's characters but spaces, where a wide one counts as two */
+} LkShare;
+
+typedef struct {
+    size_t start, end; /* in bytes */
+    LkAnswer answer;
+} LkSpan;
+
+/* A document's languages. The library allocates it, and it may grow. */
+typedef struct {
+    size_t count;          /* at least 1 */
+    const LkShare *shares; /* largest first */
+    size_t span_count;
+    const LkSpan *spans; /* in order; neighbours differ in label */
+} LkShares;
+
+/* Finds the languages of a document, for g_free(). `hint` may be empty. The request's `top`, unless
+ * it is 0, limits the shares; its least confidences make spans LK_UNDETERMINED. */
+LK_API LkShares *lk_model_shares(LkModel *model, LkText text, LkText hint, const LkRequest *request,
+                                 GError **error);
+
 /* The words of some texts, as a batch to label. The library allocates it, and it may grow. */
 typedef struct {
     LkBatch batch;      /* each text is a sentence, whose words get its hint */

@@ -115,7 +115,7 @@ def test_a_bad_character_in_another_encoding_shifts_nothing(lidkit):
         (
             "log.csv",
             'Report\r\nid;q;rest\r\n1;"a;\n""x";=2\r\n\r\n2;b\r\n3;b;;;\r\n',
-            'Report\r\nid;q;rest;label;confidence\r\n1;"a;\n""x";=2;aa;1.0000\r\n\r\n'
+            'Report\r\nid;q;rest;label;confidence\r\n1;"a;\n""x";\'=2;aa;1.0000\r\n\r\n'
             "2;b;;bb;1.0000\r\n3;b;;bb;1.0000\r\n",
         ),
         (
@@ -214,7 +214,7 @@ def test_bad_usage(lidkit, flags):
 
 
 def test_keep_needs_labels_of_the_model(lidkit):
-    assert 'no label "cc"' in lidkit.error(*DETECT, "--keep", "aa,cc")
+    assert "no label 'cc'" in lidkit.error(*DETECT, "--keep", "aa,cc")
 
 
 def test_tag_sentences(lidkit):

@@ -1,0 +1,115 @@
+"""What `detect` writes around a log's own cells, and `--split`."""
+
+import csv
+import io
+import json
+import resource
+
+import pytest
+
+GERMAN = "Wann fährt der nächste Zug nach Hamburg"
+ENGLISH = "When does the next train to London leave"
+
+
+def detect(lidkit, kind, text, *flags):
+    return lidkit("detect", "--format", kind, "--text-column", "text", *flags, stdin=text)
+
+
+def unique_keys(pairs):
+    assert len(pairs) == len(dict(pairs))
+    return dict(pairs)
+
+
+def objects(lines):
+    return [json.loads(line, object_pairs_hook=unique_keys) for line in lines.splitlines()]
+
+
+def test_a_later_row_keeps_its_own_label(lidkit):
+    rows = [
+        {},
+        {"label": "x"},
+        {"meta": {"label": 1}, "a\\": '"label":'},
+        {"confidence": 1, "detected_label": 2},
+    ]
+    lines = "".join(json.dumps({"text": GERMAN, **row}) + "\n" for row in rows)
+    result = lidkit.run("detect", "--format", "jsonl", "--text-column", "text", stdin=lines)
+    found = objects(result.stdout)
+    keys = ["label", "detected_label", "label", "detected_detected_label"]
+    assert [each[key] for each, key in zip(found, keys, strict=True)] == ["de"] * 4
+    assert all(row.items() <= each.items() for row, each in zip(rows, found, strict=True))
+    assert result.stderr.count("stdin:2 has a key") == 1
+
+
+@pytest.mark.parametrize(
+    "header", ["label,detected_label", "a,a", "a,a,a_2", "label_2,x", "Label,label", ",", "top,x"]
+)
+def test_names_are_never_repeated(lidkit, header):
+    cells = [str(number) for number in range(header.count(",") + 1)]
+    log = f"{header},text\n{','.join(cells)},{GERMAN}\n"
+    names, row = csv.reader(io.StringIO(detect(lidkit, "csv", log, "--top", "2")))
+    assert len(set(names)) == len(names) == len(row) and row[: len(cells) + 2] == [
+        *cells,
+        GERMAN,
+        "de",
+    ]
+    [found] = objects(detect(lidkit, "csv", log, "--top", "2", "--json"))
+    assert list(found.values())[: len(cells) + 2] == [*cells, GERMAN, "de"]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_formulas_stay_text_and_numbers_stay_numbers(lidkit, separator):
+    formulas = ["=SUM(A1)", "+1+cmd|' /C calc'!A0", "@x", "-2+3", '=HYPERLINK("a","b;c")', " =1"]
+    plain = ["-5", "+0.25", "-1,5", "-2e-3", "a=b", "well - yes"]
+    log = io.StringIO()
+    rows = [["=head", "text"], *([cell, GERMAN] for cell in formulas + plain)]
+    csv.writer(log, delimiter=separator).writerows(rows)
+
+    def first_cells(*flags):
+        output = detect(lidkit, "csv", log.getvalue(), *flags)
+        return [row[0] for row in csv.reader(io.StringIO(output), delimiter=separator)]
+
+    assert first_cells() == ["'=head", *("'" + cell.strip() for cell in formulas), *plain]
+    assert first_cells("--verbatim") == ["=head", *formulas, *plain]
+    assert detect(lidkit, "csv", log.getvalue(), "--keep", "de") == log.getvalue()
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes().decode() for path in folder.iterdir()}
+
+
+def test_split_writes_the_rows_as_they_were(lidkit):
+    header, german, english = "id;text\r\n", f'=1; "{GERMAN}"\r\n', f"2;{ENGLISH}\r\n"
+    counts = detect(lidkit, "csv", header + english + german + german, "--split", "out")
+    assert counts == "de\t2\nen\t1\n"
+    assert files_in(lidkit.folder / "out") == {
+        "de.csv": header + 2 * german,
+        "en.csv": header + english,
+    }
+
+
+def test_split_follows_codes_and_thresholds_and_keep(lidkit):
+    flags = ("--split", "out", "--codes", "fineweb", "--keep", "de,und", "--json")
+    counts = objects(lidkit("detect", *flags, stdin=f"{GERMAN}\n{ENGLISH}\n123\n"))
+    assert counts[0] == {"label": "deu_Latn", "rows": 1, "file": "out/deu_Latn.txt"}
+    assert files_in(lidkit.folder / "out") == {"deu_Latn.txt": GERMAN + "\n", "und.txt": "123\n"}
+
+
+def test_split_overwrites_nothing(lidkit):
+    kept = lidkit.write("out/de.txt", "mine")
+    assert "holds files already" in lidkit.error("detect", "--split", "out", stdin=GERMAN)
+    assert kept.read_text() == "mine"
+
+
+def test_split_takes_any_labels_and_few_open_files(lidkit):
+    labels = [f"l{number}" for number in range(600)] + ["../up", ".hidden", "a/b"]
+    lidkit.write("train.tsv", "label\ttext\n" + "".join(f"{label}\tx\n" for label in labels))
+    lidkit.write("a.ini", "[data]\ntrain = train.tsv\n[classifier p]\nplugin = prior\n")
+    lidkit("train", "a.ini", "-o", "m.lid")
+    rows = [json.dumps({"text": "x" * 200, "hint": label}) + "\n" for label in labels]
+    lidkit(
+        *("detect", "-m", "m.lid", "--format", "jsonl", "--hint-column", "hint", "--split", "out"),
+        stdin="".join(rows * 3 + rows[:1] * 2000),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)),
+    )
+    expected = [rows[0] * 2003] + [row * 3 for row in rows[1:]]
+    assert sorted(files_in(lidkit.folder / "out").values()) == sorted(expected)
