@@ -1,5 +1,6 @@
 /* The two output streams: checked results on stdout; messages and a progress bar on stderr. */
 #include "cli.h"
+#include "guards.h"
 #include "render/text.h"
 
 #include <errno.h>
@@ -14,6 +15,8 @@ static gboolean bar_is_shown;
 
 gboolean print_bytes(const void *bytes, size_t length, GError **error)
 {
+    if (!check_model_unchanged(error))
+        return FALSE;
     for (const char *rest = bytes; length > 0;) {
         ssize_t written = write(STDOUT_FILENO, rest, length);
         if (written >= 0) {

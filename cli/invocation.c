@@ -1,5 +1,6 @@
 /* Turns a subcommand's flags and operands into an Invocation. */
 #include "cli.h"
+#include "guards.h"
 #include "render/export.h"
 
 enum { MAX_THREADS = 1024 };
@@ -207,6 +208,7 @@ gboolean invoke(const Command *command, char **arguments, GError **error)
     if (!check_usage(command, error))
         return FALSE;
     parsed.host.threads = threads;
+    parsed.host.read_model = map_model;
     if (!parsed.quiet)
         show_progress_and_warnings(&parsed.host);
     parsed.reader.warn = parsed.host.warn;

@@ -1,5 +1,6 @@
 /* The lidkit command: picks a subcommand and turns its outcome into an exit status. */
 #include "cli.h"
+#include "guards.h"
 
 #include <signal.h>
 #include <string.h>
@@ -80,6 +81,7 @@ int main(int argc, char **argv)
     /* Whatever the parent set: a closed pipe ends us, and a file size limit is a write error. */
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
+    install_guards();
     /* A plugin's library may bring in OpenBLAS, whose idle threads would spin. */
     g_setenv("OPENBLAS_NUM_THREADS", "1", FALSE);
 
@@ -89,7 +91,10 @@ int main(int argc, char **argv)
     if (succeeded)
         return STATUS_OK;
 
-    g_auto(GStrv) faults = g_strsplit(error->message, "\n", -1);
+    /* A model that changed under us may have caused any error. */
+    g_autoptr(GError) cause = NULL;
+    check_model_unchanged(&cause);
+    g_auto(GStrv) faults = g_strsplit((cause ? cause : error)->message, "\n", -1);
     for (char **fault = faults; *fault; fault++)
         print_message("lidkit: %s", *fault);
     if (error->domain != G_OPTION_ERROR)

@@ -1,5 +1,6 @@
 #include "split.h"
 
+#include "guards.h"
 #include "log.h"
 
 #include <errno.h>
@@ -130,6 +131,8 @@ gboolean split_flush(Split *split, GError **error)
 gboolean split_take_rows(void *data, const GString *rows, GError **error)
 {
     Split *split = data;
+    if (!check_model_unchanged(error))
+        return FALSE;
     size_t length;
     for (const char *at = rows->str; at < rows->str + rows->len; at += length) {
         File *file = file_of(split, at);

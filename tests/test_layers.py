@@ -42,18 +42,24 @@ def test_includes_run_one_way(folder):
     assert [(file, name) for file, name in found if not name.startswith(allowed)] == []
 
 
-def symbols(path, kind):
-    built = BUILD / path.parent.relative_to(SOURCE)
-    names = (f"{path.stem}.o", f".libs/{path.stem}.o")
-    objects = [built / name for name in names if (built / name).exists()]
-    return set(output("nm", "-g", kind, "-j", objects[0]).split()) if objects else set()
+def symbols(folders, kind):
+    """Pairs of an object file of today's source and a name that it defines or uses."""
+    objects = []
+    for path in (path for folder in folders for path in sources(folder) if path.suffix == ".c"):
+        built = BUILD / path.parent.relative_to(SOURCE)
+        places = (built / f"{path.stem}.o", built / ".libs" / f"{path.stem}.o")
+        objects += [place for place in places if place.exists()][:1]
+    lines = output("nm", "-gA", kind, *objects).splitlines()
+    return [(line.split(":")[0], line.split()[-1]) for line in lines]
 
 
 @pytest.mark.parametrize("folders", [("core", "lib"), ("cli",), ("plugins",)], ids="+".join)
 def test_no_files_need_each_other(folders):
-    paths = [path for folder in folders for path in sources(folder) if path.suffix == ".c"]
-    homes = {name: path for path in paths for name in symbols(path, "--defined-only")}
-    needs = {path: {homes[name] for name in symbols(path, "-u") if name in homes} for path in paths}
+    homes = {name: file for file, name in symbols(folders, "--defined-only")}
+    needs = {file: set() for file in homes.values()}
+    for file, name in symbols(folders, "--undefined-only"):
+        if name in homes:
+            needs.setdefault(file, set()).add(homes[name])
     assert any(needs.values())
     graphlib.TopologicalSorter(needs).prepare()  # raises, naming the files, on a cycle
 

@@ -1,7 +1,8 @@
 #include "files.h"
 
+#include "memory.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
@@ -10,19 +11,40 @@ gboolean lk_fail_on_file(GError **error, const char *action, const char *path)
     return lk_fail(error, LK_ERROR_IO, "cannot %s %s: %s", action, path, g_strerror(errno));
 }
 
-GBytes *lk_map_file(const char *path, GError **error)
+static gboolean check_regular(const char *path, size_t *size, GError **error)
 {
     GStatBuf status;
-    if (g_stat(path, &status) != 0) {
-        lk_fail_on_file(error, "read", path);
-        return NULL;
-    }
-    if (!S_ISREG(status.st_mode)) {
-        lk_fail(error, LK_ERROR_IO, "cannot read %s: it is not a regular file", path);
-        return NULL;
-    }
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    if (g_stat(path, &status) != 0)
+        return lk_fail_on_file(error, "read", path);
+    *size = (size_t)status.st_size;
+    return S_ISREG(status.st_mode) ||
+           lk_fail(error, LK_ERROR_IO, "cannot read %s: it is not a regular file", path);
+}
+
+GBytes *lk_map_file(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file =
+        check_regular(path, &(size_t){0}, error) ? g_mapped_file_new(path, FALSE, error) : NULL;
     return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+GBytes *lk_read_file(const char *path, GError **error)
+{
+    size_t size = 0;
+    if (!check_regular(path, &size, error))
+        return NULL;
+    if (!lk_check_memory((double)size, "a model is held in memory whole", error)) {
+        g_prefix_error(error, "cannot read %s: ", path);
+        return NULL;
+    }
+    void *contents;
+    g_autoptr(GBytes) bytes = lk_aligned_bytes(size, &contents);
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(contents, 1, size, file) : 0;
+    gboolean is_read = (file && !ferror(file)) || lk_fail_on_file(error, "read", path);
+    if (file)
+        fclose(file);
+    return is_read ? g_bytes_new_from_bytes(bytes, 0, length) : NULL;
 }
 
 gboolean lk_is_same_file(const char *path, const char *other)
@@ -50,31 +72,4 @@ const char *lk_paths_covering(const LkList *paths, const char *path)
         if (lk_is_same_file(path, paths->names[i]) || is_inside(path, paths->names[i]))
             return paths->names[i];
     return NULL;
-}
-
-static gboolean write_in_place(const char *path, const void *contents, size_t length,
-                               GError **error)
-{
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return lk_fail_on_file(error, "write", path);
-    gboolean written = fwrite(contents, 1, length, file) == length;
-    return (fclose(file) == 0 && written) || lk_fail_on_file(error, "write", path);
-}
-
-gboolean lk_write_file(const char *path, const void *contents, size_t length, GError **error)
-{
-    /* A rename would replace a device, a pipe or a link itself rather than write through it. */
-    GStatBuf status;
-    gboolean exists = g_stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
-        return write_in_place(path, contents, length, error);
-    g_autofree char *target = realpath(path, NULL);
-
-    g_autoptr(GError) cause = NULL;
-    if (g_file_set_contents_full(target ? target : path, contents, (gssize)length,
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                 exists ? (int)(status.st_mode & 0777) : 0666, &cause))
-        return TRUE;
-    return lk_fail(error, LK_ERROR_IO, "cannot write %s: %s", path, cause->message);
 }

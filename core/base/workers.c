@@ -4,7 +4,6 @@
 
 /* POSIX locks here and throughout the core, because ThreadSanitizer cannot see GLib's. */
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 /* A training loop starts its next parallel step within microseconds: too soon to fall asleep. */
@@ -113,14 +112,6 @@ static void start_threads(LkWorkers *workers, size_t tasks)
     for (size_t i = 1; i < tasks && workers->started + 1 < workers->count; i++)
         if (pthread_create(&workers->threads[workers->started], NULL, serve, workers) == 0)
             workers->started++;
-}
-
-/* GLib counts every core of the machine, even under a scheduler that lends only a few. */
-unsigned lk_core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
-                                                           : g_get_num_processors();
 }
 
 LkWorkers *lk_workers_new(unsigned threads)

@@ -1,5 +1,7 @@
 /* Opens models for programs. */
 #include "core/base/files.h"
+#include "core/base/names.h"
+#include "core/base/sized.h"
 #include "core/plugin/loader.h"
 #include "saved-model.h"
 
@@ -17,10 +19,22 @@ LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error)
     return load_named(bytes, "the model", host, error);
 }
 
+/* A file of that name comes before an installed model. */
+static char *locate(const char *path)
+{
+    if (path && (!lk_is_name(path) || g_file_test(path, G_FILE_TEST_EXISTS)))
+        return g_strdup(path);
+    g_autofree char *installed = lk_installed_model_path(path ? path : LK_READY_MODEL);
+    return g_strdup(!path || g_file_test(installed, G_FILE_TEST_EXISTS) ? installed : path);
+}
+
 LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
 {
-    g_autofree char *file = path ? g_strdup(path) : lk_installed_model_path(LK_READY_MODEL);
-    g_autoptr(GBytes) bytes = lk_map_file(file, error);
+    LkHost given = lk_host_given(host);
+    g_autofree char *file = locate(path);
+    g_autoptr(GBytes) bytes = given.read_model && g_file_test(file, G_FILE_TEST_IS_REGULAR)
+                                  ? given.read_model(given.data, file, error)
+                                  : lk_read_file(file, error);
     if (!bytes && !path)
         g_prefix_error(error, "the ready model is not installed, so name a model file: ");
     return bytes ? load_named(bytes, file, host, error) : NULL;

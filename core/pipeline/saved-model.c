@@ -52,7 +52,7 @@ char *lk_saved_model_path(const LkNode *node)
 gboolean lk_saved_model_read(LkStep *step, GError **error)
 {
     g_autofree char *path = lk_saved_model_path(step->node);
-    GBytes *bytes = lk_map_file(path, error);
+    GBytes *bytes = lk_read_file(path, error);
     if (!bytes)
         return lk_step_blame(step, error);
     lk_arrays_add(step->arrays, "model", LK_U8, bytes);

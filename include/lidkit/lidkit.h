@@ -23,6 +23,9 @@ typedef struct {
     void (*warn)(void *data, const char *message);
     gboolean (*cancelled)(void *data);
     void *data;
+    /* With LK_SIZED: gets a file's bytes for lk_model_open(), in the place of reading a copy. A
+     * program that maps the file must itself guard against changes to it. */
+    GBytes *(*read_model)(void *data, const char *path, GError **error);
 } LkHost;
 
 /* ---- Models ---- */
@@ -30,7 +33,8 @@ typedef struct {
 /* Immutable and counted by reference: any number of threads may use one at once. */
 typedef struct LkModel LkModel;
 
-/* Maps a model file; with a NULL `path`, the ready model. */
+/* Reads a model file or, where there is none, the installed model of that name; with a NULL `path`,
+ * the ready model. What happens to the file afterwards does not matter. */
 LK_API LkModel *lk_model_open(const char *path, const LkHost *host, GError **error);
 LK_API LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error);
 /* The contents of the model's file, owned by the model. */

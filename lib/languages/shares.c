@@ -181,8 +181,11 @@ static gboolean smooth_runs(Document *document, GError **error)
     g_autofree float *costs = find_costs(document, evidence, labels, count, error);
     if (!costs)
         return FALSE;
-    for (size_t i = 0; i < run_count * count; i++)
-        costs[i] *= fmaxf(1, (float)run_at(document, i / count)->text.length / EVIDENCE_BYTES);
+    for (size_t run = 0; run < run_count; run++) {
+        float scale = fmaxf(1, (float)run_at(document, run)->text.length / EVIDENCE_BYTES);
+        for (size_t i = 0; i < count; i++)
+            costs[run * count + i] *= scale;
+    }
 
     g_autofree uint8_t *chosen = g_new(uint8_t, run_count);
     lk_smooth_languages(&(LkLattice){run_count, count, costs, SWITCH_COST,
