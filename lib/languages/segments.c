@@ -10,7 +10,7 @@ enum {
     MOST_SEGMENT_BYTES = 320,
     PHRASE_BYTES = 20,
     MOST_CHARACTER_BYTES = 4,
-    RUN = 32, /* bytes that are searched together */
+    RUN = 16, /* bytes that are searched together */
 };
 
 /* The full stops of scripts other than Latin. Some take no space after them. */
@@ -45,32 +45,47 @@ gboolean lk_ends_sentence(LkText text)
                            follows_other_stop(text.data, lk_span_end(text)));
 }
 
-/* A test without branches, which every last byte of a sentence passes and few others do. */
-static inline uint8_t may_end(const uint8_t *at)
+typedef uint8_t Bytes __attribute__((vector_size(RUN)));
+
+/* Sets a flag for each of RUN bytes. Every last byte of a sentence gets one, and few others do. */
+static inline void flag_possible_ends(const char *at, uint8_t *flags)
 {
-    uint8_t last = at[0], before = at[-1];
-    uint8_t is_ascii =
-        (last == '\n') |
-        (((last == '.') | (last == '!') | (last == '?') | (last == '"')) & (at[1] <= ' '));
-    uint8_t is_wide = ((at[-2] == 0xE3) & (before == 0x80)) | (at[-2] == 0xEF);
-    uint8_t is_danda = (before == 0xA5) & ((last | 1) == 0xA5);
-    uint8_t is_spaced = (at[1] <= ' ') & ((at[-2] == 0xE1) | (before == 0xBC) | (before == 0xDB) |
-                                          ((before == 0xD8) & (last == 0x9F)) | (before == 0xD6));
-    return is_ascii | is_wide | is_danda | is_spaced;
+    Bytes third, second, last, next;
+    memcpy(&third, at - 2, RUN);
+    memcpy(&second, at - 1, RUN);
+    memcpy(&last, at, RUN);
+    memcpy(&next, at + 1, RUN);
+    Bytes ascii = (Bytes)((last == '.') | (last == '!') | (last == '?') | (last == '"'));
+    Bytes spaced = (Bytes)((third == 0xE1) | (second == 0xBC) | (second == 0xDB) |
+                           (second == 0xD6) | ((second == 0xD8) & (last == 0x9F)));
+    Bytes wide = (Bytes)(((third == 0xE3) & (second == 0x80)) | (third == 0xEF));
+    Bytes danda = (Bytes)((second == 0xA5) & ((last | 1) == 0xA5));
+    Bytes found =
+        (((ascii | spaced) & (Bytes)(next <= ' ')) | wide | danda | (Bytes)(last == '\n')) & 1;
+    memcpy(flags, &found, RUN);
 }
 
-LK_VECTORIZED static const char *find_possible_end(const char *at, const char *limit)
+/* Finds the last byte of a sentence from `at` up to `limit`. It may read the RUN + 2 bytes before
+ * `limit`. */
+LK_VECTORIZED static const char *find_stop(const char *text, const char *at, const char *limit)
 {
-    for (; limit - at >= RUN; at += RUN) {
-        uint8_t found = 0;
-        for (size_t i = 0; i < RUN; i++)
-            found |= may_end((const uint8_t *)at + i);
-        if (found)
-            break;
+    while (at < limit) {
+        const char *run = MIN(at, limit - RUN);
+        uint8_t flags[RUN];
+        flag_possible_ends(run, flags);
+        for (size_t i = 0; i < RUN; i += sizeof(uint64_t)) {
+            uint64_t eight;
+            memcpy(&eight, flags + i, sizeof eight);
+            for (eight = GUINT64_FROM_LE(eight); eight; eight &= eight - 1) {
+                const char *last = run + i + __builtin_ctzll(eight) / 8;
+                if (last >= at &&
+                    (*last == '\n' || lk_ends_sentence(lk_span_between(text, last + 1))))
+                    return last;
+            }
+        }
+        at = run + RUN;
     }
-    while (at < limit && !may_end((const uint8_t *)at))
-        at++;
-    return at;
+    return NULL;
 }
 
 /* At the first space from `least` bytes on or, where there is none near, between characters. */
@@ -87,14 +102,11 @@ static const char *cut_after(LkText text, size_t least)
 
 static const char *end_of_segment(LkText rest)
 {
-    if (rest.length < 2 * LEAST_SEGMENT_BYTES)
+    if (rest.length < LEAST_SEGMENT_BYTES + RUN)
         return lk_span_end(rest);
-    const char *limit = rest.data + MIN(rest.length - 1, MOST_SEGMENT_BYTES);
-    for (const char *at = rest.data + LEAST_SEGMENT_BYTES;
-         (at = find_possible_end(at, limit)) < limit; at++)
-        if (*at == '\n' || lk_ends_sentence(lk_span_between(rest.data, at + 1)))
-            return at + 1;
-    return cut_after(rest, MOST_SEGMENT_BYTES);
+    const char *stop = find_stop(rest.data, rest.data + LEAST_SEGMENT_BYTES,
+                                 rest.data + MIN(rest.length - 1, MOST_SEGMENT_BYTES));
+    return stop ? stop + 1 : cut_after(rest, MOST_SEGMENT_BYTES);
 }
 
 static const char *end_of_phrase(LkText rest)
@@ -123,6 +135,24 @@ void lk_cut_segments(LkText document, GArray *segments)
 void lk_cut_phrases(LkText text, GArray *phrases)
 {
     cut(text, end_of_phrase, phrases);
+}
+
+/* Of the first letter from `at` on, going by `step` bytes. */
+static GUnicodeScript script_from(LkText text, const char *at, ptrdiff_t step)
+{
+    for (size_t seen = 0; seen < MIN(text.length, PHRASE_BYTES); seen++) {
+        const char *here = at + (ptrdiff_t)seen * step;
+        gunichar character = g_utf8_get_char_validated(here, lk_span_end(text) - here);
+        if (g_unichar_isalpha(character))
+            return g_unichar_get_script(character);
+    }
+    return G_UNICODE_SCRIPT_COMMON;
+}
+
+gboolean lk_is_plain_sentence(LkText text)
+{
+    return lk_ends_sentence(text) &&
+           script_from(text, text.data, 1) == script_from(text, lk_span_end(text) - 1, -1);
 }
 
 /* Kana, Han and Hangul lie from U+3000 to U+DFFF, whose first bytes are E3 to ED. */

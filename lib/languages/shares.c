@@ -23,6 +23,8 @@ enum {
 /* Text that the model cannot label is more often a list or a formula than a language. */
 #define UNDETERMINED_COST_PER_CHARACTER 0.1F
 #define SENTENCE_END_BONUS 3.0F
+/* A run of several sentences with this mean confidence is not asked about again. */
+#define SURE 0.98F
 
 typedef struct {
     LkText text;
@@ -92,7 +94,7 @@ static void take_costs(void *data, size_t first, const LkScores *scores)
 static float *find_costs(const Document *document, const GArray *texts, const int32_t *labels,
                          size_t label_count, GError **error)
 {
-    g_autofree float *costs = g_new(float, texts->len *label_count);
+    g_autofree float *costs = g_new(float, (label_count * texts->len) + 1);
     Costs wanted = {(const LkText *)texts->data, labels, label_count, costs};
     return score_texts(document, texts, FALSE, take_costs, &wanted, error) ? g_steal_pointer(&costs)
                                                                            : NULL;
@@ -164,6 +166,41 @@ static GArray *sum_shares(const Document *document, size_t *total)
     return shares;
 }
 
+static float confidence_of(const Run *run)
+{
+    return (float)MIN(run->sureness / (double)MAX(run->size, 1), 1);
+}
+
+static gboolean is_sure(const Run *run)
+{
+    return run->first.data != run->last.data && confidence_of(run) >= SURE;
+}
+
+/* What it costs to give each run each of `labels`. */
+static float *find_run_costs(const Document *document, const int32_t *labels, size_t count,
+                             GError **error)
+{
+    g_autoptr(GArray) evidence = g_array_new(FALSE, FALSE, sizeof(LkText));
+    for (guint i = 0; i < document->runs->len; i++) {
+        const Run *run = run_at(document, i);
+        if (!is_sure(run))
+            g_array_append_vals(
+                evidence, &(LkText){run->text.data, MIN(run->text.length, EVIDENCE_BYTES)}, 1);
+    }
+    g_autofree float *asked = find_costs(document, evidence, labels, count, error);
+    float *costs = asked ? g_new(float, document->runs->len *count) : NULL;
+    for (size_t i = 0, next = 0; costs && i < document->runs->len; i++) {
+        const Run *run = run_at(document, i);
+        float scale = fmaxf(1, (float)run->text.length / EVIDENCE_BYTES);
+        float most = MOST_COST_PER_CHARACTER * (float)run->size;
+        for (size_t j = 0; j < count; j++)
+            costs[i * count + j] = !is_sure(run)             ? scale * asked[next++]
+                                   : labels[j] == run->label ? 0
+                                                             : most;
+    }
+    return costs;
+}
+
 static gboolean smooth_runs(Document *document, GError **error)
 {
     size_t total, run_count = document->runs->len;
@@ -173,20 +210,9 @@ static gboolean smooth_runs(Document *document, GError **error)
     for (size_t i = 0; i < count; i++)
         labels[i] = g_array_index(shares, LkShare, i).index;
 
-    g_autoptr(GArray) evidence = g_array_new(FALSE, FALSE, sizeof(LkText));
-    for (size_t i = 0; i < run_count; i++) {
-        LkText text = run_at(document, i)->text;
-        g_array_append_vals(evidence, &(LkText){text.data, MIN(text.length, EVIDENCE_BYTES)}, 1);
-    }
-    g_autofree float *costs = find_costs(document, evidence, labels, count, error);
+    g_autofree float *costs = find_run_costs(document, labels, count, error);
     if (!costs)
         return FALSE;
-    for (size_t run = 0; run < run_count; run++) {
-        float scale = fmaxf(1, (float)run_at(document, run)->text.length / EVIDENCE_BYTES);
-        for (size_t i = 0; i < count; i++)
-            costs[run * count + i] *= scale;
-    }
-
     g_autofree uint8_t *chosen = g_new(uint8_t, run_count);
     lk_smooth_languages(&(LkLattice){run_count, count, costs, SWITCH_COST,
                                      LANGUAGE_COST + LANGUAGE_COST_PER_CHARACTER * (float)total},
@@ -242,18 +268,14 @@ static gboolean refine_borders(const Document *document, GError **error)
 {
     for (guint i = 1; i < document->runs->len; i++) {
         Run *before = run_at(document, i - 1), *after = run_at(document, i);
-        if (!move_border(document, before, after, error))
+        if (!(lk_is_plain_sentence(before->last) && lk_is_plain_sentence(after->first)) &&
+            !move_border(document, before, after, error))
             return FALSE;
     }
     return TRUE;
 }
 
 /* ---- The result ---- */
-
-static float confidence_of(const Run *run)
-{
-    return (float)MIN(run->sureness / (double)MAX(run->size, 1), 1);
-}
 
 static void drop_unsure_runs(Document *document)
 {
