@@ -131,4 +131,13 @@ LK_API LkLinkMark lk_link_mark(LkText text, const char *at);
  * Appends to `words`, an array of LkText, spans that point into `text`. */
 LK_API void lk_split_words(LkText text, GArray *words);
 
+/* Appends to `spans`, an array of LkText, the stretches of `text` that lie between its markup and
+ * are not blank. Markup is HTML's tags, comments, scripts and styles, BBCode, and code in backticks
+ * or <code>. */
+LK_API void lk_find_prose(LkText text, GArray *spans);
+
+/* The length of the character reference, such as "&auml;" or "&#228;", that `text` starts with, or
+ * 0 if it starts with none. */
+LK_API size_t lk_read_reference(LkText text, uint32_t *character);
+
 G_END_DECLS

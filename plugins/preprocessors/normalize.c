@@ -1,6 +1,7 @@
-/* Removes differences that say little about language: Unicode form, case, links, handles, digits
- * and accents. Each pass reads the last one's text. */
+/* Removes differences that say little about language: markup, Unicode form, case, links, handles,
+ * digits and accents. Each pass reads the last one's text. */
 #include "limit.h"
+#include "plugins/common/prose/prose.h"
 #include "plugins/common/utf8.h"
 
 /* Long runs are normalised in pieces, which bounds memory and the cost of sorting marks. */
@@ -13,12 +14,17 @@ enum { CASE_KEEP, CASE_LOWER, CASE_FOLD };
 enum { KEEP, REMOVE, MASK };
 
 typedef struct {
+    gboolean prose;
     int form;
     int letter_case;
     int links, handles, digits, accents;
 } Normalize;
 
 static const LkOption options[] = {
+    {LK_FIELD(Normalize, prose),
+     .help = "drop markup, code, keys, kaomoji and hashtags; make references and disguised letters "
+             "plain",
+     .type = LK_OPTION_BOOL, .default_value = "false"},
     {LK_FIELD(Normalize, form),
      .help = "the Unicode form; nfkc and nfkd make ligatures, wide and styled letters plain",
      .type = LK_OPTION_CHOICE, .default_value = "nfkc",
@@ -218,13 +224,21 @@ static gboolean normalize(const Normalize *self, Passes *passes, GError **error)
     return end_pass(passes, error);
 }
 
-static gboolean preprocess(const void *self, const LkCall *call, LkTexts *out, GError **error)
+static void clear_scratch(void *scratch)
 {
+    prose_clear(scratch);
+}
+
+static gboolean preprocess(const void *instance, const LkCall *call, LkTexts *out, GError **error)
+{
+    const Normalize *self = instance;
     g_autoptr(GString) first = g_string_new(NULL);
     g_autoptr(GString) second = g_string_new(NULL);
     Passes passes = {.holder = first, .spare = second};
     for (size_t item = 0; item < call->input.batch.count; item++) {
         passes.text = call->input.batch.texts[item];
+        if (self->prose)
+            passes.text = prose_of(call->scratch, passes.text);
         if (!normalize(self, &passes, error))
             return FALSE;
         lk_texts_add(out, passes.text);
@@ -233,6 +247,6 @@ static gboolean preprocess(const void *self, const LkCall *call, LkTexts *out, G
 }
 
 LK_PLUGIN(.kind = LK_PREPROCESSOR, .name = "normalize",
-          .summary = "evens out Unicode form, case, links, handles, digits and accents",
+          .summary = "evens out markup, Unicode form, case, links, handles, digits and accents",
           .flags = LK_IGNORES_CONTEXT, .options = options, .instance_size = sizeof(Normalize),
-          .preprocess = preprocess);
+          .scratch_size = sizeof(Prose), .clear_scratch = clear_scratch, .preprocess = preprocess);

@@ -1,0 +1,190 @@
+/* Finds the stretches of a text between its HTML, BBCode and code in backticks.
+ *
+ * Each `end_of_` function gives the end of the thing that starts at `at`, or NULL if none does. */
+#include "span.h"
+
+/* Elements whose contents are not prose either. */
+static const char *const code_elements[] = {"script", "style", "code", "samp", "kbd"};
+/* A bare word in square brackets is as often prose, as in "[sic]". */
+static const char *const bbcode_names[] = {"b",       "i",     "u",     "s",    "url",   "img",
+                                           "code",    "list",  "quote", "left", "right", "center",
+                                           "spoiler", "table", "tr",    "td",   "sub",   "sup"};
+
+typedef struct {
+    const char *start, *end;
+    /* An end tag that is missing is looked for only once, or the time would be quadratic. */
+    gboolean lacks_end_tag[2][G_N_ELEMENTS(code_elements)];
+} Scan;
+
+static inline gboolean is_name_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '-' || byte == ':' || byte == '_';
+}
+
+static inline const char *skip_spaces(const char *at, const char *end)
+{
+    while (at < end && lk_is_space_byte(*at))
+        at++;
+    return at;
+}
+
+static inline const char *find_byte(const char *at, const char *end, char byte)
+{
+    const char *found = memchr(at, byte, end - at);
+    return found ? found : end;
+}
+
+/* Just past the next `mark`, or NULL. */
+static const char *past(const char *at, const char *end, const char *mark)
+{
+    const char *found = memmem(at, end - at, mark, strlen(mark));
+    return found ? found + strlen(mark) : NULL;
+}
+
+static inline int find_name(LkText name, const char *const *names, int count)
+{
+    while (count-- && !((name.data[0] | 0x20) == names[count][0] && lk_span_is(name, names[count])))
+        ;
+    return count;
+}
+
+/* Bare words are attributes only beside a value, so "a<b and c>d" has no tag. A tag with a value
+ * may be cut off by the end of the text. */
+static const char *end_of_attributes(const char *at, const char *end, char opener, int bare_words)
+{
+    gboolean has_value = FALSE, in_value = FALSE;
+    for (char closer = opener == '<' ? '>' : ']'; at < end; at++) {
+        if (is_name_byte(*at) || *at == '/')
+            continue;
+        if (*at == closer)
+            return has_value || bare_words >= 0 ? at + 1 : NULL;
+        if (*at == opener)
+            return NULL;
+        if (*at == '=') {
+            const char *value = skip_spaces(at + 1, end);
+            has_value = in_value = TRUE;
+            if (value < end && (*value == '"' || *value == '\'') &&
+                (at = find_byte(value + 1, end, *value)) >= end - 1)
+                return end;
+        } else if (lk_is_space_byte(*at)) {
+            bare_words -= at + 1 < end && g_ascii_isalpha(at[1]);
+        } else if (!in_value && *at != '@') {
+            return NULL;
+        }
+    }
+    return NULL;
+}
+
+static const char *end_of_element(Scan *scan, const char *at, char opener, int element)
+{
+    const char *name = code_elements[element];
+    gboolean *is_missing = &scan->lacks_end_tag[opener == '<'][element];
+    size_t length = strlen("</>") + strlen(name);
+    for (const char *tag = at; !*is_missing; tag++) {
+        tag = find_byte(tag, scan->end, opener);
+        *is_missing = (size_t)(scan->end - tag) < length;
+        if (!*is_missing && tag[1] == '/' && g_ascii_strncasecmp(tag + 2, name, strlen(name)) == 0)
+            return tag + length;
+    }
+    /* Either the page was cut short, or a sentence speaks of the <script> tag. */
+    return scan->end - at > 1 && !(at[0] == ' ' && g_ascii_isalpha(at[1])) ? scan->end : at;
+}
+
+static const char *end_of_tag(Scan *scan, const char *at)
+{
+    char opener = *at++;
+    gboolean closes = at < scan->end && *at == '/';
+    LkText name = {at + closes, 0};
+    if (name.data == scan->end || !g_ascii_isalpha(*name.data))
+        return NULL;
+    for (at = name.data; at < scan->end && is_name_byte(*at); at++)
+        name.length++;
+    const char *after = end_of_attributes(at, scan->end, opener, opener == '<');
+    if (!after || closes)
+        return after;
+    if (opener == '[' && after == at + 1 &&
+        find_name(name, bbcode_names, G_N_ELEMENTS(bbcode_names)) < 0)
+        return NULL;
+    int element = find_name(name, code_elements, G_N_ELEMENTS(code_elements));
+    return element < 0 || after[-2] == '/' ? after : end_of_element(scan, after, opener, element);
+}
+
+/* Comments, "<!DOCTYPE html>", "<?php ... ?>" and the opening of CDATA, whose contents are text. */
+static const char *end_of_declaration(const char *at, const char *end)
+{
+    LkText rest = lk_span_between(at, end);
+    if (lk_span_starts_with(rest, "<![CDATA["))
+        return at + strlen("<![CDATA[");
+    gboolean is_comment = lk_span_starts_with(rest, "<!--");
+    if (!is_comment && (rest.length < 3 || !(g_ascii_isalpha(at[2]) || at[2] == '[')))
+        return NULL;
+    const char *after = past(at + 2, end, is_comment ? "-->" : at[1] == '?' ? "?>" : ">");
+    return after ? after : end;
+}
+
+static gboolean follows_spaced_letter(const Scan *scan, const char *at)
+{
+    const char *before = g_utf8_find_prev_char(scan->start, at);
+    gunichar code = before ? g_utf8_get_char_validated(before, at - before) : ' ';
+    return g_unichar_isalnum(code) && !lk_is_unspaced(code);
+}
+
+/* A single backtick also serves as an apostrophe, an opening quote and part of a face. */
+static const char *end_of_backticks(const Scan *scan, const char *at)
+{
+    LkText rest = lk_span_between(at, scan->end);
+    if (lk_span_starts_with(rest, "``")) {
+        const char *fence = lk_span_starts_with(rest, "```") ? "```" : "``";
+        const char *after = past(at + strlen(fence), scan->end, fence);
+        gboolean is_tex_quote = after && strlen(fence) == 2 && past(at, after, "''");
+        return is_tex_quote ? NULL : after;
+    }
+    if (rest.length < 3 || !g_ascii_isgraph(at[1]) || at[1] == ')' ||
+        follows_spaced_letter(scan, at))
+        return NULL;
+    const char *closer = find_byte(at + 1, scan->end, '`');
+    if (closer == scan->end || closer[-1] == '(' || closer[-1] == ' ' ||
+        lk_span_has(lk_span_between(at, closer), '\n'))
+        return NULL;
+    return closer + 1 < scan->end && g_ascii_isalpha(closer[1]) ? NULL : closer + 1;
+}
+
+static const char *end_of_markup(Scan *scan, const char *at)
+{
+    if (*at == '`')
+        return end_of_backticks(scan, at);
+    if (at > scan->start && at[-1] == *at) /* <<quoted>> or [[linked]] */
+        return NULL;
+    if (*at == '<' && at + 1 < scan->end && (at[1] == '!' || at[1] == '?'))
+        return end_of_declaration(at, scan->end);
+    return end_of_tag(scan, at);
+}
+
+static void add_span(GArray *spans, const char *start, const char *end)
+{
+    if (skip_spaces(start, end) < end)
+        g_array_append_vals(spans, &(LkText){start, end - start}, 1);
+}
+
+void lk_find_prose(LkText text, GArray *spans)
+{
+    if (!text.length)
+        return;
+    Scan scan = {text.data, lk_span_end(text), {{FALSE}}};
+    const char *kept = scan.start, *at = kept, *end = scan.end;
+    const char *bracket = find_byte(at, end, '['), *backtick = find_byte(at, end, '`');
+    for (;;) {
+        bracket = bracket < at ? find_byte(at, end, '[') : bracket;
+        backtick = backtick < at ? find_byte(at, end, '`') : backtick;
+        if (at == end || *at != '<')
+            at = find_byte(at, MIN(bracket, backtick), '<');
+        if (at == end)
+            break;
+        const char *after = end_of_markup(&scan, at);
+        if (after)
+            add_span(spans, kept, at);
+        kept = after ? after : kept;
+        at = after ? after : at + 1;
+    }
+    add_span(spans, kept, end);
+}

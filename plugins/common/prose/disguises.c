@@ -1,0 +1,74 @@
+/* Letters in a disguise: styled, struck through, or parted by characters that do not show. */
+#include "edit.h"
+
+#include <stdlib.h>
+
+enum { ZERO_WIDTH_SPACE = 0x200B, FIRST_STROKE = 0x332, LAST_STROKE = 0x36F };
+/* From Hebrew on, scripts need their joiners. */
+enum { FIRST_JOINING = 0x590 };
+
+typedef struct {
+    uint32_t code;
+    char plain;
+} Styled;
+
+#include "styled-letters.inc"
+
+static int compare_codes(const void *code, const void *styled)
+{
+    return (int)*(const uint32_t *)code - (int)((const Styled *)styled)->code;
+}
+
+/* Some small capitals, such as ɪ, are letters of real alphabets. So one that is not sets off this
+ * rule, which then reads the whole text. */
+const char *read_styled_letters(Edit *edit, G_GNUC_UNUSED const char *at)
+{
+    for (Character next = {.end = edit->start}; next.end < edit->end;) {
+        next = character_at(edit, next.end);
+        const Styled *styled =
+            next.code < styled_letters[0].code
+                ? NULL
+                : bsearch(&next.code, styled_letters, G_N_ELEMENTS(styled_letters), sizeof *styled,
+                          compare_codes);
+        if (styled)
+            edit_replace(edit, next.start, next.end, styled->plain);
+    }
+    return edit->end;
+}
+
+static gboolean is_stroke(uint32_t code)
+{
+    return code >= FIRST_STROKE && code <= LAST_STROKE;
+}
+
+/* A stroke on two characters in a row is decoration, and then so are all that follow. */
+static gboolean is_decoration(Edit *edit, Character mark)
+{
+    if (!edit->memory)
+        edit->memory = character_at(edit, character_at(edit, mark.end).end).code == mark.code;
+    return edit->memory != 0;
+}
+
+static gboolean is_needless(Edit *edit, Character character)
+{
+    if (is_stroke(character.code))
+        return is_decoration(edit, character);
+    if (g_unichar_type(character.code) != G_UNICODE_FORMAT)
+        return FALSE;
+    uint32_t before = character_before(edit, character.start).code;
+    if (character.code != ZERO_WIDTH_SPACE)
+        return before < FIRST_JOINING || g_unichar_type(before) == G_UNICODE_FORMAT;
+    /* Khmer, Thai and Burmese part their words with it. */
+    return g_unichar_break_type(before) != G_UNICODE_BREAK_COMPLEX_CONTEXT;
+}
+
+const char *drop_invisible(Edit *edit, const char *at)
+{
+    const char *start = utf8_continues(*at) && at > edit->settled ? at - 1 : at;
+    Character character = character_at(edit, start);
+    if (character.end <= at)
+        return at + 1;
+    if (is_needless(edit, character))
+        edit_replace(edit, character.start, character.end, 0);
+    return character.end;
+}

@@ -1,0 +1,105 @@
+"""The prose filter, through `normalize`. The inputs are model-written."""
+
+import base64
+import hashlib
+import html
+import html.entities
+import random
+
+import pytest
+from ngram_reference import Probe
+
+ONLY_PROSE = {"prose": "true", "form": "nfc", "case": "keep", "links": "keep", "handles": "keep"}
+
+
+@pytest.fixture
+def prose(lidkit):
+    probe = Probe(lidkit, preprocessor={"plugin": "normalize", **ONLY_PROSE})
+    return lambda text: " ".join(probe.text(text).split())
+
+
+def letters(text):
+    return "".join(filter(str.isalpha, text))
+
+
+def test_markup_and_code_go(prose):
+    for text, expected in [
+        ("<P CLASS=a title='1 > 0'>Guten<br/>Tag</P>", "Guten Tag"),
+        ('<!DOCTYPE html><?xml version="1.0"?><!-- a <b> -->Hej<input disabled>', "Hej"),
+        ("<style>p { top: 0 }</STYLE>Hej<script src=a>if (a<b) run()</script>då", "Hej då"),
+        ("<dc:title><![CDATA[Ciao]]></dc:title>", "Ciao]]>"),
+        ("&lt;p class=&quot;lead&quot;&gt;P&amp;auml;iv&amp;auml;&lt;/p&gt;", "Päivä"),
+        ('Hola <a href="https://example.org/cut/sho', "Hola"),
+        ("Hola <script>var cut = short(", "Hola"),
+        ("Die Marke <script> lädt nichts", "Die Marke lädt nichts"),
+        ('[QUOTE="Ann Lee"][b]Nej[/b][/QUOTE] [code]print it[/code]tack', "Nej tack"),
+        ("Usa `git pull` o <code>git fetch</code>\n```sh\nls `pwd`\n```\nya", "Usa o ya"),
+        ("用`git pull`更新", "用 更新"),
+    ]:
+        assert prose(text) == expected
+
+
+def test_prose_that_looks_like_something_else_stays(prose):
+    for text in [
+        "if a<b and c>d, or 1 < 2 <3",
+        "<<Bonjour>> <기생충> [sic] [[Wien]]",
+        "don`t say it`s o`zbek, or `this' and `that', or ``this'' and ``that''",
+        "R&D; AT&T; &nosuch; &#0; &#55296; &#99999999;",
+        "C# is #1, see example.org/#top",
+        "USA:s val (a success) et (à l'été) y (la Saa)",
+        "서울(Seoul)에 行く(笑える) فِي (مِصْرَ)",
+        "ana 3a2ed ma3a7abibi iPhone15 ThisIsMyLifeNow eThekwini",
+        "iPhoneом α線 5 μm می‌خواهم ខ្ញុំ\u200bទៅ",
+        "mɪ ʀa u̶ 🇫🇷",
+    ]:
+        assert prose(text) == text
+
+
+def test_references_read_as_python_reads_them(prose):
+    names = [name for name, code in html.entities.name2codepoint.items() if chr(code).isalpha()]
+    text = " ".join(f"&{name};" for name in [*names, "ccaron", "zhcy", "#228", "#x20000", "#154"])
+    assert prose(text) == html.unescape(text)
+
+
+def test_machine_strings_go(prose):
+    digests = [hashlib.sha256(bytes([seed])) for seed in range(40)]
+    keys = [digest.hexdigest()[:12] for digest in digests]
+    keys += [base64.b64encode(digest.digest()).decode() for digest in digests]
+    keys += ["0xFF", "3A:4F:AB:00", "https://example.org/with-words.php?id=9f86d081&more=words"]
+    assert prose(f"Siehe {' '.join(keys)} oben") == "Siehe oben"
+
+
+def test_faces_lose_their_letters(prose):
+    faces = "(ノಠ益ಠ)ノ彡┻━┻ ʕ•ᴥ•ʔ ಠ_ಠ ᕕ( ᐛ )ᕗ (づ｡◕‿◕｡)づ o_O T_T ;p :DDD XD ≧ω≦ （ｏ＾ω＾ｏ）"
+    for face in faces.replace("( ᐛ )", "(ᐛ)").split() + ["ᕕ( ᐛ )ᕗ"]:
+        assert letters(prose(f"y danke {face} à toi")) == "ydankeàtoi"
+    assert letters(prose("(´・ω・`) bonjour (´・ω・`) 1 好(^_^)")) == "bonjour好"
+
+
+def test_hashtags_count_only_beside_little_else(prose):
+    assert prose("Bom dia #sun#beach #photo_of_the_day") == "Bom dia"
+    assert prose("#旅行#今天天气很好") == "#今天天气很好"
+    assert prose("ok @someone www.example.org #GutenMorgen") == (
+        "ok @someone www.example.org #Guten Morgen"
+    )
+
+
+def test_disguised_letters_are_plain(prose):
+    for text, expected in [
+        ("ⓗⓞⓛⓐ 🄷🄾🄻🄰 🅗🅞🅛🅐", "hola HOLA HOLA"),
+        ("ʜɪ ғʀɪᴇɴᴅs", "hi friends"),
+        ("".join(f"{letter}\u0336" for letter in "не так"), "не так"),
+        ("\ufeffo\u200bl\u2060á\u200cl\xadá", "olálá"),
+        ("sеnd а сору tο mе", "send a copy to me"),
+        ("мoлoкo c caxapoм", "молоко с сахаром"),
+        ("καλημέpα", "καλημέρα"),
+    ]:
+        assert prose(text) == expected
+
+
+def test_clean_words_are_kept_among_any_clutter(prose):
+    clutter = ["<b>", "</i>", "<!-- no -->", "[b]", "`no`", "#no", "(^ω^)", "0xbeef", "&nbsp;"]
+    generator = random.Random(1)
+    words = generator.choices(["straße", "дом", "家族", "niño"], k=300)
+    text = " ".join(f"{word}, {generator.choice(clutter)}" for word in words)
+    assert letters(prose(text)) == "".join(words)
