@@ -77,8 +77,9 @@ static Face find_face(const Edit *edit, const char *anchor)
             face.start = MAX(next.start, edit->settled);
     }
     for (Character next = {.end = anchor}; next.end < edit->end;) {
+        gboolean has_closed = next.code == ')';
         next = character_at(edit, next.end);
-        if (is_in_word(edit, next))
+        if (is_in_word(edit, next) || (has_closed && next.code == ' '))
             break;
         face.features += is_feature(next.code);
         if (is_feature(next.code) || (next.start == face.end && next.code != ' '))

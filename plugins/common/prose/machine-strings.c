@@ -33,7 +33,7 @@ static gboolean is_machine_made(const char *start, const char *end)
                                              (end - start > 2 && memcmp(start, "0x", 2) == 0));
     gboolean is_base64 = length >= SHORTEST_BASE64 && census.lower && census.upper &&
                          census.changes >= MAX(3, length / 8) &&
-                         3 * (census.upper + census.digits) >= length;
+                         3 * (census.upper + census.digits) > length;
     gboolean is_key = length >= SHORTEST_KEY && census.digits && 4 * census.changes >= length;
     return is_hex || is_base64 || is_key;
 }
