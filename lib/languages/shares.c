@@ -191,7 +191,8 @@ static float *find_run_costs(const Document *document, const int32_t *labels, si
     float *costs = asked ? g_new(float, document->runs->len *count) : NULL;
     for (size_t i = 0, next = 0; costs && i < document->runs->len; i++) {
         const Run *run = run_at(document, i);
-        float scale = fmaxf(1, (float)run->text.length / EVIDENCE_BYTES);
+        LkText seen = {run->text.data, MIN(run->text.length, EVIDENCE_BYTES)};
+        float scale = (float)run->size / (float)MAX(lk_measure_text(seen), 1);
         float most = MOST_COST_PER_CHARACTER * (float)run->size;
         for (size_t j = 0; j < count; j++)
             costs[i * count + j] = !is_sure(run)             ? scale * asked[next++]
@@ -320,6 +321,22 @@ static LkShares *pack_result(const Document *document, const char *start)
     return result;
 }
 
+/* A copy with spaces in the place of markup and code, so that offsets hold; or NULL if it has none.
+ */
+static char *blank_markup(LkText text)
+{
+    g_autoptr(GArray) prose = g_array_new(FALSE, FALSE, sizeof(LkText));
+    lk_find_prose(text, prose);
+    const LkText *spans = (const LkText *)prose->data;
+    if (text.length == 0 ||
+        (prose->len == 1 && lk_text_trim(*spans).length == lk_text_trim(text).length))
+        return NULL;
+    char *copy = memset(g_malloc(text.length), ' ', text.length);
+    for (guint i = 0; i < prose->len; i++)
+        memcpy(copy + (spans[i].data - text.data), spans[i].data, spans[i].length);
+    return copy;
+}
+
 LkShares *lk_model_shares(LkModel *model, LkText text, LkText hint, const LkRequest *request,
                           GError **error)
 {
@@ -328,6 +345,8 @@ LkShares *lk_model_shares(LkModel *model, LkText text, LkText hint, const LkRequ
                 LK_MAX_TEXT_BYTES);
         return NULL;
     }
+    g_autofree char *blanked = blank_markup(text);
+    text.data = blanked ? blanked : text.data;
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
     Document document = {model, lk_request_given(request), hint, runs};
     if (!find_runs(&document, text, error) || (runs->len > 1 && !smooth_runs(&document, error)) ||

@@ -96,3 +96,10 @@ def test_any_bytes_give_ordered_spans_and_shares_that_add_up(lidkit):
         assert sum(share["share"] for share in found["shares"]) == pytest.approx(1, abs=1e-3)
         bounds = [span[key] for span in found["spans"] for key in ("byte_start", "byte_end")]
         assert bounds == sorted(bounds) and max(bounds, default=0) <= len(document)
+
+
+def test_markup_has_no_share(lidkit):
+    script = "<script>function greet(user) { return 'hello there, ' + user. name; }\n</script>" * 20
+    page = f"<html>{script}<p class='lead'>{TEXTS['ru']}</p>{script}<p>{TEXTS['fr']}</p></html>"
+    spans = lidkit.json("detect", "--shares", "--whole", stdin=page)["spans"]
+    assert [page[span["start"] : span["end"]] for span in spans] == [TEXTS["ru"], TEXTS["fr"]]
