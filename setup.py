@@ -1,4 +1,5 @@
-"""Builds the Python package: Autotools makes liblidkit and its plugins, which go in lidkit/lib."""
+"""Builds the Python package: Autotools makes the command, liblidkit and its plugins, which go in
+lidkit/bin and lidkit/lib."""
 
 import os
 import re
@@ -12,6 +13,7 @@ from setuptools.command.build_ext import build_ext
 
 SOURCE = Path(__file__).resolve().parent
 LIBRARY = "liblidkit.so.0"
+CORES = len(os.sched_getaffinity(0))
 
 
 def glib_flags(kind: str) -> list[str]:
@@ -34,9 +36,14 @@ def install_library(build: Path) -> Path:
         "--disable-dependency-tracking",
         f"CFLAGS={flags}",
     )
-    run("make", f"-j{len(os.sched_getaffinity(0))}", "runtime")
+    run("make", f"-j{CORES}", "runtime")
     run("make", "install-runtime", f"DESTDIR={build / 'staged'}", "INSTALL_STRIP_FLAG=-s")
     return build / "staged/usr/lib"
+
+
+def install_command(build: Path, folder: Path) -> None:
+    command = ["make", f"-j{CORES}", "install-binPROGRAMS", f"bindir={folder.absolute()}"]
+    subprocess.run([*command, "INSTALL_STRIP_FLAG=-s"], cwd=build, check=True)
 
 
 class BuildWithLibrary(build_ext):
@@ -48,6 +55,7 @@ class BuildWithLibrary(build_ext):
             ignored = shutil.ignore_patterns("*.la")
             shutil.copytree(staged / "lidkit-1", target / "lidkit-1", ignore=ignored)
             shutil.copy(staged / LIBRARY, target)
+            install_command(Path(build), target.with_name("bin"))
         extension.extra_compile_args = ["-O3", "-fvisibility=hidden", *glib_flags("--cflags")]
         extension.extra_link_args = [str(target / LIBRARY), *glib_flags("--libs")]
         super().build_extension(extension)
@@ -55,8 +63,9 @@ class BuildWithLibrary(build_ext):
     def copy_extensions_to_source(self) -> None:
         """For `pip install --editable`."""
         super().copy_extensions_to_source()
-        built = Path(self.build_lib, "lidkit/lib")
-        shutil.copytree(built, SOURCE / "python/lidkit/lib", dirs_exist_ok=True)
+        for folder in ("lidkit/bin", "lidkit/lib"):
+            built = Path(self.build_lib, folder)
+            shutil.copytree(built, SOURCE / "python" / folder, dirs_exist_ok=True)
 
 
 setup(

@@ -59,7 +59,7 @@ static void put_table_row(const Detector *detector, Buffers *buffers, const Resu
     put_byte(out, separator);
     if (result->shares) {
         put_label(out, detector->labels, result->label,
-                  text_in_language(result->shares, result->text, result->label));
+                  lk_shares_text(result->shares, result->text, result->label));
         put_byte(out, separator);
         put_shares_cell(out, detector->labels, result->shares, result->text, detector->log->layout);
     } else {

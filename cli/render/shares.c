@@ -2,21 +2,13 @@
 
 #include "text.h"
 
-LkText text_in_language(const LkShares *shares, LkText text, int32_t label)
-{
-    for (const LkSpan *span = shares->spans; span < shares->spans + shares->span_count; span++)
-        if (span->answer.index == label)
-            return (LkText){text.data + span->start, span->end - span->start};
-    return text;
-}
-
 void put_shares(GString *out, const LabelTexts *labels, const LkShares *shares, LkText text,
                 char between, char separator)
 {
     for (const LkShare *share = shares->shares; share < shares->shares + shares->count; share++) {
         if (share > shares->shares)
             put_byte(out, separator);
-        put_label(out, labels, share->index, text_in_language(shares, text, share->index));
+        put_label(out, labels, share->index, lk_shares_text(shares, text, share->index));
         unsigned percent = (unsigned)(100 * share->share + 0.5);
         char digits[] = {between, '0' + percent / 100, '.', '0' + percent / 10 % 10,
                          '0' + percent % 10};
@@ -54,12 +46,12 @@ void put_share_members(GString *out, const LabelTexts *labels, const LkShares *s
 {
     put_key(out, prefix, "label");
     put_label(out, labels, shares->shares->index,
-              text_in_language(shares, text, shares->shares->index));
+              lk_shares_text(shares, text, shares->shares->index));
     put(out, ", ");
     put_key(out, prefix, "shares");
     for (const LkShare *share = shares->shares; share < shares->shares + shares->count; share++) {
         put(out, share > shares->shares ? ", {\"label\": " : "[{\"label\": ");
-        put_label(out, labels, share->index, text_in_language(shares, text, share->index));
+        put_label(out, labels, share->index, lk_shares_text(shares, text, share->index));
         put(out, ", \"share\": ");
         put_probability(out, (float)share->share);
         put_byte(out, '}');

@@ -12,5 +12,3 @@ void put_shares_cell(GString *out, const LabelTexts *labels, const LkShares *sha
 /* The JSON members label, shares and, if wanted, spans; each key after `prefix`. */
 void put_share_members(GString *out, const LabelTexts *labels, const LkShares *shares, LkText text,
                        const char *prefix, gboolean with_spans);
-/* The first span of `text` that has a label, which shows its script. */
-LkText text_in_language(const LkShares *shares, LkText text, int32_t label);

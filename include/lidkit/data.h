@@ -78,6 +78,16 @@ typedef enum {
     LK_READ_WORD_HEADER = 1 << 3, /* a file of no known format is CSV if it starts with "Word" */
 } LkReadFlags;
 
+/* The places, counted from 0, of a table's columns; -1 for one that it lacks. */
+typedef struct {
+    int text, label, hint, sentence_id;
+    LkUnit unit;
+} LkColumns;
+
+/* Chooses among `names`, which ends in NULL, as a reader does among those of a header. */
+LK_API gboolean lk_find_columns(const char *const *names, const LkReadOptions *options,
+                                LkReadFlags flags, LkColumns *columns, GError **error);
+
 /* What a reader found at the top of its file. */
 typedef struct {
     const char *name;   /* of the file, for messages */

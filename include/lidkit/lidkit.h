@@ -109,6 +109,15 @@ typedef struct {
 LK_API LkShares *lk_model_shares(LkModel *model, LkText text, LkText hint, const LkRequest *request,
                                  GError **error);
 
+/* A label's first span in the document `text`, by whose script lk_languages_spell() can go. */
+static inline LkText lk_shares_text(const LkShares *shares, LkText text, int32_t label)
+{
+    for (const LkSpan *span = shares->spans; span < shares->spans + shares->span_count; span++)
+        if (span->answer.index == label)
+            return (LkText){text.data + span->start, span->end - span->start};
+    return text;
+}
+
 /* The words of some texts, as a batch to label. The library allocates it, and it may grow. */
 typedef struct {
     LkBatch batch;      /* each text is a sentence, whose words get its hint */
@@ -136,6 +145,8 @@ LK_API LkConfig *lk_config_parse(const char *text, GError **error);
 LK_API LkConfig *lk_config_read_default_evaluators(GError **error);
 /* Applies "NAME.KEY=VALUE"; a path in it is relative to the current directory. */
 LK_API gboolean lk_config_set(LkConfig *config, const char *assignment, GError **error);
+/* The value of a key in the section `name`, without its quotes; NULL if it is not set. */
+LK_API char *lk_config_get(const LkConfig *config, const char *name, const char *key);
 /* Puts data in the place of the files of a key: "data.train", "data.test", "NAME.train". */
 LK_API gboolean lk_config_set_data(LkConfig *config, const char *key, LkData *data, GError **error);
 /* Fails when `path` is the config itself or a file that it reads. */

@@ -1,5 +1,6 @@
 /* Which of a header's names, or of a JSON object's keys, hold the text, the label and the hint. */
 #include "core/base/names.h"
+#include "core/base/sized.h"
 #include "schema.h"
 
 static const char *const word_names[] = {"word", "token", "words", "tokens", NULL};
@@ -169,6 +170,22 @@ gboolean lk_schema_find_columns(LkSchema *schema, const LkText *names, size_t co
     if (is_one_of(names[schema->text_column], word_names))
         schema->layout.unit = LK_UNIT_WORD;
     schema->sentence_column = find_usual(schema, header, sentence_names);
+    return TRUE;
+}
+
+gboolean lk_find_columns(const char *const *names, const LkReadOptions *options, LkReadFlags flags,
+                         LkColumns *columns, GError **error)
+{
+    LkSchema schema = {.options = lk_read_options_given(options), .flags = flags};
+    g_auto(LkCells) cells;
+    lk_cells_init(&cells);
+    for (; *names; names++)
+        lk_cells_add(&cells, lk_span_of(*names));
+    if (!lk_schema_check_unit(&schema, error) ||
+        !lk_schema_find_columns(&schema, cells.cells, cells.count, error))
+        return FALSE;
+    *columns = (LkColumns){schema.text_column, schema.label_column, schema.hint_column,
+                           schema.sentence_column, lk_schema_unit(&schema)};
     return TRUE;
 }
 

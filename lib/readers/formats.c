@@ -122,9 +122,8 @@ static const LkFormat *format_from_extension(const char *path)
 gboolean lk_schema_choose_format(LkSchema *schema, const char *path, GError **error)
 {
     const LkReadOptions *options = &schema->options;
-    if (options->unit && strcmp(options->unit, "word") != 0 && strcmp(options->unit, "text") != 0)
-        return lk_fail(error, LK_ERROR_CONFIG, "unknown unit \"%s\"; it is word or text",
-                       options->unit);
+    if (!lk_schema_check_unit(schema, error))
+        return FALSE;
     if (!options->format) {
         schema->format = format_from_extension(path);
         if (schema->format == &tsv_format && (schema->flags & LK_READ_BY_LABEL))
@@ -172,8 +171,7 @@ static void apply_options(LkSchema *schema)
     if (is_table)
         schema->format = schema->dialect.quoting ? &lk_csv_format : &tsv_format;
     schema->layout.format = schema->format->name;
-    if (options->unit)
-        schema->layout.unit = strcmp(options->unit, "word") == 0 ? LK_UNIT_WORD : LK_UNIT_TEXT;
+    schema->layout.unit = lk_schema_unit(schema);
     schema->sentence_end = lk_span_of(options->sentence_end ? options->sentence_end
                                       : is_table            ? "*"
                                                             : "");

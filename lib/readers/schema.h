@@ -61,6 +61,21 @@ static inline gboolean lk_schema_is_labelled(const LkSchema *schema)
     return (schema->flags & LK_READ_LABELS) != 0;
 }
 
+static inline gboolean lk_schema_check_unit(const LkSchema *schema, GError **error)
+{
+    const char *unit = schema->options.unit;
+    return !unit || g_str_equal(unit, "word") || g_str_equal(unit, "text") ||
+           lk_fail(error, LK_ERROR_CONFIG, "unknown unit \"%s\"; it is word or text", unit);
+}
+
+/* The option's, or else what the file showed. */
+static inline LkUnit lk_schema_unit(const LkSchema *schema)
+{
+    if (!schema->options.unit)
+        return schema->layout.unit;
+    return g_str_equal(schema->options.unit, "word") ? LK_UNIT_WORD : LK_UNIT_TEXT;
+}
+
 /* "# sent_enum = 1". With less than that, "#" may be a word. */
 static inline gboolean lk_is_comment(LkText line)
 {

@@ -96,6 +96,12 @@ GPtrArray *lk_data_sections_new(const LkConfig *config, GPtrArray *problems)
     return sections;
 }
 
+char *lk_config_get(const LkConfig *config, const char *name, const char *key)
+{
+    const LkEntry *entry = lk_section_entry(lk_config_section(config, name), key);
+    return entry ? lk_value_unquote(entry->value) : NULL;
+}
+
 gboolean lk_config_set_data(LkConfig *config, const char *key, LkData *data, GError **error)
 {
     g_autoptr(GBytes) held =

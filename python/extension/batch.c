@@ -1,6 +1,6 @@
 /* Labels a list of texts in pieces. Every thread encodes and labels pieces without the GIL, and the
- * calling thread takes it now and then to turn the finished ones into Answers. So no stage keeps
- * the other cores waiting, and Ctrl-C is noticed. */
+ * calling thread takes it now and then to turn the finished ones into Python's objects. So no stage
+ * keeps the other cores waiting, and Ctrl-C is noticed. */
 #include "extension.h"
 
 #include <stdatomic.h>
@@ -12,29 +12,29 @@
 
 typedef struct {
     size_t first, end;
-    LkAnswer *answers;
+    gpointer results;
     GError *error;
     atomic_bool is_done;
 } Piece;
 
 typedef struct {
-    const Model *model;
-    const Items *items;
-    LkRequest request;
+    const Question *question;
+    const BatchWork *kind;
     Piece *pieces;
     size_t count;
     atomic_size_t taken;
     size_t delivered;
-    PyObject *list;
+    void *target;
 } Work;
 
 static void cut_into_pieces(Work *work)
 {
     GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    size_t count = work->items->batch.count;
+    const Column *texts = &work->question->items.texts;
+    size_t count = texts->count;
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (size_t size = 0; end < MIN(count, first + PART_TEXTS) && size < PART_CHARACTERS; end++)
-            size += work->items->lengths[end];
+            size += texts->strings ? texts->lengths[end] : texts->texts[end].length;
         g_array_append_vals(pieces, &(Piece){.first = first, .end = end}, 1);
     }
     work->count = pieces->len;
@@ -48,14 +48,14 @@ static gboolean label_next_piece(Work *work)
     if (index >= work->count)
         return FALSE;
     Piece *piece = &work->pieces[index];
-    size_t count = piece->end - piece->first;
-    const LkText *hints = work->items->batch.hints;
-    g_autofree LkText *texts = g_new(LkText, count);
-    g_autofree char *storage = encode_texts(work->items->strings + piece->first, count, texts);
-    LkBatch batch = {.count = count, .texts = texts, .hints = hints ? hints + piece->first : NULL};
-    piece->answers = g_new(LkAnswer, count);
-    lk_model_label(work->model->model, &batch, LK_SIZED(&work->request), piece->answers,
-                   &piece->error);
+    const Items *items = &work->question->items;
+    LkBatch batch = {.count = piece->end - piece->first,
+                     .hints = items->batch.hints ? items->batch.hints + piece->first : NULL};
+    g_autofree LkText *encoded = items->batch.texts ? NULL : g_new(LkText, batch.count);
+    g_autofree char *storage =
+        encoded ? encode_texts(items->texts.strings + piece->first, batch.count, encoded) : NULL;
+    batch.texts = encoded ? encoded : items->batch.texts + piece->first;
+    piece->results = work->kind->label(work->question, &batch, &piece->error);
     piece->is_done = TRUE;
     return TRUE;
 }
@@ -85,11 +85,10 @@ static gboolean answer_finished_pieces(Work *work)
             break;
         if (piece->error)
             return !!raise_error(piece->error);
-        for (size_t i = piece->first; i < piece->end; i++)
-            if (!set_item(work->list, i,
-                          new_answer(work->model, &piece->answers[i - piece->first])))
-                return FALSE;
-        g_clear_pointer(&piece->answers, g_free);
+        if (!work->kind->deliver(work->question, work->target, piece->first, piece->end,
+                                 piece->results))
+            return FALSE;
+        g_clear_pointer(&piece->results, work->kind->free);
     }
     return TRUE;
 }
@@ -129,26 +128,35 @@ static gboolean share_out(Work *work, size_t threads)
     return is_well && deliver(work);
 }
 
-PyObject *detect_batch(const Model *model, const Items *items, const LkRequest *request)
+gboolean run_batch(Question *question, const BatchWork *kind, void *target)
 {
-    g_autoptr(PyObject) list = PyList_New((Py_ssize_t)items->batch.count);
-    if (!list)
-        return NULL;
-    Work work = {.model = model, .items = items, .request = *request, .list = list};
+    Work work = {.question = question, .kind = kind, .target = target};
     cut_into_pieces(&work);
     /* A lone piece is left to the library's own threads. */
+    LkRequest *request = &question->request;
     size_t threads = work.count <= 1 ? 1 : request->threads ? request->threads : lk_core_count();
     if (work.count > 1)
-        work.request.threads = 1;
+        request->threads = 1;
 
-    /* While the list has gaps, no other thread must find it through the collector. */
-    PyObject_GC_UnTrack(list);
     gboolean is_whole = share_out(&work, threads);
-    PyObject_GC_Track(list);
     for (size_t i = work.delivered; i < work.count; i++) {
-        g_free(work.pieces[i].answers);
+        g_clear_pointer(&work.pieces[i].results, kind->free);
         g_clear_error(&work.pieces[i].error);
     }
     g_free(work.pieces);
+    return is_whole;
+}
+
+PyObject *list_batch(Question *question, const BatchWork *kind)
+{
+    if (!items_hold_texts(&question->items, question->input, question->hint))
+        return NULL;
+    g_autoptr(PyObject) list = PyList_New((Py_ssize_t)question->items.batch.count);
+    if (!list)
+        return NULL;
+    /* While the list has gaps, no other thread must find it through the collector. */
+    PyObject_GC_UnTrack(list);
+    gboolean is_whole = run_batch(question, kind, list);
+    PyObject_GC_Track(list);
     return is_whole ? g_steal_pointer(&list) : NULL;
 }

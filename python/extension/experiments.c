@@ -52,6 +52,16 @@ static PyObject *set_value(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     return lk_config_set(config, assignment, &error) ? Py_NewRef(Py_None) : raise_error(error);
 }
 
+static PyObject *get_value(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
+{
+    LkConfig *config;
+    const char *section, *key;
+    if (!PyArg_ParseTuple(arguments, "O&ss", convert_config, &config, &section, &key))
+        return NULL;
+    g_autofree char *value = lk_config_get(config, section, key);
+    return Py_BuildValue("z", value);
+}
+
 static PyObject *set_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
 {
     LkConfig *config;
@@ -92,7 +102,7 @@ static PyObject *new_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     PyObject *labels;
     PyObject *hints;
     int of_words;
-    g_auto(Items) items = {0};
+    g_auto(Items) items = {.needs_all = TRUE};
     if (!PyArg_ParseTuple(arguments, "OO!Op", &texts, &PyTuple_Type, &labels, &hints, &of_words) ||
         !(of_words ? items_from_sentences : items_from_texts)(&items, texts, hints))
         return NULL;
@@ -106,28 +116,53 @@ static PyObject *new_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     return PyCapsule_New(g_steal_pointer(&data), DATA, free_data);
 }
 
-static PyObject *read_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments, PyObject *keywords)
+#define COLUMN_OPTIONS "unit", "text_column", "label_column", "hint_column"
+
+/* The places of the texts, labels, hints and sentence ids, and whether the texts are words. */
+static PyObject *find_columns(G_GNUC_UNUSED PyObject *module, PyObject *arguments,
+                              PyObject *keywords)
 {
-    static char *names[] = {"",
-                            "format",
-                            "unit",
-                            "encoding",
-                            "text_column",
-                            "label_column",
-                            "hint_column",
-                            "sentence_end",
-                            NULL};
-    g_auto(GStrv) paths = NULL;
+    static char *names[] = {"", "", COLUMN_OPTIONS, NULL};
+    g_auto(GStrv) header = NULL;
+    int is_labelled;
     LkReadOptions options = {0};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&|$zzzzzzz", names, convert_paths,
-                                     &paths, &options.format, &options.unit, &options.encoding,
-                                     &options.text_column, &options.label_column,
-                                     &options.hint_column, &options.sentence_end))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&p|$zzzz", names, convert_paths,
+                                     &header, &is_labelled, &options.unit, &options.text_column,
+                                     &options.label_column, &options.hint_column))
         return NULL;
     g_autoptr(GError) error = NULL;
-    LkData *data;
+    LkColumns found;
+    if (!lk_find_columns((const char *const *)header, LK_SIZED(&options),
+                         is_labelled ? LK_READ_LABELS : 0, &found, &error))
+        return raise_error(error);
+    return Py_BuildValue("iiiiN", found.text, found.label, found.hint, found.sentence_id,
+                         PyBool_FromLong(found.unit == LK_UNIT_WORD));
+}
+
+static void keep_warning(void *warnings, const char *message)
+{
+    g_ptr_array_add(warnings, g_utf8_make_valid(message, -1));
+}
+
+static PyObject *read_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"",           COLUMN_OPTIONS,  "format", "encoding", "sentence_end",
+                            "label_from", "skip_bad_rows", NULL};
+    g_auto(GStrv) paths = NULL;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    LkReadOptions options = {.warn = keep_warning, .warn_data = warnings};
+    if (!PyArg_ParseTupleAndKeywords(
+            arguments, keywords, "O&|$zzzzzzzzp", names, convert_paths, &paths, &options.unit,
+            &options.text_column, &options.label_column, &options.hint_column, &options.format,
+            &options.encoding, &options.sentence_end, &options.label_from, &options.skip_bad_rows))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(LkData) data = NULL;
     WITHOUT_GIL(data = lk_data_read((const char *const *)paths, LK_SIZED(&options), &error));
-    return data ? PyCapsule_New(data, DATA, free_data) : raise_error(error);
+    for (guint i = 0; i < warnings->len; i++)
+        if (PyErr_WarnEx(PyExc_UserWarning, warnings->pdata[i], 2) != 0)
+            return NULL;
+    return data ? PyCapsule_New(g_steal_pointer(&data), DATA, free_data) : raise_error(error);
 }
 
 /* ---- The host ---- */
@@ -255,8 +290,10 @@ static PyObject *describe_plugins(G_GNUC_UNUSED PyObject *module, PyObject *plug
 PyMethodDef experiment_functions[] = {
     {"new_config", new_config, METH_VARARGS, NULL},
     {"set_value", set_value, METH_VARARGS, NULL},
+    {"get_value", get_value, METH_VARARGS, NULL},
     {"set_data", set_data, METH_VARARGS, NULL},
     {"new_data", new_data, METH_VARARGS, NULL},
+    KEYWORD_METHOD("find_columns", find_columns, NULL),
     KEYWORD_METHOD("read_data", read_data, NULL),
     {"train", train, METH_VARARGS, NULL},
     {"run", run, METH_VARARGS, NULL},

@@ -21,6 +21,7 @@ PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path)
     if (!self || !(self->names = list_names(lk_model_labels(model))))
         return NULL;
     self->certain_answers = g_new0(PyObject *, lk_model_labels(model)->count);
+    self->languages = lk_languages_new(lk_model_labels(model));
     self->model = g_steal_pointer(&owned);
     self->plugin_path = Py_NewRef(plugin_path);
     return g_steal_pointer(&object);
@@ -32,10 +33,12 @@ static void free_model(PyObject *object)
     for (size_t i = 0; self->model && i < lk_model_labels(self->model)->count; i++)
         Py_XDECREF(self->certain_answers[i]);
     g_free(self->certain_answers);
+    g_clear_pointer(&self->languages, lk_languages_free);
     g_clear_pointer(&self->model, lk_model_unref);
     Py_XDECREF(self->names);
     Py_XDECREF(self->plugin_path);
     Py_XDECREF(self->last_languages);
+    Py_XDECREF(self->last_thresholds);
     Py_TYPE(object)->tp_free(object);
 }
 
@@ -88,40 +91,59 @@ static PyObject *describe(PyObject *self, G_GNUC_UNUSED PyObject *nothing)
     return take_json(lk_model_describe(((Model *)self)->model), NULL);
 }
 
-/* ---- Label weights ---- */
-
-/* The pair of a copy of `languages` and its weights, as bytes. */
-static PyObject *parse_languages(const Model *self, PyObject *languages)
+static PyObject *describe_languages(PyObject *self, PyObject *argument)
 {
-    g_autoptr(PyObject) copy = call_python("lidkit._types", "copy_languages", "(O)", languages);
+    const char *search;
+    if (!PyArg_Parse(argument, "z", &search))
+        return NULL;
+    return take_json(lk_languages_describe(((Model *)self)->languages, search), NULL);
+}
+
+/* ---- Numbers by label ---- */
+
+typedef float *ListParser(const LkModel *model, const char *list, GError **error);
+
+/* The pair of a copy of `value` and its numbers, as bytes. */
+static PyObject *parse_list(const Model *self, PyObject *value, ListParser *parse)
+{
+    g_autoptr(PyObject) copy = call_python("lidkit._types", "copy_languages", "(O)", value);
     g_autoptr(PyObject) list = copy ? call_python("lidkit._types", "spell", "(O)", copy) : NULL;
     const char *text;
     if (!list || !PyArg_Parse(list, "s", &text))
         return NULL;
     g_autoptr(GError) error = NULL;
-    g_autofree float *weights = lk_model_weigh_labels(self->model, text, &error);
-    Py_ssize_t size = (Py_ssize_t)(lk_model_labels(self->model)->count * sizeof *weights);
-    return weights ? Py_BuildValue("Oy#", copy, weights, size) : raise_error(error);
+    g_autofree float *numbers = parse(self->model, text, &error);
+    Py_ssize_t size = (Py_ssize_t)(lk_model_labels(self->model)->count * sizeof *numbers);
+    return numbers ? Py_BuildValue("Oy#", copy, numbers, size) : raise_error(error);
 }
 
 /* Parsing takes longer than labelling a sentence does, so the last result is remembered. */
+static const float *recall_list(const Model *self, PyObject *value, ListParser *parse,
+                                PyObject **remembered, PyObject **kept)
+{
+    *kept = Py_XNewRef(*remembered);
+    PyObject *last = *kept ? PyTuple_GET_ITEM(*kept, 0) : NULL;
+    int is_same =
+        last && Py_TYPE(last) == Py_TYPE(value) ? PyObject_RichCompareBool(last, value, Py_EQ) : 0;
+    if (is_same != 1) {
+        Py_XSETREF(*kept, is_same == 0 ? parse_list(self, value, parse) : NULL);
+        if (!*kept)
+            return NULL;
+        Py_XSETREF(*remembered, Py_NewRef(*kept));
+    }
+    return (const float *)PyBytes_AS_STRING(PyTuple_GET_ITEM(*kept, 1));
+}
+
 gboolean weigh_labels(Model *self, PyObject *languages, LkRequest *request, PyObject **kept)
 {
-    if (!languages || languages == Py_None)
-        return TRUE;
-    *kept = Py_XNewRef(self->last_languages);
-    PyObject *last = *kept ? PyTuple_GET_ITEM(*kept, 0) : NULL;
-    int is_same = last && Py_TYPE(last) == Py_TYPE(languages)
-                      ? PyObject_RichCompareBool(last, languages, Py_EQ)
-                      : 0;
-    if (is_same != 1) {
-        Py_XSETREF(*kept, is_same == 0 ? parse_languages(self, languages) : NULL);
-        if (!*kept)
-            return FALSE;
-        Py_XSETREF(self->last_languages, Py_NewRef(*kept));
-    }
-    request->label_weights = (const float *)PyBytes_AS_STRING(PyTuple_GET_ITEM(*kept, 1));
-    return TRUE;
+    return !languages || languages == Py_None ||
+           (request->label_weights =
+                recall_list(self, languages, lk_model_weigh_labels, &self->last_languages, kept));
+}
+
+const float *parse_thresholds(Model *self, PyObject *value, PyObject **kept)
+{
+    return recall_list(self, value, lk_model_thresholds, &self->last_thresholds, kept);
 }
 
 /* ---- The type ---- */
@@ -149,19 +171,27 @@ static PyGetSetDef properties[] = {
     {0},
 };
 
-#define OPTIONS "languages=None, hint=None, min_confidence=0, threads=0)\n--\n\n"
+#define OPTIONS "languages=None, hint=None, min_confidence=0, codes=None, threads=0)\n--\n\n"
 
 static PyMethodDef methods[] = {
     {"_open", open_model, METH_VARARGS | METH_CLASS, NULL},
     {"save", save, METH_O, "save($self, path, /)\n--\n\nReplaces the file in one step."},
     {"to_bytes", to_bytes, METH_NOARGS, "to_bytes($self)\n--\n\nThe contents of the model's file."},
     {"describe", describe, METH_NOARGS, "describe($self)\n--\n\nWhat `lidkit inspect` shows."},
+    {"_describe_languages", describe_languages, METH_O, NULL},
+    KEYWORD_METHOD("_detect_arrays", model_detect_arrays, NULL),
     KEYWORD_METHOD("detect", model_detect,
                    "detect($self, text, *, " OPTIONS
                    "The Answer for a text, or a list of them for many texts."),
     KEYWORD_METHOD("rank", model_rank,
                    "rank($self, text, top=3, *, " OPTIONS
                    "The likeliest Answers for a text, best first, or such a list for each text."),
+    KEYWORD_METHOD("shares", model_shares,
+                   "shares($self, text, *, " OPTIONS
+                   "A document's Shares by language, largest first, or such a list for each."),
+    KEYWORD_METHOD("spans", model_spans,
+                   "spans($self, text, *, " OPTIONS
+                   "A document's Spans in one language each, or such a list for each."),
     KEYWORD_METHOD("tag", model_tag,
                    "tag($self, text, *, " OPTIONS
                    "A Word for each word of a text, or such a list for each text."),

@@ -1,7 +1,7 @@
 /* The module itself, and conversions that its files share. */
 #include "extension.h"
 
-PyTypeObject *answer_type, *word_type;
+PyTypeObject *answer_type, *word_type, *share_type, *span_type;
 
 PyObject *call_python(const char *module_name, const char *function, const char *format, ...)
 {
@@ -61,7 +61,8 @@ static PyObject *detect(G_GNUC_UNUSED PyObject *module, PyObject *arguments, PyO
 
 static PyMethodDef functions[] = {
     KEYWORD_METHOD("detect", detect,
-                   "detect(text, *, languages=None, hint=None, min_confidence=0, threads=0)\n--\n\n"
+                   "detect(text, *, languages=None, hint=None, min_confidence=0, codes=None, "
+                   "threads=0)\n--\n\n"
                    "The ready model's Answer for a text, or a list of them for many texts."),
     {0},
 };
@@ -69,13 +70,19 @@ static PyMethodDef functions[] = {
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "lidkit._lidkit", .m_size = -1,
                                  .m_methods = functions};
 
+static gboolean find_type(PyObject *module, const char *name, PyTypeObject **type)
+{
+    return (*type = (PyTypeObject *)PyObject_GetAttrString(module, name)) != NULL;
+}
+
 PyMODINIT_FUNC PyInit__lidkit(void);
 
 PyMODINIT_FUNC PyInit__lidkit(void)
 {
     g_autoptr(PyObject) types = PyImport_ImportModule("lidkit._types");
-    if (!types || !(answer_type = (PyTypeObject *)PyObject_GetAttrString(types, "Answer")) ||
-        !(word_type = (PyTypeObject *)PyObject_GetAttrString(types, "Word")))
+    if (!types || !find_type(types, "Answer", &answer_type) ||
+        !find_type(types, "Word", &word_type) || !find_type(types, "Share", &share_type) ||
+        !find_type(types, "Span", &span_type))
         return NULL;
     g_autoptr(PyObject) module = PyModule_Create(&definition);
     if (!module || PyModule_AddType(module, &model_type) != 0 ||

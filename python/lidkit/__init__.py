@@ -8,7 +8,7 @@
 from ._experiments import plugins, run, train
 from ._lidkit import detect
 from ._lidkit import version as __version__
-from ._model import Model, rank, ready_model, tag
+from ._model import Model, detect_columns, languages, rank, ready_model, shares, spans, tag
 from ._types import (
     Answer,
     ConfigError,
@@ -19,6 +19,8 @@ from ._types import (
     LimitError,
     ModelError,
     PluginError,
+    Share,
+    Span,
     TrainingError,
     Word,
 )
@@ -34,14 +36,20 @@ __all__ = [
     "Model",
     "ModelError",
     "PluginError",
+    "Share",
+    "Span",
     "TrainingError",
     "Word",
     "__version__",
     "detect",
+    "detect_columns",
+    "languages",
     "plugins",
     "rank",
     "ready_model",
     "run",
+    "shares",
+    "spans",
     "tag",
     "train",
 ]

@@ -8,9 +8,11 @@ from itertools import chain
 from typing import Any, TypeVar, cast
 
 from . import _lidkit
+from ._frames import frame_data, is_frame, is_list, list_values, text_column
 from ._types import Data, Host, Path, Paths, Progress, Source, spell
 
 Result = TypeVar("Result")
+FRAME_OPTIONS = ("unit", "text_column", "label_column", "hint_column", "sentence_end")
 
 
 def list_paths(paths: Paths) -> tuple[str, ...]:
@@ -24,28 +26,28 @@ def list_folders(plugin_path: Paths) -> tuple[str, ...]:
 
 
 def is_in_memory(source: object) -> bool:
-    """Whether this is Data or a pair of texts and labels, and not a tuple of paths."""
+    """Whether this is a frame, Data or a pair of texts and labels, and not a tuple of paths."""
+    if is_frame(source):
+        # A dictionary of numbers is a setting's weights.
+        return not isinstance(source, Mapping) or any(map(is_list, source.values()))
     if not isinstance(source, tuple) or len(source) not in (2, 3):
         return False
     return isinstance(source[1], Iterable) and not isinstance(source[1], str)
 
 
-def new_data(source: Source) -> object:
-    data = Data(*cast(Data, source))
-    texts: tuple[Any, ...] = tuple(data.texts)
-    labels: tuple[Any, ...] = tuple(data.labels)
-    of_words = bool(texts) and isinstance(texts[0], Iterable) and not is_text(texts[0])
+def new_data(source: Source, **reading: str | None) -> object:
+    """`reading` chooses the columns of a frame."""
+    data = frame_data(source, **reading) if is_frame(source) else Data(*cast(Data, source))
+    texts = list_values(text_column(data.texts))
+    labels: list[Any] = list_values(data.labels)
+    of_words = any(map(is_list, texts[:1]))
     if of_words:
-        texts = tuple(words if is_text(words) else tuple(words) for words in texts)
-        labels = tuple(() if is_text(own) else tuple(own) for own in labels)
-        if list(map(len, texts)) != list(map(len, labels)):
+        texts = [list_values(words) if is_list(words) else [] for words in texts]
+        labels = [list_values(own) if is_list(own) else None for own in labels]
+        if None in labels or list(map(len, texts)) != list(map(len, labels)):
             raise ValueError("each sentence needs a list with a label for each of its words")
-        labels = tuple(chain.from_iterable(labels))
-    return _lidkit.new_data(texts, labels, data.hints, of_words)
-
-
-def is_text(value: object) -> bool:
-    return isinstance(value, str | bytes)
+        labels = list(chain.from_iterable(labels))
+    return _lidkit.new_data(texts, tuple(labels), data.hints, of_words)
 
 
 def new_config(config: Path | None, settings: Mapping[str, object]) -> object:
@@ -54,11 +56,14 @@ def new_config(config: Path | None, settings: Mapping[str, object]) -> object:
         made = _lidkit.new_config(config)
     else:
         made = _lidkit.new_config(None, os.fsencode(config))
+    in_memory = {key: cast(Source, value) for key, value in settings.items() if is_in_memory(value)}
     for key, value in settings.items():
-        if is_in_memory(value):
-            _lidkit.set_data(made, key, new_data(cast(Data, value)))
-        else:
+        if key not in in_memory:
             _lidkit.set_value(made, os.fsencode(f"{key}={spell(value)}"))
+    for key, source in in_memory.items():
+        section = key.partition(".")[0]
+        reading = {name: _lidkit.get_value(made, section, name) for name in FRAME_OPTIONS}
+        _lidkit.set_data(made, key, new_data(source, **reading))
     return made
 
 

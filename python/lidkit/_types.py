@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, Protocol, TypedDict
 
 Text = str | bytes
+Texts = Iterable[Text | float | None]
 Path = str | os.PathLike[str]
 Paths = Path | Iterable[Path]
 Languages = str | Iterable[str] | Mapping[str, float]
@@ -29,6 +30,23 @@ class Word(NamedTuple):
     end: int
 
 
+class Share(NamedTuple):
+    """A language of a document, and how much of its text is in that language."""
+
+    label: str
+    share: float
+
+
+class Span(NamedTuple):
+    """A stretch of a document in one language. It is `text[start:end]` of the document."""
+
+    text: str
+    label: str
+    confidence: float
+    start: int
+    end: int
+
+
 class Data(NamedTuple):
     """Labelled texts; or sentences as lists of words, each with a list of labels."""
 
@@ -37,15 +55,22 @@ class Data(NamedTuple):
     hints: Iterable[str | None] | None = None
 
 
-Source = Data | tuple[Iterable[Any], Iterable[Any]] | Paths
+class Frame(Protocol):
+    """A data frame, or a dictionary of columns."""
+
+    def __getitem__(self, name: str, /) -> Any: ...
+
+
+Source = Data | tuple[Iterable[Any], Iterable[Any]] | Frame | Paths
 
 
 class Options(TypedDict, total=False):
     """The keywords of every call that labels text."""
 
     languages: Languages | None
-    hint: str | Iterable[str | None] | None
-    min_confidence: float
+    hint: str | Texts | None
+    min_confidence: float | str | Mapping[str, float]
+    codes: Literal["label", "script", "iso639-3", "fineweb", "name"] | None
     threads: int
 
 
@@ -111,7 +136,8 @@ def spell(value: object) -> str:
     if isinstance(value, os.PathLike):
         return quote(os.fsdecode(value))
     if isinstance(value, Mapping):
-        return ", ".join(f"{name}={weight}" for name, weight in value.items())
+        # Among thresholds, a bare number is for the rest.
+        return ", ".join(f"{name}={number}".removeprefix("*=") for name, number in value.items())
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ", ".join(quote(item) if isinstance(item, str) else spell(item) for item in value)
     return str(value)

@@ -103,6 +103,12 @@ def assert_works_from_python(folder, installed):
         '"$python" -c "$code"', installed / "elsewhere", python=python, code=USE_FROM_PYTHON
     )
     assert set(names.split()) == {path.stem for path in installed.glob("prefix/lib/lidkit-1/*.so")}
+    printed = shell(
+        'echo "$text" | xz | venv/bin/lidkit detect; venv/bin/python -m lidkit --version',
+        folder,
+        text=GERMAN,
+    )
+    assert re.fullmatch(r"de\t.*\nlidkit .*\n", printed)
 
 
 def test_the_tarball(installed):
@@ -127,6 +133,7 @@ def test_the_wheel_brings_its_libraries(tmp_path, installed):
     assert_works_from_python(tmp_path, installed)
 
     modules = list(tmp_path.glob("venv/lib/*/site-packages/lidkit*/**/*.so*"))
+    modules += tmp_path.glob("venv/lib/*/site-packages/lidkit/bin/lidkit")
     headers = subprocess.check_output(["objdump", "-p", *modules], text=True)
     outside = set(re.findall(r"NEEDED +(\S+)", headers)) - {path.name for path in modules}
     assert [name for name in outside if not SYSTEM_LIBRARY.fullmatch(name)] == []

@@ -1,4 +1,5 @@
 import json
+import lzma
 import os
 import pickle
 import shutil
@@ -67,6 +68,14 @@ def test_evaluate_agrees_with_the_command(model, model_path, tmp_path):
     assert model.evaluate(read("test.tsv"), languages="en")["results"][0]["accuracy"] == 1 / 8
 
 
+def test_evaluate_reads_a_crawl(model, tmp_path):
+    path = tmp_path / "a.jsonl.xz"
+    path.write_bytes(lzma.compress(b'{"meta": {"text": "Der Zug kommt"}, "label": "de"}\n{\n'))
+    with pytest.warns(UserWarning, match="skipped 1 bad row, on line 2"):
+        results = model.evaluate(path, text_column="meta.text", skip_bad_rows=True)
+    assert results["results"][0]["accuracy"] == 1
+
+
 def test_progress_and_warnings_arrive():
     steps = []
     with pytest.warns(UserWarning, match="xx"):
@@ -83,6 +92,8 @@ def test_progress_and_warnings_arrive():
         ((PIPELINE, ([], [])), lidkit.Error, "no items"),
         ((PIPELINE, (["a", "b"], ["en"])), ValueError, "1 labels for 2 texts"),
         ((PIPELINE, (["a", "b"], ["en", ""])), lidkit.DataError, "item 1"),
+        ((PIPELINE, (["a", None], ["en", "de"])), lidkit.DataError, "item 1: no text"),
+        ((PIPELINE, {"body": ["a"], "label": ["en"]}), lidkit.DataError, "no text column"),
         ((PIPELINE, (["a"], [1])), TypeError, "label must be str"),
         (
             (PIPELINE, ([["a"], ["b", "c"]], [["en", "en"], ["de"]])),

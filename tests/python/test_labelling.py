@@ -33,6 +33,10 @@ def near(row):
         ({"languages": ["es", "fr"]}, ["--languages=es,fr"]),
         ({"languages": {"en": 1e9, "de": 1}}, ["--languages=en=1e9,de"]),
         ({"min_confidence": 0.999}, ["--min-confidence=0.999"]),
+        ({"min_confidence": "0.5,eng=1"}, ["--min-confidence=0.5,en=1"]),
+        ({"min_confidence": {"*": 0.9, "de": 0}}, ["--min-confidence=0.9,de=0"]),
+        ({"codes": "fineweb"}, ["--codes=fineweb"]),
+        ({"codes": "name", "languages": ["deu", "French"]}, ["--codes=name", "--languages=de,fr"]),
     ],
 )
 def test_detect_and_rank_agree_with_the_command(model, model_path, texts, options, flags):
@@ -52,6 +56,53 @@ def test_tag_agrees_with_the_command(model, model_path):
     assert as_bytes == [(word["byte_start"], word["byte_end"]) for word in rows[0]["words"]]
     sentences = [[word[0] for word in words] for words in expected]
     assert model.tag_words(sentences) == [[word[1:3] for word in words] for words in expected]
+
+
+@pytest.mark.parametrize("codes", ["label", "script"])
+def test_shares_and_spans_agree_with_the_command(model, model_path, texts, codes):
+    generator = random.Random(1)
+    documents = [" ".join(sorted(generator.sample(texts, 20), key=texts.index)) for _ in range(150)]
+    rows = printed("detect", "-m", model_path, "--shares", "--codes", codes, lines=[*documents, ""])
+    shares = model.shares([*documents, None], codes=codes, threads=2)
+    assert max(map(len, shares)) > 1
+    assert shares == [
+        [(each["label"], pytest.approx(each["share"], abs=1e-4)) for each in row["shares"]]
+        for row in rows
+    ]
+    assert model.shares(documents[0], codes=codes) == shares[0]
+    assert model.spans(documents, codes=codes) == [
+        [(text[s["start"] : s["end"]], *near(s), s["start"], s["end"]) for s in row["spans"]]
+        for text, row in zip(documents, rows, strict=False)
+    ]
+
+
+def test_languages_agree_with_the_command(model, model_path):
+    listed = json.loads(command("languages", "-m", model_path, "--json"))["languages"]
+    assert model.languages() == listed
+    assert [row["label"] for row in model.languages("german")] == ["de"]
+
+
+def test_results_hash_as_plain_tuples_do(model):
+    text = "Der Zug is late"
+    for record in (*model.rank(text), *model.tag(text), *model.shares(text), *model.spans(text)):
+        assert hash(record) == hash(tuple(record)) != 0
+
+
+def test_missing_values_have_no_language(model):
+    answers = model.detect([None, "Der Zug kommt", float("nan")], hint=[float("nan"), None, "de"])
+    assert [label for label, _ in answers] == ["und", "de", "und"]
+    assert model.rank([None]) == [[("und", 0)]]
+    assert model.tag([None]) == model.tag_words([None]) == [[]]
+    assert model.detect_columns([None]) == {"label": ["und"], "confidence": [0]}
+
+
+def test_bytes_in_another_encoding_have_no_language(model):
+    assert model.detect("Где находится вокзал?".encode("windows-1251")) == ("und", 0)
+
+
+def test_a_hint_that_names_nothing_is_reported(model):
+    with pytest.warns(UserWarning, match="'klingon' names none"):
+        model.detect("Zug", hint="klingon")
 
 
 def test_explain_and_describe_agree_with_the_command(model, model_path):
@@ -117,7 +168,11 @@ def test_a_signal_interrupts_a_batch(model, texts):
     "call, kind, message",
     [
         (lambda model: model.detect(None), TypeError, "NoneType"),
-        (lambda model: model.detect(["a", None]), TypeError, "str or bytes, not NoneType"),
+        (lambda model: model.detect(["a", 1.5]), TypeError, "str or bytes, not float"),
+        (lambda model: model.detect("a", codes="iso"), ValueError, "one of label, script"),
+        (lambda model: model.detect("a", min_confidence={"en": 2}), lidkit.ConfigError, "2"),
+        (lambda model: model.detect({"text": "a"}), TypeError, "one column, not str"),
+        (lambda model: model.shares(["a", 1]), TypeError, "not int"),
         (lambda model: model.detect("a", languages="enn"), lidkit.ConfigError, "did you mean 'en'"),
         (lambda model: model.detect("a", languages=[]), lidkit.ConfigError, "list"),
         (lambda model: model.detect("a", threads=-1), ValueError, "threads"),
@@ -140,7 +195,7 @@ def test_calls_keep_no_references(model):
     text, hint = "".join(["Der", " Zug"]), "".join(["de", "-AT"])
     watched = [text, hint, model, model.detect(text).label, lidkit.Answer, lidkit.Word]
     before = list(map(sys.getrefcount, watched))
-    for method in (model.detect, model.rank, model.tag, model.explain):
+    for method in (model.detect, model.rank, model.tag, model.explain, model.shares, model.spans):
         method(text), method([text, text], hint=hint), method([text], hint=[hint])
         with pytest.raises(TypeError):
             method([text, 1])
@@ -198,6 +253,12 @@ def test_the_ready_model(texts):
     assert lidkit.rank(texts[0])[0].label == lidkit.detect(texts[0]).label
     (row,) = printed("tag", lines=MIXED[:1])
     assert [word[1:3] for word in lidkit.tag(MIXED[0])] == list(map(near, row["words"]))
+    assert lidkit.shares(texts[0]) == [(lidkit.spans(texts[0])[0].label, 1)]
+    assert lidkit.languages("srp")[0]["name"] == "Serbian"
+    both = ["Када полази следећи воз за Београд?", "Kada polazi sledeći voz za Beograd?"]
+    scripts = lidkit.detect_columns(both, languages="sr", codes="script")["label"]
+    assert scripts == ["sr-Cyrl", "sr-Latn"]
+    assert lidkit.Model.load("ready").labels == lidkit.ready_model().labels
     assert pickle.loads(pickle.dumps(lidkit.Model.load())) is lidkit.ready_model()
 
 

@@ -7,6 +7,7 @@ from conftest import read
 pytest.importorskip("sklearn")
 
 import numpy
+import sklearn.utils
 from lidkit.sklearn import LidkitClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
@@ -52,3 +53,24 @@ def test_mistakes_raise():
         LidkitClassifier().fit(numpy.array([["a"], ["b"]]), ["x", "y"])
     with pytest.raises(ValueError, match="letter case"):
         LidkitClassifier().fit(["a", "b"], ["x", "X"])
+    with pytest.raises(ValueError, match="continuous"):
+        LidkitClassifier().fit(["a", "b"], [0.5, 1.25])
+
+
+@pytest.mark.parametrize("settings, labels", [({"nb.alfa": 1}, "xy"), (None, "xX")])
+def test_a_failed_fit_leaves_it_unfitted(settings, labels):
+    classifier = LidkitClassifier(settings=settings)
+    with pytest.raises(ValueError):
+        classifier.fit(["a", "b"], list(labels))
+    with pytest.raises(NotFittedError):
+        classifier.predict(["a"])
+
+
+def test_it_declares_the_input_that_a_vectorizer_does():
+    if hasattr(sklearn.utils, "get_tags"):
+        ours, theirs = (
+            sklearn.utils.get_tags(each) for each in (LidkitClassifier(), CountVectorizer())
+        )
+        assert (ours.input_tags, ours.estimator_type) == (theirs.input_tags, "classifier")
+    else:
+        assert LidkitClassifier()._get_tags()["X_types"] == CountVectorizer()._get_tags()["X_types"]
