@@ -80,6 +80,7 @@ gboolean lk_step_take_shape(LkStep *step, GError **error)
         names[i] = input->node->name;
         labels[i] = input->labels;
         step->shape.columns += input->columns;
+        step->shape.window = input->window;
     }
     step->shape.member_count = has_members ? step->inputs->len : 0;
     step->shape.member_names = names;
@@ -94,6 +95,7 @@ gboolean lk_step_load(LkStep *step, LkSession *session, GError **error)
     if (step->plugin->load && !step->plugin->load(step->instance, &load.load, error))
         return lk_step_blame(step, error);
     step->columns = step->plugin->kind == LK_FEATURIZER ? load.load.columns : 0;
+    step->window = load.load.window;
     return check_columns(step->columns, error) || lk_step_blame(step, error);
 }
 

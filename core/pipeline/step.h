@@ -15,6 +15,7 @@ struct LkStep {
     LkShape shape;
     const LkLabels *labels; /* of its scores */
     size_t columns;         /* of its rows */
+    size_t window;          /* of its sequences */
     gboolean needs_clearing;
 };
 

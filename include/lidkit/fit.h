@@ -57,6 +57,7 @@ LK_API uint8_t *lk_items_split(const LkItems *items, const double *shares, size_
 typedef struct {
     const LkShape *shape; /* lives as long as the instance */
     size_t columns;       /* a featurizer sets this to the width of its output */
+    size_t window;        /* one that gives sequences may set its readers' LkShape.window */
 } LkLoad;
 
 /* A stored array of exactly `count` values, which lives as long as the instance. Its contents may

@@ -2,15 +2,12 @@
  * unknown one, and the rest follow by falling count. A token is known by a 64-bit key alone, so
  * the model holds no text. */
 #include "plugins/common/key-index.h"
-#include "plugins/common/utf8.h"
+#include "tokens.h"
 
 /* The choices of `analyzer` and `lowercase`. */
 enum { AUTO, WORD, CHAR };
 enum { LOWER = 1, KEEP_CASE };
 typedef enum { WHOLE, PREFIX, SUFFIX } TokenKind;
-
-/* Of a long text, only this many bytes for each id are searched for words. */
-enum { BYTES_PER_WORD = 64 };
 
 typedef struct {
     uint64_t key;
@@ -25,15 +22,14 @@ typedef struct {
     KeyIndex ids;
 } Sequence;
 
+typedef void (*TakeKey)(void *data, uint64_t key);
+
 /* Reads one text after another. */
 typedef struct {
     const Sequence *options;
     gboolean reads_words, lowers;
     const KeyIndex *vocabulary; /* of the words that are not rare; or NULL */
-
-    GArray *words;
-    uint64_t *keys; /* of the text's tokens */
-    size_t count;
+    TokenReader *reader;
 } Tokenizer;
 
 static const LkOption options[] = {
@@ -56,98 +52,59 @@ static const LkOption options[] = {
              "characters; with 0 it gets the unknown id",
      .type = LK_OPTION_INT, .default_value = "4", .min = 0, .max = 16},
     {LK_FIELD(Sequence, max_length),
-     .help = "the most ids per item; the rest of a longer one is not read", .type = LK_OPTION_INT,
-     .default_value = "256", .min = 1, .max = 100000},
+     .help = "the most ids that a network reads at once; it reads a longer item in windows",
+     .type = LK_OPTION_INT, .default_value = "256", .min = 1, .max = 100000},
     {0},
 };
 
-static uint64_t key_of(const Tokenizer *tokenizer, TokenKind kind, const char *at, const char *end)
+static uint64_t key_of(const Tokenizer *tokenizer, TokenKind kind, LkText token)
 {
-    uint64_t key = (uint64_t)kind << 32;
-    while (at < end) {
-        uint32_t character = utf8_next(&at);
-        character = tokenizer->lowers ? utf8_lower(character) : character;
-        key = (key + 1 + character) * 0x9E3779B97F4A7C15U;
-        key ^= key >> 32;
-    }
-    return key;
+    return key_extend_by_text((uint64_t)kind << 32, token, tokenizer->lowers);
 }
 
-static gboolean is_full(const Tokenizer *tokenizer)
+static inline void take_word(const Tokenizer *tokenizer, LkText word, TakeKey take, void *data)
 {
-    return tokenizer->count == (size_t)tokenizer->options->max_length;
-}
-
-static void add_key(Tokenizer *tokenizer, uint64_t key)
-{
-    if (!is_full(tokenizer))
-        tokenizer->keys[tokenizer->count++] = key;
-}
-
-static void add_characters(Tokenizer *tokenizer, LkText text)
-{
-    for (const char *at = text.data; (size_t)(at - text.data) < text.length && !is_full(tokenizer);
-         at = g_utf8_next_char(at))
-        add_key(tokenizer, key_of(tokenizer, WHOLE, at, g_utf8_next_char(at)));
-}
-
-static void add_word(Tokenizer *tokenizer, LkText word)
-{
-    const char *start = word.data, *end = start + word.length;
-    uint64_t key = key_of(tokenizer, WHOLE, start, end);
-    if (!tokenizer->options->affixes || !tokenizer->vocabulary ||
+    uint64_t key = key_of(tokenizer, WHOLE, word);
+    if (!tokenizer->options->affixes || !tokenizer->vocabulary || tokenizer->reader->is_character ||
         key_index_find(tokenizer->vocabulary, key)) {
-        add_key(tokenizer, key);
+        take(data, key);
         return;
     }
-    const char *prefix_end = start, *suffix_start = end;
+    const char *end = word.data + word.length, *prefix_end = word.data, *suffix_start = end;
     for (int i = 0; i < tokenizer->options->affixes && prefix_end < end; i++) {
         prefix_end = g_utf8_next_char(prefix_end);
         suffix_start = g_utf8_prev_char(suffix_start);
     }
-    add_key(tokenizer, key_of(tokenizer, PREFIX, start, prefix_end));
-    add_key(tokenizer, key_of(tokenizer, SUFFIX, suffix_start, end));
+    take(data, key_of(tokenizer, PREFIX, (LkText){word.data, prefix_end - word.data}));
+    take(data, key_of(tokenizer, SUFFIX, (LkText){suffix_start, end - suffix_start}));
 }
 
-static Tokenizer new_tokenizer(const Sequence *self, LkUnit unit)
+static Tokenizer new_tokenizer(const Sequence *self, LkUnit unit, TokenReader *reader)
 {
     gboolean texts = unit == LK_UNIT_TEXT;
     return (Tokenizer){
         .options = self,
         .reads_words = self->analyzer == AUTO ? texts : self->analyzer == WORD,
         .lowers = self->lowercase == AUTO ? texts : self->lowercase == LOWER,
-        .words = g_array_new(FALSE, FALSE, sizeof(LkText)),
-        .keys = g_new(uint64_t, self->max_length),
+        .reader = reader,
     };
 }
 
-static void tokenize(Tokenizer *tokenizer, LkText text)
+static inline void tokenize(const Tokenizer *tokenizer, LkText text, TakeKey take, void *data)
 {
-    size_t max_length = tokenizer->options->max_length;
-    tokenizer->count = 0;
-    if (!tokenizer->reads_words) {
-        add_characters(tokenizer, text);
-        return;
-    }
-    if (text.length > max_length * BYTES_PER_WORD)
-        text.length = g_utf8_prev_char(text.data + max_length * BYTES_PER_WORD + 1) - text.data;
-    lk_split_words(text, g_array_set_size(tokenizer->words, 0));
-    for (size_t i = 0; i < tokenizer->words->len && !is_full(tokenizer); i++) {
-        LkText word = g_array_index(tokenizer->words, LkText, i);
-        /* Without spaces a "word" is a whole clause, which would never be seen twice. */
-        const char *first = word.data;
-        if ((uint8_t)*first >= 0x80 && lk_is_unspaced(utf8_next(&first)))
-            add_characters(tokenizer, word);
-        else
-            add_word(tokenizer, word);
+    if (tokenizer->reads_words) {
+        tokenizer->reader->rest = text;
+        for (LkText word; token_reader_next(tokenizer->reader, &word);)
+            take_word(tokenizer, word, take, data);
+    } else {
+        while (text.length)
+            take(data, key_of(tokenizer, WHOLE, take_character(&text)));
     }
 }
 
-static void clear_tokenizer(void *scratch)
+static void clear_scratch(void *scratch)
 {
-    Tokenizer *tokenizer = scratch;
-    g_clear_pointer(&tokenizer->words, g_array_unref);
-    g_free(tokenizer->keys);
+    token_reader_clear(scratch);
 }
 
 static int commoner_first(const void *left, const void *right)
@@ -158,23 +115,29 @@ static int commoner_first(const void *left, const void *right)
     return (a->key > b->key) - (a->key < b->key);
 }
 
-/* The tokens that are seen at least `min_count` times, commonest first. */
-static GArray *count_tokens(Tokenizer *tokenizer, const LkItems *items)
+typedef struct {
+    KeyIndex index;
+    GArray *tokens;
+} Counter;
+
+static void count_key(void *data, uint64_t key)
 {
-    KeyIndex index = {0};
+    Counter *counter = data;
+    uint32_t number = key_index_add(&counter->index, key);
+    if (number == counter->tokens->len)
+        g_array_append_vals(counter->tokens, &(Token){.key = key}, 1);
+    g_array_index(counter->tokens, Token, number).count++;
+}
+
+/* The tokens that are seen at least `min_count` times, commonest first. */
+static GArray *count_tokens(const Tokenizer *tokenizer, const LkItems *items)
+{
     GArray *tokens = g_array_new(FALSE, FALSE, sizeof(Token));
-    for (size_t item = 0; item < items->batch.count; item++) {
-        if (items->weights[item] <= 0)
-            continue;
-        tokenize(tokenizer, items->batch.texts[item]);
-        for (size_t i = 0; i < tokenizer->count; i++) {
-            uint32_t number = key_index_add(&index, tokenizer->keys[i]);
-            if (number == tokens->len)
-                g_array_append_vals(tokens, &(Token){.key = tokenizer->keys[i]}, 1);
-            g_array_index(tokens, Token, number).count++;
-        }
-    }
-    g_free(index.slots);
+    Counter counter = {.tokens = tokens};
+    for (size_t item = 0; item < items->batch.count; item++)
+        if (items->weights[item] > 0)
+            tokenize(tokenizer, items->batch.texts[item], count_key, &counter);
+    g_free(counter.index.slots);
     for (guint i = tokens->len; i > 0; i--)
         if (g_array_index(tokens, Token, i - 1).count < (size_t)tokenizer->options->min_count)
             g_array_remove_index_fast(tokens, i - 1);
@@ -185,7 +148,8 @@ static GArray *count_tokens(Tokenizer *tokenizer, const LkItems *items)
 static gboolean fit(const void *instance, LkFit *fit, G_GNUC_UNUSED GError **error)
 {
     const Sequence *self = instance;
-    Tokenizer tokenizer = new_tokenizer(self, fit->shape->unit);
+    g_auto(TokenReader) reader = {0};
+    Tokenizer tokenizer = new_tokenizer(self, fit->shape->unit, &reader);
     g_autoptr(GArray) tokens = count_tokens(&tokenizer, &fit->train->items);
     if (self->affixes && tokenizer.reads_words) { /* again, with rare words as their affixes */
         KeyIndex common_words = {0};
@@ -196,7 +160,6 @@ static gboolean fit(const void *instance, LkFit *fit, G_GNUC_UNUSED GError **err
         tokens = count_tokens(&tokenizer, &fit->train->items);
         g_free(common_words.slots);
     }
-    clear_tokenizer(&tokenizer);
 
     size_t kept = MIN(tokens->len, (size_t)self->max_features);
     uint64_t *keys = lk_fit_array(fit, "keys", LK_U64, kept);
@@ -216,6 +179,7 @@ static gboolean load(void *instance, LkLoad *load, GError **error)
     for (size_t i = 0; i < count; i++)
         key_index_add(&self->ids, keys[i]);
     load->columns = count + 1;
+    load->window = self->max_length;
     return self->ids.count == count || lk_fail(error, LK_ERROR_MODEL, "a key is repeated");
 }
 
@@ -224,18 +188,25 @@ static void clear(void *self)
     g_free(((Sequence *)self)->ids.slots);
 }
 
+typedef struct {
+    const KeyIndex *ids;
+    LkRows *out;
+} Writer;
+
+static void write_id(void *data, uint64_t key)
+{
+    const Writer *writer = data;
+    lk_rows_add(writer->out, key_index_find(writer->ids, key), 1);
+}
+
 static gboolean featurize(const void *instance, const LkCall *call, LkRows *out,
                           G_GNUC_UNUSED GError **error)
 {
     const Sequence *self = instance;
-    Tokenizer *tokenizer = call->scratch;
-    if (!tokenizer->options)
-        *tokenizer = new_tokenizer(self, self->unit);
-    tokenizer->vocabulary = &self->ids;
+    Tokenizer tokenizer = new_tokenizer(self, self->unit, call->scratch);
+    tokenizer.vocabulary = &self->ids;
     for (size_t item = 0; item < call->input.batch.count; item++) {
-        tokenize(tokenizer, call->input.batch.texts[item]);
-        for (size_t i = 0; i < tokenizer->count; i++)
-            lk_rows_add(out, key_index_find(&self->ids, tokenizer->keys[i]), 1);
+        tokenize(&tokenizer, call->input.batch.texts[item], write_id, &(Writer){&self->ids, out});
         lk_rows_end_row(out);
     }
     return TRUE;
@@ -250,6 +221,6 @@ static void describe(const void *instance, LkReport *out)
 LK_PLUGIN(.kind = LK_FEATURIZER, .name = "sequence",
           .summary = "word or character ids in reading order, for the neural classifiers",
           .takes = LK_FLOW_TEXT, .flags = LK_IGNORES_CONTEXT, .gives = LK_FLOW_SEQUENCES,
-          .options = options, .instance_size = sizeof(Sequence), .scratch_size = sizeof(Tokenizer),
-          .fit = fit, .load = load, .clear = clear, .clear_scratch = clear_tokenizer,
-          .featurize = featurize, .describe = describe);
+          .options = options, .instance_size = sizeof(Sequence),
+          .scratch_size = sizeof(TokenReader), .fit = fit, .load = load, .clear = clear,
+          .clear_scratch = clear_scratch, .featurize = featurize, .describe = describe);

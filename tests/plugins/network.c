@@ -44,7 +44,7 @@ typedef struct {
 static void set_up(Fixture *fixture, const void *data)
 {
     Network *network = &fixture->network;
-    network_start(network, IDS, EMBEDDING);
+    network_start(network, &(LkShape){.columns = IDS}, EMBEDDING);
     for (const Layer *layer = ((const Case *)data)->layers; layer->type; layer++)
         network_add(network, *layer);
     network_add(network, (Layer){.type = &output_layer, .outputs = LABELS});
@@ -66,7 +66,8 @@ static Matrix run_forward(Fixture *fixture)
 {
     LkRows sequences = {.starts = (size_t[]){0, 5, 6, 9, 9, 11},
                         .indices = (uint32_t[]){1, 2, 3, 4, 0, 5, 6, 1, 1, 2, 6}};
-    pass_begin(&fixture->pass, &sequences, (Sample[]){{0, ITEMS}, {ITEMS, ITEMS + 2}}, 2);
+    pass_begin(&fixture->pass, &sequences,
+               (Sample[]){{0, ITEMS, .windows = 1}, {ITEMS, ITEMS + 2, .windows = 1}}, 2);
     fixture->pass.random = 1;
     return network_forward(&fixture->network, &fixture->pass, fixture->traces);
 }

@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import statistics
 
 import pytest
 from conftest import Lidkit
@@ -89,7 +90,7 @@ def test_the_default_bilstm_has_the_parameters_that_keras_counts(lidkit):
         ([], "the cat catc-"),
         (["ids.affixes=0", "ids.lowercase=false"], "cat"),
         (["ids.min_count=1", "ids.max_features=2"], "the cat"),
-        (["ids.min_count=1", "ids.max_length=1"], "the"),
+        (["ids.min_count=1", "ids.max_length=1"], "the cat catches cats catch"),
         (["ids.analyzer=char", "ids.min_count=5"], "t c a _"),
     ],
 )
@@ -117,14 +118,39 @@ def test_unseen_words_are_read_by_their_affixes_and_unspaced_scripts_by_characte
 
 
 @NETWORKS
-def test_an_answer_depends_on_nothing_but_the_start_of_its_own_text(lidkit, network):
+def test_an_answer_depends_on_nothing_but_its_own_text(lidkit, network):
     train(lidkit, *network, "ids.analyzer=char", "ids.max_length=40")
     chance = random.Random(1)
     texts = ["".join(chance.choices("aeikmnow", k=chance.randint(1, 60))) for _ in range(130)]
     together = scores(lidkit, *texts)
-    assert scores(lidkit, *(text[:40] for text in reversed(texts))) == together[::-1]
+    assert scores(lidkit, *reversed(texts)) == together[::-1]
     assert [scores(lidkit, text)[0] for text in texts[:3]] == together[:3]
     assert len({answer["en"] for answer in together}) > 50
+
+
+@NETWORKS
+def test_a_long_text_gets_the_mean_of_its_equal_windows(lidkit, network):
+    train(lidkit, *network, "ids.analyzer=char", "ids.max_length=12")
+    chance = random.Random(2)
+    windows = ["".join(chance.choices("aeikmnow", k=12)) for _ in range(70)]
+    for parts in (windows, [window[:7] for window in windows[:2]]):
+        *alone, whole = scores(lidkit, *parts, "".join(parts))
+        mean = {label: statistics.mean(part[label] for part in alone) for label in whole}
+        assert whole == pytest.approx(mean, abs=2e-4)
+
+
+@NETWORKS
+def test_the_end_of_a_long_text_counts_in_training_and_in_use(lidkit, network):
+    rows = [f"en\t{'ok ' * 300}{'the cat ' * 4000}", f"de\t{'ok ' * 300}{'die katze ' * 4000}"]
+    train(lidkit, data(lidkit, "train", rows), *network)
+    texts = f"{'the ' * 355}{'katze die ' * 6500}\n{'die ' * 355}{'cat the ' * 6500}\n"
+    assert labels(lidkit, "detect", texts) == ["de", "en"]
+
+
+def test_a_tagger_reads_all_of_a_very_long_word(lidkit):
+    lidkit.write("words.conll", "aaaa\tx\nbbbb\ty\naaa\tx\n\nbbb\ty\naaaa\tx\n\n" * 30)
+    train(lidkit, *BILSTM, "data.train=words.conll", "ids.max_length=4")
+    assert labels(lidkit, "tag", f"aaaa {'a' * 8}{'b' * 80} aaa bbb\n") == ["x", "y", "x", "y"]
 
 
 @NETWORKS

@@ -17,11 +17,11 @@ typedef struct {
     Tally tallies[MAX_SHARDS];
 } ShardedPass;
 
-float item_weight(const LkExamples *examples, size_t item)
+float item_weight(const LkExamples *examples, Sample sample, size_t item)
 {
     const size_t *starts = examples->input.rows->starts;
     gboolean counts = examples->items.labels[item] >= 0 && starts[item + 1] > starts[item];
-    return counts ? examples->items.weights[item] : 0;
+    return counts ? examples->items.weights[item] / (float)sample.windows : 0;
 }
 
 size_t shard_count(const Network *network, size_t samples)
@@ -55,7 +55,7 @@ static Tally score_samples(const MiniBatch *batch, const Sample *samples, size_t
         for (size_t item = samples[i].first; item < samples[i].end; item++, row++)
             score_item(matrix_row(logits, row), logits.columns,
                        MAX(batch->examples->items.labels[item], 0),
-                       item_weight(batch->examples, item), batch->loss_scale, &tally);
+                       item_weight(batch->examples, samples[i], item), batch->loss_scale, &tally);
     return tally;
 }
 

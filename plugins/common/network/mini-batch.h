@@ -31,8 +31,9 @@ typedef struct {
     Gradient gradients[MAX_SHARDS];
 } Shards;
 
-/* The weight with which an item counts: 0 unless it has a label and ids. */
-float item_weight(const LkExamples *examples, size_t item);
+/* The weight with which an item of a sample counts: 0 unless it has a label and ids. Its windows
+ * share it. */
+float item_weight(const LkExamples *examples, Sample sample, size_t item);
 size_t shard_count(const Network *network, size_t samples);
 
 /* Adds the cross-entropy to `tally`. In training it leaves in `shards` the gradient of that times

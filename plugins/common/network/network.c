@@ -15,9 +15,11 @@ size_t layer_parameter_count(const Layer *layer)
     return layer->type->parameter_count ? layer->type->parameter_count(layer) : 0;
 }
 
-void network_start(Network *network, size_t ids, size_t width)
+void network_start(Network *network, const LkShape *shape, size_t width)
 {
-    network->layers[0] = (Layer){.type = &embedding_layer, .inputs = ids, .outputs = width};
+    network->window = shape->window;
+    network->layers[0] =
+        (Layer){.type = &embedding_layer, .inputs = shape->columns, .outputs = width};
     network->layer_count = 1;
     network->parameter_count = layer_parameter_count(&network->layers[0]);
 }
@@ -38,11 +40,28 @@ void network_use_weights(Network *network, const float *weights)
         network->layers[i].weights = weights + network->layers[i].offset;
 }
 
-Sample network_sample_at(const Network *network, const LkBatch *batch, size_t item)
+static size_t count_windows(const Network *network, const LkRows *sequences, size_t item)
 {
-    LkBatch window = *batch;
-    window.count = MIN(batch->count, item + (network->reads_sentences ? MAX_SAMPLE_ITEMS : 1));
-    return (Sample){.first = item, .end = lk_sentence_end(&window, item)};
+    size_t ids = sequences->starts[item + 1] - sequences->starts[item];
+    return network->window && ids > network->window ? (ids - 1) / network->window + 1 : 1;
+}
+
+gboolean network_next_sample(const Network *network, const LkInput *input, Sample *sample)
+{
+    if (++sample->window < sample->windows)
+        return TRUE;
+    size_t first = sample->end;
+    if (first == input->batch.count)
+        return FALSE;
+    *sample = (Sample){first, first + 1, .windows = count_windows(network, input->rows, first)};
+    if (sample->windows > 1 || !network->reads_sentences)
+        return TRUE;
+    LkBatch ahead = input->batch;
+    ahead.count = MIN(ahead.count, first + MAX_SAMPLE_ITEMS);
+    size_t end = lk_sentence_end(&ahead, first);
+    while (sample->end < end && count_windows(network, input->rows, sample->end) == 1)
+        sample->end++;
+    return TRUE;
 }
 
 void pass_begin(Pass *pass, const LkRows *sequences, const Sample *samples, size_t count)
@@ -60,11 +79,14 @@ void pass_begin(Pass *pass, const LkRows *sequences, const Sample *samples, size
     items = ids = 0;
     for (size_t i = 0; i < count; i++) {
         pass->sentences.starts[i] = items;
-        for (size_t item = samples[i].first; item < samples[i].end; item++) {
-            pass->items.starts[items++] = ids;
-            for (size_t at = sequences->starts[item]; at < sequences->starts[item + 1]; at++)
-                pass->ids[ids++] = sequences->indices[at];
-        }
+        Sample sample = samples[i];
+        const size_t *starts = sequences->starts + sample.first;
+        for (size_t item = 0; item < sample.end - sample.first; item++)
+            pass->items.starts[items++] = ids + starts[item] - starts[0];
+        const uint32_t *own =
+            sequences->indices + sample_window_start(sequences, sample, sample.window);
+        for (size_t left = sample_id_count(sequences, sample); left > 0; left--)
+            pass->ids[ids++] = *own++;
     }
     pass->sentences.starts[count] = items;
     pass->items.starts[items] = ids;
@@ -139,36 +161,65 @@ gboolean network_load(Network *network, LkLoad *load, GError **error)
     return TRUE;
 }
 
+/* log(exp(a) + exp(b)) */
+static float add_logs(float a, float b)
+{
+    return MAX(a, b) + log1pf(expf(-fabsf(a - b)));
+}
+
+/* An item gets the mean of its windows' probabilities. `scores` are the logarithms of their sum. */
+static void add_window(const float *logits, size_t labels, gboolean is_first, float *scores)
+{
+    float total = logits[0];
+    for (size_t label = 1; label < labels; label++)
+        total = add_logs(total, logits[label]);
+    for (size_t label = 0; label < labels; label++)
+        scores[label] =
+            is_first ? logits[label] - total : add_logs(scores[label], logits[label] - total);
+}
+
+static gboolean check_logits(const float *logits, size_t labels, GError **error)
+{
+    gboolean finite = TRUE;
+    for (size_t label = 0; label < labels; label++)
+        finite &= isfinite(logits[label]) != 0;
+    return finite || lk_fail(error, LK_ERROR_MODEL,
+                             "the network's weights are damaged: a score is not a number");
+}
+
 static gboolean predict_group(const Network *network, const LkCall *call, const Sample *samples,
                               size_t count, LkScores *out, GError **error)
 {
     Pass *pass = call->scratch;
     Trace traces[NETWORK_MAX_LAYERS];
     pass_begin(pass, call->input.rows, samples, count);
-    Matrix logits = network_forward(network, pass, traces);
-    for (size_t row = 0; row < logits.rows; row++) {
-        float *scores = lk_scores_row(out, samples[0].first + row);
-        for (size_t label = 0; label < logits.columns; label++) {
-            float logit = matrix_row(logits, row)[label];
-            if (!isfinite(logit))
-                return lk_fail(error, LK_ERROR_MODEL,
-                               "the network's weights are damaged: a score is not a number");
-            scores[label] = run_length(pass->items, row) ? logit : -INFINITY;
+    Matrix all = network_forward(network, pass, traces);
+    size_t row = 0;
+    for (const Sample *sample = samples; sample < samples + count; sample++)
+        for (size_t item = sample->first; item < sample->end; item++, row++) {
+            const float *logits = matrix_row(all, row);
+            float *scores = lk_scores_row(out, item);
+            if (!check_logits(logits, all.columns, error))
+                return FALSE;
+            if (sample->windows > 1)
+                add_window(logits, all.columns, sample->window == 0, scores);
+            else
+                for (size_t label = 0; label < all.columns; label++)
+                    scores[label] = run_length(pass->items, row) ? logits[label] : -INFINITY;
         }
-    }
     return TRUE;
 }
 
 gboolean network_predict(const void *self, const LkCall *call, LkScores *out, GError **error)
 {
-    const LkBatch *batch = &call->input.batch;
-    for (size_t item = 0; item < batch->count;) {
+    Sample sample = {0};
+    for (gboolean more = network_next_sample(self, &call->input, &sample); more;) {
         Sample samples[GROUP_ITEMS];
         size_t count = 0;
-        for (size_t ids = 0; item < batch->count && count < GROUP_ITEMS && ids < GROUP_IDS;) {
-            Sample sample = samples[count++] = network_sample_at(self, batch, item);
+        for (size_t ids = 0; more && count < GROUP_ITEMS && ids < GROUP_IDS;) {
+            samples[count++] = sample;
             ids += sample_id_count(call->input.rows, sample);
-            item = sample.end;
+            more = network_next_sample(self, &call->input, &sample);
         }
         if (!predict_group(self, call, samples, count, out, error))
             return FALSE;

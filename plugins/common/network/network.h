@@ -13,10 +13,11 @@ typedef struct {
     Layer layers[NETWORK_MAX_LAYERS];
     size_t parameter_count;
     gboolean reads_sentences; /* an item's scores depend on its neighbours */
+    size_t window;            /* the most ids of one item in a sample, or 0 for no limit */
 } Network;
 
 /* Starts a zeroed network with its embedding. */
-void network_start(Network *network, size_t ids, size_t width);
+void network_start(Network *network, const LkShape *shape, size_t width);
 /* Appends a layer, and fills in its `inputs`. Without `outputs`, it keeps the width. */
 void network_add(Network *network, Layer layer);
 size_t layer_parameter_count(const Layer *layer);
@@ -25,17 +26,28 @@ void network_use_weights(Network *network, const float *weights);
 
 /* ---- Passes ---- */
 
-/* Items that go through the network together: one text, or the words of a sentence. */
+/* What goes through the network together: one text, the words of a sentence, or one of the equal
+ * windows of an item that has too many ids. */
 typedef struct {
-    size_t first, end;
+    size_t first, end;      /* items */
+    size_t window, windows; /* which one, of how many */
 } Sample;
 
-/* The sample that starts at `item`. A very long sentence is cut into several. */
-Sample network_sample_at(const Network *network, const LkBatch *batch, size_t item);
+/* Moves on from one sample to the next, and from a zeroed one to the first. FALSE after the last.
+ * A very long sentence is cut into several. */
+gboolean network_next_sample(const Network *network, const LkInput *input, Sample *sample);
+
+/* Where the sample's window of that number starts among the sequences' ids. */
+static inline size_t sample_window_start(const LkRows *sequences, Sample sample, size_t window)
+{
+    size_t start = sequences->starts[sample.first];
+    return start + (sequences->starts[sample.end] - start) * window / sample.windows;
+}
 
 static inline size_t sample_id_count(const LkRows *sequences, Sample sample)
 {
-    return sequences->starts[sample.end] - sequences->starts[sample.first];
+    return sample_window_start(sequences, sample, sample.window + 1) -
+           sample_window_start(sequences, sample, sample.window);
 }
 
 /* Rewinds the pass's workspace and copies the samples' ids into it. */

@@ -56,7 +56,7 @@ static double sample_weight(const LkExamples *examples, Sample sample)
 {
     double weight = 0;
     for (size_t item = sample.first; item < sample.end; item++)
-        weight += item_weight(examples, item);
+        weight += item_weight(examples, sample, item);
     return weight;
 }
 
@@ -64,11 +64,9 @@ static double sample_weight(const LkExamples *examples, Sample sample)
 static GArray *list_samples(const Network *network, const LkExamples *examples)
 {
     GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
-    for (Sample sample = {0}; examples && sample.end < examples->items.batch.count;) {
-        sample = network_sample_at(network, &examples->items.batch, sample.end);
+    for (Sample sample = {0}; examples && network_next_sample(network, &examples->input, &sample);)
         if (sample_weight(examples, sample) > 0)
             g_array_append_val(samples, sample);
-    }
     return samples;
 }
 
@@ -77,7 +75,10 @@ static void hold_out(Trainer *trainer)
 {
     const LkExamples *examples = trainer->fit->train;
     double shares[] = {1 - trainer->options->dev_share, trainer->options->dev_share};
-    if (shares[1] * trainer->train->len < FEWEST_HELD_OUT)
+    size_t separable = 0; /* an item's windows stay together */
+    for (size_t i = 0; i < trainer->train->len; i++)
+        separable += g_array_index(trainer->train, Sample, i).window == 0;
+    if (shares[1] * (double)separable < FEWEST_HELD_OUT)
         return;
     g_autofree uint8_t *parts =
         lk_items_split(&examples->items, shares, 2, trainer->fit->seed, NULL);
