@@ -10,12 +10,18 @@ typedef struct {
     uint32_t number_after; /* the key's number plus 1, or 0 in a free slot */
 } KeySlot;
 
-/* Starts zeroed; g_free() its slots. */
+/* Starts zeroed. */
 typedef struct {
     KeySlot *slots;
     size_t count, capacity;
     uint64_t multiplier; /* random, so that no file can be made to collide */
 } KeyIndex;
+
+static inline void key_index_clear(KeyIndex *index)
+{
+    g_free(index->slots);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyIndex, key_index_clear)
 
 static inline KeySlot *key_index_slot(const KeyIndex *index, uint64_t key)
 {

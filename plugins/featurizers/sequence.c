@@ -1,7 +1,7 @@
 /* Turns text into the ids of its words or characters, for the neural classifiers. Id 0 is the
  * unknown one, and the rest follow by falling count. A token is known by a 64-bit key alone, so
  * the model holds no text. */
-#include "plugins/common/key-index.h"
+#include "stored.h"
 #include "tokens.h"
 
 /* The choices of `analyzer` and `lowercase`. */
@@ -137,7 +137,7 @@ static GArray *count_tokens(const Tokenizer *tokenizer, const LkItems *items)
     for (size_t item = 0; item < items->batch.count; item++)
         if (items->weights[item] > 0)
             tokenize(tokenizer, items->batch.texts[item], count_key, &counter);
-    g_free(counter.index.slots);
+    key_index_clear(&counter.index);
     for (guint i = tokens->len; i > 0; i--)
         if (g_array_index(tokens, Token, i - 1).count < (size_t)tokenizer->options->min_count)
             g_array_remove_index_fast(tokens, i - 1);
@@ -158,7 +158,7 @@ static gboolean fit(const void *instance, LkFit *fit, G_GNUC_UNUSED GError **err
         tokenizer.vocabulary = &common_words;
         g_array_unref(tokens);
         tokens = count_tokens(&tokenizer, &fit->train->items);
-        g_free(common_words.slots);
+        key_index_clear(&common_words);
     }
 
     size_t kept = MIN(tokens->len, (size_t)self->max_features);
@@ -171,21 +171,17 @@ static gboolean fit(const void *instance, LkFit *fit, G_GNUC_UNUSED GError **err
 static gboolean load(void *instance, LkLoad *load, GError **error)
 {
     Sequence *self = instance;
-    size_t count;
-    const uint64_t *keys = lk_load_list(load, "keys", LK_U64, &count, error);
-    if (!keys)
+    if (!load_keys(&self->ids, load, "keys", error))
         return FALSE;
     self->unit = load->shape->unit;
-    for (size_t i = 0; i < count; i++)
-        key_index_add(&self->ids, keys[i]);
-    load->columns = count + 1;
+    load->columns = self->ids.count + 1;
     load->window = self->max_length;
-    return self->ids.count == count || lk_fail(error, LK_ERROR_MODEL, "a key is repeated");
+    return TRUE;
 }
 
 static void clear(void *self)
 {
-    g_free(((Sequence *)self)->ids.slots);
+    key_index_clear(&((Sequence *)self)->ids);
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 """The featurizers for word-level work, read through the features that `explain` names."""
 
 import math
+import random
 
 import pytest
 
@@ -14,10 +15,10 @@ ngrams = 1
 """
 
 
-def train(lidkit, sections, data=TRAIN):
+def train(lidkit, sections, data=TRAIN, path="train.conll"):
     """Trains naive Bayes on the featurizer `f`. With unequal labels no feature is neutral."""
     lidkit.write("train.conll", data)
-    config = "[data]\ntrain = train.conll\n" + sections
+    config = f"[data]\ntrain = {path}\n" + sections
     config += "\n[classifier top]\nplugin = naive-bayes\nfeatures = f\nalpha = 0.37\n"
     lidkit("train", lidkit.write("features.ini", config), "-o", "model")
 
@@ -146,3 +147,75 @@ def test_stems_asks_a_saved_model(lidkit):
 def test_stems_skips_what_is_too_long_to_be_a_word(lidkit):
     train(lidkit, "[featurizer f]\nplugin = stems", STEMS + "ü" * 5000 + "\tid\n")
     assert rows(lidkit, "like" * 11) == [{}]
+
+
+GAZETTEER = "[featurizer f]\nplugin = gazetteer\nlists = lists/places.txt, people.tsv\n"
+
+
+def test_gazetteer_marks_words_and_phrases_without_adding_labels(lidkit):
+    places = "\ufeffParis\r\nNew York\r\n\r\n new  york city\r\nSt. Louis\r\nSa\u0303o Paulo\r\n中"
+    lidkit.write("lists/places.txt", places.encode())
+    lidkit.write("people.tsv", "paris\t12\nO'Brien\t3\n")
+    train(lidkit, GAZETTEER, TRAIN + "Paris\tx\n")
+    starts, continues = "starts a phrase in places", "continues a phrase in places"
+    expected = {
+        "PARIS": {"in places": 1, "in people": 1},
+        "New": {starts: 2},
+        "York": {continues: 2},
+        "City": {continues: 1},
+        "St": {starts: 1},
+        ".": {continues: 1},
+        "Louis": {continues: 1},
+        "O’Brien": {"in people": 1},
+        "São": {starts: 1},
+        "Paulo": {continues: 1},
+        "new": {},
+        "Parisian": {},
+        "york": {},
+        "12": {},
+        "中国": {},
+    }
+    assert rows(lidkit, " ".join(expected)) == list(expected.values())
+    model = lidkit.json("inspect", "model")
+    assert model["labels"] == ["x", "y"]
+    assert model["steps"][0]["tables"][0]["rows"] == [["places", 6], ["people", 2]]
+    assert b"paris" not in (lidkit.folder / "model").read_bytes().lower()
+
+
+def test_gazetteer_phrases_stop_at_the_sentence_and_case_can_count(lidkit):
+    lidkit.write("lists/places.txt", "New York\n")
+    lidkit.write("people.tsv", "Bill\n")
+    train(
+        lidkit, GAZETTEER + "lowercase = false", "New\tx\nYork\tx\nBill\tx\n" * 3 + "so\ty\n" * 10
+    )
+    tagged = lidkit("tag", "-m", "model", stdin="New York bill New\nYork Bill\n").splitlines()
+    assert [row.split("\t")[1] for row in tagged if row] == list("xxyyyx")
+
+
+def test_gazetteer_counts_the_matches_in_a_text(lidkit):
+    chance = random.Random(1)
+    entries = {tuple(chance.choices("abc", k=chance.randint(1, 4))) for _ in range(12)}
+    lidkit.write("lists/places.txt", "\n".join(map(" ".join, entries)))
+    lidkit.write("people.tsv", "李白\n")
+    lidkit.write("texts.tsv", "label\ttext\nx\ta b c\ny\t李白 b\ny\t李白 c\n")
+    train(lidkit, GAZETTEER, path="texts.tsv")
+    words = chance.choices("abcd", k=5000)
+    count = sum(tuple(words[at : at + len(e)]) == e for e in entries for at in range(len(words)))
+    assert rows(lidkit, " ".join(words) + " 我爱李白的诗") == [{"in places": count, "in people": 1}]
+
+
+@pytest.mark.parametrize(
+    "contents, message",
+    [
+        (b"Paris\nK\xf6ln\n", "line 2 of .*people.tsv is not UTF-8"),
+        ("Paris\n".encode("utf-16"), "line 1 of .*people.tsv is not UTF-8"),
+        (b" \n\n", "people.tsv has no entries"),
+        (None, "people.tsv.*No such file"),
+    ],
+)
+def test_gazetteer_names_a_bad_list(lidkit, contents, message):
+    lidkit.write("lists/places.txt", "Paris\n")
+    if contents:
+        lidkit.write("people.tsv", contents)
+    with pytest.raises(AssertionError, match=message):
+        train(lidkit, GAZETTEER)

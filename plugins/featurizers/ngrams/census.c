@@ -141,7 +141,7 @@ static gboolean merge(Census *census, const Census *other, GError **error)
     return TRUE;
 }
 
-/* Copies the items that count into `texts` and `weights`, and deals them into shards. */
+/* Moves the items that count to the front of `texts` and `weights`, and deals them into shards. */
 static size_t make_shards(const Analyzer *analyzer, LkFit *fit, LkText *texts, float *weights,
                           Shard *shards)
 {
@@ -149,7 +149,7 @@ static size_t make_shards(const Analyzer *analyzer, LkFit *fit, LkText *texts, f
     size_t count = 0, bytes = 0;
     for (size_t i = 0; i < items->batch.count; i++) {
         if (items->weights[i] > 0) {
-            texts[count] = items->batch.texts[i];
+            texts[count] = texts[i];
             weights[count] = items->weights[i];
             bytes += texts[count++].length;
         }
@@ -168,9 +168,10 @@ static size_t make_shards(const Analyzer *analyzer, LkFit *fit, LkText *texts, f
     return shard_count;
 }
 
-gboolean census_take(Census *census, const Analyzer *analyzer, LkFit *fit, GError **error)
+gboolean census_take(Census *census, const Analyzer *analyzer, const LkText *all_texts, LkFit *fit,
+                     GError **error)
 {
-    g_autofree LkText *texts = g_new(LkText, fit->train->items.batch.count);
+    g_autofree LkText *texts = g_memdup2(all_texts, fit->train->items.batch.count * sizeof(LkText));
     g_autofree float *weights = g_new(float, fit->train->items.batch.count);
     Shard shards[MOST_SHARDS] = {0};
     size_t shard_count = make_shards(analyzer, fit, texts, weights, shards);

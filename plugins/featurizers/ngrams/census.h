@@ -18,6 +18,8 @@ typedef struct {
     double texts;
 } Census;
 
-gboolean census_take(Census *census, const Analyzer *analyzer, LkFit *fit, GError **error);
+/* `all_texts` stand for those of the training items. */
+gboolean census_take(Census *census, const Analyzer *analyzer, const LkText *all_texts, LkFit *fit,
+                     GError **error);
 void census_clear(Census *census);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Census, census_clear)

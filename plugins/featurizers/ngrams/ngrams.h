@@ -7,7 +7,7 @@ typedef struct {
     Analyzer analyzer;
     double min_df;
     int max_features;
-    gboolean sublinear_tf;
+    gboolean sublinear_tf, redact;
 
     const TrieEdge *edges; /* of the prefixes that are too short to be columns, then the columns */
     PackedTrie trie;

@@ -1,6 +1,8 @@
 /* Chooses the n-grams that become columns, and stores and loads them. */
 #include "census.h"
 #include "ngrams.h"
+#include "plugins/featurizers/redact.h"
+#include "plugins/featurizers/stored.h"
 
 #include <math.h>
 
@@ -42,6 +44,10 @@ const LkOption ngrams_options[] = {
      .default_value = "0", .max = LK_MAX_COLUMNS},
     {LK_FIELD(Ngrams, sublinear_tf), .help = "use 1 + ln(count) in place of each count",
      .type = LK_OPTION_BOOL, .default_value = "false"},
+    {LK_FIELD(Ngrams, redact),
+     .help = "learn no n-grams from addresses, handles and numbers of six or more digits, which "
+             "could be read from the model; scikit-learn learns them",
+     .type = LK_OPTION_BOOL, .default_value = "true"},
     {0},
 };
 
@@ -88,20 +94,31 @@ static uint8_t *group_nodes(const Ngrams *self, const Census *census)
     return groups;
 }
 
-/* Stores the words that the edges use, each ending in NUL, and renumbers them in the edges. */
+static int by_spelling(const void *left, const void *right, void *spellings)
+{
+    char *const *words = spellings;
+    return strcmp(words[*(const uint32_t *)left], words[*(const uint32_t *)right]);
+}
+
+/* Stores the words that the edges use, each ending in NUL, and renumbers them in the edges. They
+ * are sorted, since in order of arrival they would read like the training text. */
 static void store_words(LkFit *fit, const WordList *words, TrieEdge *edges, size_t count)
 {
-    g_autofree uint32_t *numbers = g_new0(uint32_t, words->spellings->len); /* counted from 1 */
+    g_autofree uint32_t *numbers = g_new0(uint32_t, words->spellings->len);
+    g_autoptr(GArray) used = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++)
+        if (numbers[edges[i].symbol]++ == 0)
+            g_array_append_val(used, edges[i].symbol);
+    g_array_sort_with_data(used, by_spelling, words->spellings->pdata);
+
     g_autoptr(GString) spellings = g_string_new(NULL);
-    for (size_t i = 0, used = 0; i < count; i++) {
-        uint32_t *number = numbers + edges[i].symbol;
-        if (*number == 0) {
-            const char *spelling = words->spellings->pdata[edges[i].symbol];
-            g_string_append_len(spellings, spelling, (gssize)strlen(spelling) + 1);
-            *number = ++used;
-        }
-        edges[i].symbol = *number - 1;
+    for (guint number = 0; number < used->len; number++) {
+        uint32_t symbol = g_array_index(used, uint32_t, number);
+        numbers[symbol] = number;
+        g_string_append_c(g_string_append(spellings, words->spellings->pdata[symbol]), '\0');
     }
+    for (size_t i = 0; i < count; i++)
+        edges[i].symbol = numbers[edges[i].symbol];
     lk_fit_store(fit, "words", LK_U8, spellings->str, spellings->len);
 }
 
@@ -141,7 +158,10 @@ gboolean ngrams_fit(const Ngrams *self, LkFit *fit, gboolean with_idf, GError **
     Analyzer analyzer = self->analyzer;
     word_list_init(&analyzer.words, TRUE);
     g_auto(Census) census = {0};
-    gboolean counted = census_take(&census, &analyzer, fit, error);
+    const LkBatch *batch = &fit->train->items.batch;
+    g_auto(Redacted) redacted = self->redact ? redact(batch) : (Redacted){0};
+    gboolean counted =
+        census_take(&census, &analyzer, self->redact ? redacted.texts : batch->texts, fit, error);
     if (counted) {
         g_autofree uint8_t *groups = group_nodes(self, &census);
         store(fit, &analyzer, &census, groups, with_idf);
@@ -152,17 +172,12 @@ gboolean ngrams_fit(const Ngrams *self, LkFit *fit, gboolean with_idf, GError **
 
 static gboolean load_words(WordList *words, LkLoad *load, GError **error)
 {
-    size_t size;
-    const char *spellings = lk_load_list(load, "words", LK_U8, &size, error);
+    g_autoptr(GPtrArray) spellings = load_strings(load, "words", error);
     if (!spellings)
         return FALSE;
     word_list_init(words, FALSE);
-    for (const char *word = spellings, *end; word < spellings + size; word = end + 1) {
-        end = memchr(word, '\0', spellings + size - word);
-        if (!end || !g_utf8_validate(word, -1, NULL))
-            return lk_fail(error, LK_ERROR_MODEL, "the list of words is damaged");
-        word_list_add(words, word);
-    }
+    for (guint word = 0; word < spellings->len; word++)
+        word_list_add(words, spellings->pdata[word]);
     return TRUE;
 }
 

@@ -1,7 +1,5 @@
 #include "analysis.h"
 
-#include "plugins/common/utf8.h"
-
 #include <math.h>
 
 #define MAX_STEMS ((MAX_PREFIX_LENGTH + 1) * (MAX_SUFFIX_LENGTH + 1))
@@ -19,7 +17,6 @@ gboolean analysis_read_word(Analysis *analysis, LkText text)
     if (!analysis->word) {
         analysis->word = g_string_new(NULL);
         analysis->features = g_string_new(NULL);
-        analysis->stem = g_string_new(NULL);
     }
     g_string_truncate(analysis->word, 0);
     size_t length = 0;
@@ -36,7 +33,6 @@ void analysis_clear(Analysis *analysis)
     if (analysis->word) {
         g_string_free(analysis->word, TRUE);
         g_string_free(analysis->features, TRUE);
-        g_string_free(analysis->stem, TRUE);
     }
     g_free(analysis->scores.probabilities);
     g_free(analysis->scores.decisions);
@@ -164,12 +160,11 @@ static void find_training_stem(Analysis *analysis, const Knowledge *knowledge, c
                                size_t count, float word_frequency)
 {
     for (size_t index = 0; index < count; index++) {
-        g_string_append_len(g_string_truncate(analysis->stem, 0), stems[index].data,
-                            (gssize)stems[index].length);
-        uint32_t word;
-        if (!index_find(knowledge->words, analysis->stem->str, &word))
+        uint32_t found =
+            key_index_find(knowledge->words, word_key(stems[index].data, stems[index].length));
+        if (!found)
             continue;
-        uint16_t label = knowledge->word_labels[word];
+        uint16_t label = knowledge->word_labels[found - 1];
         Stem stem = {stems[index], "labelled", knowledge->shape->labels->names[label], 0};
         describe_stem(analysis, stem, word_frequency);
         return;

@@ -1,7 +1,8 @@
 /* Describes a word by how well it is known, and by the known stems inside it. */
 #pragma once
 
-#include "index.h"
+#include "plugins/common/key-index.h"
+#include "plugins/featurizers/tokens.h"
 
 /* Longer items are not words, and have no features. */
 #define MAX_WORD_LENGTH 40
@@ -16,17 +17,22 @@ typedef struct {
 /* Who knows words. */
 typedef struct {
     const LkShape *shape;        /* its member, if any, is the saved model */
-    const Index *words;          /* the training words, */
+    const KeyIndex *words;       /* the training words, by word_key(), */
     const uint16_t *word_labels; /* and the usual label of each */
     const uint32_t *languages;   /* the saved model's labels that count */
     size_t language_count;
 } Knowledge;
 
+/* Of a word in lower case. */
+static inline uint64_t word_key(const char *word, size_t length)
+{
+    return key_extend_by_text(0, (LkText){word, length}, FALSE);
+}
+
 /* One thread's space. Start it zeroed. */
 typedef struct {
     GString *word;
     GString *features; /* their names, each ending in NUL */
-    GString *stem;
     LkScores scores;
 } Analysis;
 

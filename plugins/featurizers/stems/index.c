@@ -1,5 +1,7 @@
 #include "index.h"
 
+#include "plugins/featurizers/stored.h"
+
 Index index_new(void)
 {
     return (Index){g_ptr_array_new_with_free_func(g_free),
@@ -40,16 +42,11 @@ void index_store(const Index *index, LkFit *fit, const char *name)
 
 gboolean index_load(Index *index, LkLoad *load, const char *name, GError **error)
 {
-    size_t size;
-    const char *joined = lk_load_list(load, name, LK_U8, &size, error);
-    if (!joined)
+    g_autoptr(GPtrArray) strings = load_strings(load, name, error);
+    if (!strings)
         return FALSE;
     *index = index_new();
-    for (const char *string = joined, *end; string < joined + size; string = end + 1) {
-        end = memchr(string, '\0', joined + size - string);
-        if (!end || !g_utf8_validate(string, -1, NULL))
-            return lk_fail(error, LK_ERROR_MODEL, "its %s are not text", name);
-        index_add(index, string);
-    }
+    for (guint number = 0; number < strings->len; number++)
+        index_add(index, strings->pdata[number]);
     return TRUE;
 }

@@ -1,8 +1,12 @@
 /* Finds words that mix languages, such as German "Prüfung" with Turkish "-um": it names the longest
  * stem of a word that is a training word, and the longest that each language of a saved model
- * knows, with the affixes left over. The training words' rows are kept, since analysis is slow. */
+ * knows, with the affixes left over. The training words' rows are kept, since analysis is slow,
+ * under keys from which the words cannot be read. */
 #include "analysis.h"
+#include "index.h"
 #include "plugins/common/label-selection.h"
+#include "plugins/featurizers/redact.h"
+#include "plugins/featurizers/stored.h"
 
 #include <math.h>
 
@@ -12,7 +16,8 @@ typedef struct {
     Cuts cuts;
     int keep;
 
-    Index words, columns;
+    KeyIndex words;
+    Index columns;
     Knowledge knowledge;
     const uint32_t *row_starts; /* by training word */
     const uint32_t *row_columns;
@@ -71,8 +76,11 @@ static const uint16_t *learn_words(LkFit *fitting, Analysis *analysis, Index *wo
     g_autoptr(GArray) leaders = g_array_new(FALSE, TRUE, sizeof(uint16_t));
     g_autoptr(GHashTable) tallies =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_auto(Redacted) redacted = redact(&items->batch);
     for (size_t item = 0; item < items->batch.count; item++) {
-        if (items->weights[item] == 0 || !analysis_read_word(analysis, items->batch.texts[item]))
+        LkText text = items->batch.texts[item];
+        gboolean is_private = redacted.texts[item].data != text.data;
+        if (items->weights[item] == 0 || is_private || !analysis_read_word(analysis, text))
             continue;
         uint32_t word = index_add(words, analysis->word->str);
         g_array_set_size(leaders, words->strings->len);
@@ -93,8 +101,8 @@ static const uint16_t *learn_words(LkFit *fitting, Analysis *analysis, Index *wo
 }
 
 /* Judges the saved model's languages by the training words that it knows. */
-static gboolean choose_languages(LkFit *fitting, Analysis *analysis, const GArray *counts,
-                                 Knowledge *knowledge, GError **error)
+static gboolean choose_languages(LkFit *fitting, Analysis *analysis, const Index *words,
+                                 const GArray *counts, Knowledge *knowledge, GError **error)
 {
     const LkShape *shape = fitting->shape;
     uint32_t *languages = lk_fit_array(fitting, "languages", LK_U32, knowledge->language_count);
@@ -105,7 +113,7 @@ static gboolean choose_languages(LkFit *fitting, Analysis *analysis, const GArra
         label_selection_new(shape->labels->count, shape->member_labels[0]->count);
     gboolean knows_any = FALSE;
     for (guint word = 0; word < counts->len; word++) {
-        g_string_assign(analysis->word, knowledge->words->strings->pdata[word]);
+        g_string_assign(analysis->word, words->strings->pdata[word]);
         if (!analysis_ask_word(analysis, shape, error))
             return FALSE;
         if (analysis->scores.familiarities[0] == 0)
@@ -125,9 +133,8 @@ static gboolean choose_languages(LkFit *fitting, Analysis *analysis, const GArra
 }
 
 static gboolean store_rows(const Stems *stems, LkFit *fitting, Analysis *analysis,
-                           const Knowledge *knowledge, GError **error)
+                           const Index *words, const Knowledge *knowledge, GError **error)
 {
-    const Index *words = knowledge->words;
     g_auto(Index) columns = index_new();
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     uint32_t *starts = lk_fit_array(fitting, "row_starts", LK_U32, words->strings->len + 1);
@@ -147,18 +154,28 @@ static gboolean store_rows(const Stems *stems, LkFit *fitting, Analysis *analysi
     return TRUE;
 }
 
+static KeyIndex index_keys(const GPtrArray *words)
+{
+    KeyIndex keys = {0};
+    for (guint word = 0; word < words->len; word++)
+        key_index_add(&keys, word_key(words->pdata[word], strlen(words->pdata[word])));
+    return keys;
+}
+
 static gboolean fit(const void *self, LkFit *fitting, GError **error)
 {
     g_auto(Analysis) analysis = {0};
     g_auto(Index) words = index_new();
     g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    const uint16_t *word_labels = learn_words(fitting, &analysis, &words, counts);
+    g_auto(KeyIndex) keys = index_keys(words.strings);
+    store_keys(&keys, fitting, "word_keys");
     Knowledge knowledge = {.shape = fitting->shape,
-                           .words = &words,
-                           .word_labels = learn_words(fitting, &analysis, &words, counts),
+                           .words = &keys,
+                           .word_labels = word_labels,
                            .language_count = count_languages(self, fitting->shape)};
-    index_store(&words, fitting, "words");
-    return choose_languages(fitting, &analysis, counts, &knowledge, error) &&
-           store_rows(self, fitting, &analysis, &knowledge, error);
+    return choose_languages(fitting, &analysis, &words, counts, &knowledge, error) &&
+           store_rows(self, fitting, &analysis, &words, &knowledge, error);
 }
 
 /* ---- Using ---- */
@@ -172,7 +189,7 @@ static gboolean is_consistent(const Stems *stems, size_t entry_count)
         for (size_t earlier = 0; earlier < rank; earlier++)
             valid &= knowledge->languages[earlier] != knowledge->languages[rank];
     }
-    for (guint word = 0; word < stems->words.strings->len; word++)
+    for (size_t word = 0; word < stems->words.count; word++)
         valid &= knowledge->word_labels[word] < knowledge->shape->labels->count &&
                  stems->row_starts[word] <= stems->row_starts[word + 1] &&
                  stems->row_starts[word + 1] <= entry_count;
@@ -181,13 +198,23 @@ static gboolean is_consistent(const Stems *stems, size_t entry_count)
     return valid;
 }
 
+/* Release 0.1.0 stored the words themselves. */
+static gboolean load_words(KeyIndex *words, LkLoad *loading, GError **error)
+{
+    g_autoptr(GPtrArray) spellings = load_strings(loading, "words", NULL);
+    if (!spellings)
+        return load_keys(words, loading, "word_keys", error);
+    *words = index_keys(spellings);
+    return TRUE;
+}
+
 static gboolean load(void *self, LkLoad *loading, GError **error)
 {
     Stems *stems = self;
-    if (!index_load(&stems->words, loading, "words", error) ||
+    if (!load_words(&stems->words, loading, error) ||
         !index_load(&stems->columns, loading, "columns", error))
         return FALSE;
-    size_t words = stems->words.strings->len, entries;
+    size_t words = stems->words.count, entries;
     Knowledge *known = &stems->knowledge;
     *known = (Knowledge){.shape = loading->shape,
                          .words = &stems->words,
@@ -206,7 +233,7 @@ static gboolean load(void *self, LkLoad *loading, GError **error)
 static void clear(void *self)
 {
     Stems *stems = self;
-    index_clear(&stems->words);
+    key_index_clear(&stems->words);
     index_clear(&stems->columns);
 }
 
@@ -217,9 +244,11 @@ static void clear_scratch(void *scratch)
 
 static gboolean add_word(const Stems *stems, Analysis *analysis, LkRows *out, GError **error)
 {
-    uint32_t word, column;
-    if (index_find(&stems->words, analysis->word->str, &word)) {
-        for (uint32_t entry = stems->row_starts[word]; entry < stems->row_starts[word + 1]; entry++)
+    uint32_t column,
+        found = key_index_find(&stems->words, word_key(analysis->word->str, analysis->word->len));
+    if (found) {
+        for (uint32_t entry = stems->row_starts[found - 1]; entry < stems->row_starts[found];
+             entry++)
             lk_rows_add(out, stems->row_columns[entry], 1);
         return TRUE;
     }
@@ -251,7 +280,7 @@ static void describe(const void *self, LkReport *out)
 {
     const Stems *stems = self;
     const Knowledge *knowledge = &stems->knowledge;
-    lk_report_metric(out, "words", stems->words.strings->len);
+    lk_report_metric(out, "words", (double)stems->words.count);
     lk_report_metric(out, "features", stems->columns.strings->len);
     if (!knowledge->language_count)
         return;

@@ -1,0 +1,64 @@
+"""What could identify a person in the training data cannot be read from a model."""
+
+import pytest
+from ngram_reference import Probe
+
+# Each private text, and the parts of it that nothing else in the training data has.
+PRIVATE = {
+    "quixby.vozz@jumpwex.example": ["quixby", "vozz", "jumpwex"],
+    "müllerqz@example.org,": ["llerqz"],
+    "fjordik @ wazzup": ["fjordik", "wazzup"],
+    "@zyxhandle": ["zyxh"],
+    "https://example.org/reset?key=kwyjibo": ["kwyj"],
+    "www.pyxvault.example": ["pyxv"],
+    "call+4915738264097": ["4915", "4097"],
+    "( 0208 ) 946 - 0583": ["0208", "0583"],
+    "9182 7364 5546 3728": ["9182", "3728"],
+    "९८७६५ ४३२१०": ["९८७६", "३२१०"],
+    "电话13961728405谢谢": ["1396", "8405"],
+}
+SECRETS = [part for parts in PRIVATE.values() for part in parts]
+SENTENCES = [f"please call {private} around 1999 thanks" for private in PRIVATE] * 2
+
+STEPS = {
+    "words": "plugin = count\nanalyzer = word\nngrams = 1-2",
+    "characters": "plugin = tfidf\nngrams = 1-12",
+    "stems": "plugin = stems\nmax_suffix = 12",
+}
+
+
+def readable(model):
+    """The file's text, and that of every second 32-bit number, which is how n-grams are held."""
+    numbers = memoryview(model[: len(model) // 4 * 4]).cast("I")
+    spelled = ["".join(chr(min(n, 0xD7FF)) for n in numbers[start::2]) for start in (0, 1)]
+    return "".join([model.decode(errors="replace"), *spelled])
+
+
+def train(lidkit, path, step):
+    config = f"[data]\ntrain = {path}\n[featurizer f]\n{step}\n"
+    config += "[classifier nb]\nplugin = naive-bayes\nfeatures = f\n"
+    lidkit("train", lidkit.write("private.ini", config), "-o", "model")
+    return readable((lidkit.folder / "model").read_bytes())
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_a_tagger_holds_no_address_or_long_number(lidkit, step):
+    tagged = ["".join(f"{word}\t{len(word) % 2}\n" for word in s.split()) for s in SENTENCES]
+    lidkit.write("words.conll", "\n".join([*tagged, "call4915738\t0\n"]))
+    text = train(lidkit, "words.conll", STEPS[step])
+    assert [secret for secret in SECRETS if secret in text] == []
+
+
+@pytest.mark.parametrize("step", ["words", "characters"])
+def test_a_model_of_texts_holds_them_only_if_asked_to(lidkit, step):
+    rows = [f"{number % 2}\t{sentence}\n" for number, sentence in enumerate(SENTENCES)]
+    lidkit.write("texts.tsv", "label\ttext\n" + "".join(rows))
+    text = train(lidkit, "texts.tsv", STEPS[step])
+    assert [secret for secret in SECRETS if secret in text] == []
+    assert "quixby" in train(lidkit, "texts.tsv", STEPS[step] + "\nredact = false")
+
+
+def test_the_rest_of_the_text_is_learned(lidkit):
+    probe = Probe(lidkit, SENTENCES, analyzer="word", ngrams=1)
+    public = {"please", "call", "around", "1999", "thanks", "https", "电话", "谢谢"}
+    assert set(probe.row(" ".join([*SENTENCES, "电话 谢谢"]))) == public
