@@ -80,7 +80,6 @@ gboolean lk_step_take_shape(LkStep *step, GError **error)
         names[i] = input->node->name;
         labels[i] = input->labels;
         step->shape.columns += input->columns;
-        step->shape.window = input->window;
     }
     step->shape.member_count = has_members ? step->inputs->len : 0;
     step->shape.member_names = names;
@@ -97,6 +96,12 @@ gboolean lk_step_load(LkStep *step, LkSession *session, GError **error)
     step->columns = step->plugin->kind == LK_FEATURIZER ? load.load.columns : 0;
     step->window = load.load.window;
     return check_columns(step->columns, error) || lk_step_blame(step, error);
+}
+
+size_t lk_shape_window(const LkShape *shape)
+{
+    const GPtrArray *inputs = shape->step->inputs;
+    return inputs->len ? ((const LkStep *)inputs->pdata[0])->window : 0;
 }
 
 void lk_shape_name_column(const LkShape *shape, uint32_t column, GString *name)

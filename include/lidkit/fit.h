@@ -57,8 +57,11 @@ LK_API uint8_t *lk_items_split(const LkItems *items, const double *shares, size_
 typedef struct {
     const LkShape *shape; /* lives as long as the instance */
     size_t columns;       /* a featurizer sets this to the width of its output */
-    size_t window;        /* one that gives sequences may set its readers' LkShape.window */
+    size_t window;        /* one that gives sequences may set this, for lk_shape_window() */
 } LkLoad;
+
+/* For a step that takes sequences: the most ids of an item to read at once, or 0 for all. */
+LK_API size_t lk_shape_window(const LkShape *shape);
 
 /* A stored array of exactly `count` values, which lives as long as the instance. Its contents may
  * come from anyone's file: check every size and index in it before use. */

@@ -97,7 +97,6 @@ typedef struct {
     const char *const *member_names;
     const LkLabels *const *member_labels; /* `labels`, but a saved model brings its own */
     const LkStep *step;
-    size_t window; /* the most ids of its sequences to read at once, or 0 for all */
 } LkShape;
 
 /* Appends the name that its featurizer gives to an input column. */

@@ -34,7 +34,7 @@ static void build(const Bilstm *self, const LkShape *shape, Network *network)
 {
     gboolean tags_words = shape->unit == LK_UNIT_WORD;
     size_t count = MAX(self->layers.count, tags_words ? 2 : 1);
-    network_start(network, shape, self->embedding);
+    network_start(network, shape->columns, lk_shape_window(shape), self->embedding);
     for (size_t i = 0; i < count; i++) {
         Layer layer = {
             .type = &bilstm_layer,

@@ -24,7 +24,7 @@ static const LkOption options[] = {
 
 static void build(const Feedforward *self, const LkShape *shape, Network *network)
 {
-    network_start(network, shape, self->embedding);
+    network_start(network, shape->columns, lk_shape_window(shape), self->embedding);
     network_add(network, (Layer){.type = &average_layer});
     for (size_t i = 0; i < self->layers.count; i++)
         network_add(network, (Layer){.type = &dense_layer,

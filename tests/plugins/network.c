@@ -44,7 +44,7 @@ typedef struct {
 static void set_up(Fixture *fixture, const void *data)
 {
     Network *network = &fixture->network;
-    network_start(network, &(LkShape){.columns = IDS}, EMBEDDING);
+    network_start(network, IDS, 0, EMBEDDING);
     for (const Layer *layer = ((const Case *)data)->layers; layer->type; layer++)
         network_add(network, *layer);
     network_add(network, (Layer){.type = &output_layer, .outputs = LABELS});

@@ -15,11 +15,10 @@ size_t layer_parameter_count(const Layer *layer)
     return layer->type->parameter_count ? layer->type->parameter_count(layer) : 0;
 }
 
-void network_start(Network *network, const LkShape *shape, size_t width)
+void network_start(Network *network, size_t ids, size_t window, size_t width)
 {
-    network->window = shape->window;
-    network->layers[0] =
-        (Layer){.type = &embedding_layer, .inputs = shape->columns, .outputs = width};
+    network->window = window;
+    network->layers[0] = (Layer){.type = &embedding_layer, .inputs = ids, .outputs = width};
     network->layer_count = 1;
     network->parameter_count = layer_parameter_count(&network->layers[0]);
 }

@@ -17,7 +17,7 @@ typedef struct {
 } Network;
 
 /* Starts a zeroed network with its embedding. */
-void network_start(Network *network, const LkShape *shape, size_t width);
+void network_start(Network *network, size_t ids, size_t window, size_t width);
 /* Appends a layer, and fills in its `inputs`. Without `outputs`, it keeps the width. */
 void network_add(Network *network, Layer layer);
 size_t layer_parameter_count(const Layer *layer);

@@ -64,10 +64,11 @@ gboolean analysis_ask_word(Analysis *analysis, const LkShape *shape, GError **er
 /* An item's familiarity is that of its likeliest language; another's is lower by their odds. */
 static float frequency_in(const LkScores *scores, size_t item, uint32_t language)
 {
-    if (!(scores->familiarities[item] > 0))
+    if (!(scores->familiarities[item] > 0) || scores->decisions[item] == LK_NO_LABEL)
         return 0;
+    const float *row = lk_scores_row(scores, item);
     float frequency = FREQUENCY_RANGE * scores->familiarities[item] +
-                      log10f(lk_scores_row(scores, item)[language] / scores->confidences[item]);
+                      log10f(row[language] / row[scores->decisions[item]]);
     return frequency > KNOWN_FREQUENCY ? MIN(frequency, FREQUENCY_RANGE) : 0;
 }
 
