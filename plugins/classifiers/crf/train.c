@@ -5,6 +5,7 @@
 #include "train.h"
 
 #include "chain.h"
+#include "plugins/common/table.h"
 
 #include <math.h>
 
@@ -14,6 +15,9 @@
 #define INITIAL_SQUARES 0.01F
 /* Smaller marginals count as 0, since their squares would be slow, subnormal numbers. */
 #define MIN_MARGINAL 1e-9F
+/* With more blocks of labels than this, a word's step takes a sample of about as many. */
+#define SAMPLED_BLOCKS 16
+#define NARROW_BLOCKS 4
 /* A column that more items have is never rare. */
 #define MAX_RARE_COUNT 100
 /* A longer sentence is learned in pieces, or data with no sentence marks would get few steps. */
@@ -44,6 +48,7 @@ typedef struct {
     size_t labels, blocks, cell_count;
     Cell *cells; /* a row per column, one for the bias, then one of transitions per label */
     Block *pairs;
+    uint32_t *stepped; /* the blocks that the word at hand moves */
     Chain chain;
     Sentence sentence;
 
@@ -103,18 +108,32 @@ VECTOR_INLINE void drop_out(Trainer *trainer, size_t first, size_t length)
     trainer->noise = noise;
 }
 
-VECTOR_INLINE void score_states(Trainer *trainer)
+/* Reads each column's cells in order, since with many labels they come from memory. */
+VECTOR_INLINE void score_wide_states(Trainer *trainer, size_t word)
 {
     const LkRows *rows = &trainer->sentence.rows;
     size_t blocks = trainer->blocks;
-    for (size_t word = 0; word < rows->count; word++)
-        for (size_t block = 0; block < blocks; block++) {
-            const Cell *cells = trainer->cells + block;
-            Block sum = {0};
-            for (size_t entry = rows->starts[word]; entry < rows->starts[word + 1]; entry++)
-                sum += rows->values[entry] * cells[rows->indices[entry] * blocks].weights;
-            trainer->sentence.lattice.states[word * blocks + block] = sum;
-        }
+    Block *states =
+        memset(trainer->sentence.lattice.states + word * blocks, 0, blocks * sizeof(Block));
+    for (size_t entry = rows->starts[word]; entry < rows->starts[word + 1]; entry++) {
+        const Cell *cells = trainer->cells + rows->indices[entry] * blocks;
+        float value = rows->values[entry];
+        for (size_t block = 0; block < blocks; block++)
+            states[block] += value * cells[block].weights;
+    }
+}
+
+VECTOR_INLINE void score_states(Trainer *trainer, size_t word)
+{
+    const LkRows *rows = &trainer->sentence.rows;
+    size_t blocks = trainer->blocks;
+    for (size_t block = 0; block < blocks; block++) {
+        const Cell *cells = trainer->cells + block;
+        Block sum = {0};
+        for (size_t entry = rows->starts[word]; entry < rows->starts[word + 1]; entry++)
+            sum += rows->values[entry] * cells[rows->indices[entry] * blocks].weights;
+        trainer->sentence.lattice.states[word * blocks + block] = sum;
+    }
 }
 
 /* Takes a step against the gradient `scale` x `direction`. */
@@ -127,6 +146,26 @@ VECTOR_INLINE void step_cell(Cell *cell, const Block *direction, float scale, fl
         squares[lane] += gradient * gradient;
         weights[lane] -= rate * gradient / sqrtf(squares[lane]);
     }
+}
+
+/* Lists the blocks to step, and returns how many. A block with a small share of the residual is
+ * taken by chance and scaled up, so that on average the step is the same. */
+VECTOR_INLINE size_t choose_blocks(Trainer *trainer, Block *residual, float shortfall)
+{
+    if (trainer->blocks <= SAMPLED_BLOCKS)
+        return trainer->blocks;
+    size_t count = 0;
+    for (uint32_t block = 0; block < trainer->blocks; block++) {
+        float mass = 0;
+        for (int lane = 0; lane < BLOCK_LABELS; lane++)
+            mass += fabsf(residual[block][lane]);
+        float chance = SAMPLED_BLOCKS * mass / shortfall;
+        if (chance > (float)next_noise(&trainer->noise) * 0x1p-32F) {
+            residual[block] /= MIN(chance, 1);
+            trainer->stepped[count++] = block;
+        }
+    }
+    return count;
 }
 
 /* The gradient of a column's weights is its value x (the marginals - the label). */
@@ -144,9 +183,10 @@ VECTOR_INLINE void step_word(Trainer *trainer, size_t word)
     for (size_t label = 0; label < blocks * BLOCK_LABELS; label++)
         marginals[label] = marginals[label] > MIN_MARGINAL ? marginals[label] : 0;
     marginals[sentence->labels[word]] -= 1;
+    const uint32_t *end = trainer->stepped + choose_blocks(trainer, residual, 1 - likelihood);
     for (size_t entry = rows->starts[word]; entry < rows->starts[word + 1]; entry++)
-        for (size_t block = 0; block < blocks; block++)
-            step_cell(trainer->cells + rows->indices[entry] * blocks + block, residual + block,
+        for (const uint32_t *block = trainer->stepped; block < end; block++)
+            step_cell(trainer->cells + rows->indices[entry] * blocks + *block, residual + *block,
                       weight * rows->values[entry], trainer->rate);
 }
 
@@ -179,7 +219,11 @@ LK_VECTORIZED static void learn_sentence(Trainer *trainer, size_t first)
     lattice_resize(&sentence->lattice, &trainer->chain, length);
 
     drop_out(trainer, first, length);
-    score_states(trainer);
+    for (size_t word = 0; word < length; word++)
+        if (trainer->blocks > NARROW_BLOCKS)
+            score_wide_states(trainer, word);
+        else
+            score_states(trainer, word);
     chain_infer(&trainer->chain, &sentence->lattice, sentence->pair_weights,
                 length > 1 ? trainer->pairs : NULL);
     for (size_t word = 0; word < length; word++)
@@ -253,10 +297,13 @@ static void start_model(Trainer *trainer, size_t labels)
     trainer->labels = labels;
     trainer->blocks = count_blocks(labels);
     trainer->cell_count = (trainer->rows->columns + 1 + labels) * trainer->blocks;
-    trainer->cells = g_aligned_alloc(trainer->cell_count, sizeof(Cell), sizeof(Cell));
+    trainer->cells = table_new(trainer->cell_count, sizeof(Cell));
     for (size_t cell = 0; cell < trainer->cell_count; cell++)
         trainer->cells[cell] = (Cell){.squares = (Block){0} + INITIAL_SQUARES};
     trainer->pairs = g_new0(Block, labels * trainer->blocks);
+    trainer->stepped = g_new(uint32_t, trainer->blocks);
+    for (uint32_t block = 0; block < trainer->blocks; block++)
+        trainer->stepped[block] = block;
     chain_init(&trainer->chain, labels);
     chain_set_transitions(&trainer->chain, (const float *)trainer->pairs,
                           trainer->blocks * BLOCK_LABELS);
@@ -268,6 +315,7 @@ static void trainer_clear(Trainer *trainer)
     g_free(trainer->column_counts);
     g_aligned_free(trainer->cells);
     g_free(trainer->pairs);
+    g_free(trainer->stepped);
     chain_clear(&trainer->chain);
     g_free(trainer->sentence.rows.starts);
     g_free(trainer->sentence.rows.indices);

@@ -4,12 +4,14 @@
 
 #include "passes.h"
 #include "plugins/common/linear-model.h"
+#include "plugins/common/table.h"
 
 #include <math.h>
 
 #define TABLES 5              /* per row, and as many per column */
 #define CHUNK_WORK (1u << 17) /* multiplications of Lanes that are worth a task */
 #define LINE_WORK 8           /* what a pass spends on a line, apart from its entries */
+#define WIDE_BLOCKS 8         /* with more, products are taken strip by strip */
 #define MAX_INNER_ITERATIONS 500
 #define FINAL_INNER_ITERATIONS 12
 #define SMALL_TOLERANCE 5e-5 /* a problem of one chunk costs next to nothing to solve closely */
@@ -25,6 +27,8 @@ typedef struct {
     uint32_t *labels;                   /* per class: a class is a label that has samples */
     GArray *row_chunks, *column_chunks; /* where each starts, and the last one's end */
     Lanes *memory;
+    Lanes *strips; /* one per thread, for multiply_ahead() */
+    size_t strip_size;
 } Solver;
 
 static void solver_clear(Solver *solver)
@@ -92,6 +96,40 @@ static double on_columns(const Solver *solver, Pass pass, double factor)
     return run(solver, solver->column_chunks, pass, factor);
 }
 
+typedef struct {
+    const Solver *solver;
+    Product product;
+} SharedProduct;
+
+static void multiply_one_strip(void *data, size_t strip, unsigned thread)
+{
+    const SharedProduct *shared = data;
+    const Solver *solver = shared->solver;
+    multiply_ahead(&solver->softmax, shared->product, strip * STRIP_BLOCKS,
+                   solver->strips + thread * solver->strip_size);
+}
+
+/* Runs a pass that starts by multiplying the design's rows, or its columns, by a table. */
+static double on_product(const Solver *solver, Product product, Pass pass, double factor)
+{
+    const Softmax *s = &solver->softmax;
+    if (s->multiplied)
+        lk_fit_parallel(solver->fit, (s->blocks + STRIP_BLOCKS - 1) / STRIP_BLOCKS,
+                        multiply_one_strip, &(SharedProduct){solver, product});
+    return product.matrix == &s->design.by_row ? on_rows(solver, pass, factor)
+                                               : on_columns(solver, pass, factor);
+}
+
+static Product rows_by(const Solver *solver, const Lanes *table)
+{
+    return (Product){.matrix = &solver->softmax.design.by_row, .table = table};
+}
+
+static Product columns_by(const Solver *solver, const Lanes *table)
+{
+    return (Product){.matrix = &solver->softmax.design.by_column, .table = table};
+}
+
 static Solver solver_new(LkFit *fit, const Samples *samples, double c)
 {
     Solver solver = {.fit = fit, .labels = g_new(uint32_t, samples->label_count)};
@@ -114,7 +152,10 @@ static gboolean allocate_tables(Solver *solver, GError **error)
     Softmax *s = &solver->softmax;
     size_t row_table = s->design.by_row.count * s->blocks;
     size_t column_table = s->design.by_column.count * s->blocks;
-    size_t size = TABLES * (row_table + column_table) + s->blocks;
+    size_t lines = s->blocks > WIDE_BLOCKS ? MAX(row_table, column_table) / s->blocks : 0;
+    solver->strip_size = lines * STRIP_BLOCKS;
+    size_t size = TABLES * (row_table + column_table) + s->blocks + lines * s->blocks +
+                  solver->fit->threads * solver->strip_size;
     g_autofree char *advice = g_strdup_printf(
         "there are %zu distinct rows, %zu features and %zu labels; keep fewer features with min_df "
         "or max_features, or fewer rows with max_per_label",
@@ -123,7 +164,11 @@ static gboolean allocate_tables(Solver *solver, GError **error)
     if (!lk_check_memory((double)(size + model_size) * sizeof(Lanes), advice, error))
         return FALSE;
 
-    Lanes *next = solver->memory = g_aligned_alloc0(size, sizeof(Lanes), 64);
+    solver->memory = memset(table_new(size, sizeof(Lanes)), 0, size * sizeof(Lanes));
+    solver->strips = solver->memory;
+    Lanes *next = solver->strips + solver->fit->threads * solver->strip_size;
+    s->multiplied = lines ? next : NULL;
+    next += lines * s->blocks;
     Lanes **per_row[TABLES] = {&s->targets, &s->scores, &s->curved_at, &s->products, &s->changes};
     Lanes **per_column[TABLES] = {&s->weights, &s->step, &s->residual, &s->direction, &s->scaling};
     for (size_t table = 0; table < TABLES; table++) {
@@ -168,17 +213,19 @@ static void start(Solver *solver, const Samples *samples)
  * when `decrement`, step . H step, stays below `final`. The stopping rule is Nash and Sofer's. */
 static gboolean find_step(const Solver *solver, double final, double *decrement, GError **error)
 {
-    double size = on_columns(solver, columns_restart, 0), keep = 0;
+    const Softmax *s = &solver->softmax;
+    double size = on_product(solver, columns_by(solver, s->products), columns_restart, 0), keep = 0;
     *decrement = 0;
     for (int iteration = 1; iteration <= MAX_INNER_ITERATIONS && size > 0; iteration++) {
         if (!lk_fit_continues(solver->fit, error))
             return FALSE;
         double curvature = on_columns(solver, columns_turn, keep);
-        curvature += on_rows(solver, rows_curve, 0);
+        curvature += on_product(solver, rows_by(solver, s->direction), rows_curve, 0);
         if (!(curvature > 0))
             break;
         double length = size / curvature, gain = length * size;
-        double next_size = on_columns(solver, columns_advance, length);
+        double next_size =
+            on_product(solver, columns_by(solver, s->products), columns_advance, length);
         *decrement += gain;
         double share = iteration * gain / *decrement;
         if (*decrement < final ? share <= 0.1 && iteration >= FINAL_INNER_ITERATIONS : share <= 0.5)
@@ -193,7 +240,7 @@ static gboolean find_step(const Solver *solver, double final, double *decrement,
  * stay accurate in single precision where differences of the objective do not. */
 static double search_line(const Solver *solver, double decrement)
 {
-    on_rows(solver, rows_follow_step, 0);
+    on_product(solver, rows_by(solver, solver->softmax.step), rows_follow_step, 0);
     double low = 0, high = INFINITY, length = 1;
     for (int trial = 0; trial < MAX_LINE_TRIALS; trial++) {
         double slope =
@@ -219,7 +266,10 @@ static gboolean minimize(const Solver *solver, const LogisticSettings *settings,
     while (change > tolerance && iterations < settings->max_iterations) {
         double curvature = on_rows(solver, rows_linearize, lag), decrement;
         if (change > SETTLED_CHANGE)
-            on_columns(solver, columns_scale, 0);
+            on_product(solver,
+                       (Product){&solver->softmax.design.by_column, solver->softmax.changes,
+                                 .squared = TRUE},
+                       columns_scale, 0);
         if (!find_step(solver, tolerance * tolerance * curvature, &decrement, error))
             return FALSE;
         if (decrement == 0)

@@ -6,8 +6,6 @@
  * eigenvalues that the penalty alone sets, which conjugate gradients otherwise solve at once. */
 #define DIAGONAL_SHARE 0.05F
 
-#define MAX_WIDTH 4 /* blocks that one walk along a sparse row sums */
-
 #define INLINE __attribute__((always_inline)) static inline
 
 /* Puts the sum of the lanes in each of them. */
@@ -41,7 +39,7 @@ INLINE void add_entry(const LkRows *matrix, size_t entry, gboolean squared, cons
 INLINE void multiply_blocks(const LkRows *matrix, size_t row, gboolean squared, const Lanes *table,
                             size_t blocks, size_t width, Lanes *out)
 {
-    Lanes even[MAX_WIDTH] = {0}, odd[MAX_WIDTH] = {0};
+    Lanes even[STRIP_BLOCKS] = {0}, odd[STRIP_BLOCKS] = {0};
     size_t entry = matrix->starts[row], end = matrix->starts[row + 1];
     for (; entry + 1 < end; entry += 2) {
         add_entry(matrix, entry, squared, table, blocks, width, even);
@@ -53,17 +51,49 @@ INLINE void multiply_blocks(const LkRows *matrix, size_t row, gboolean squared, 
         out[b] = even[b] + odd[b];
 }
 
-/* out = one sparse row times a table; with `squared`, the squares of the row's values. */
-INLINE void multiply(const LkRows *matrix, size_t row, gboolean squared, const Lanes *table,
-                     size_t blocks, Lanes *out)
+/* out = one sparse row times `width` blocks of a table; with `squared`, the squares of its values.
+ */
+INLINE void multiply_strip(const LkRows *matrix, size_t row, gboolean squared, const Lanes *table,
+                           size_t blocks, size_t width, Lanes *out)
 {
     size_t b = 0;
-    for (; b + MAX_WIDTH <= blocks; b += MAX_WIDTH)
-        multiply_blocks(matrix, row, squared, table + b, blocks, MAX_WIDTH, out + b);
-    for (; b + 2 <= blocks; b += 2)
+    for (; b + STRIP_BLOCKS <= width; b += STRIP_BLOCKS)
+        multiply_blocks(matrix, row, squared, table + b, blocks, STRIP_BLOCKS, out + b);
+    for (; b + 2 <= width; b += 2)
         multiply_blocks(matrix, row, squared, table + b, blocks, 2, out + b);
-    if (b < blocks)
+    if (b < width)
         multiply_blocks(matrix, row, squared, table + b, blocks, 1, out + b);
+}
+
+/* The same for all blocks, unless multiply_ahead() has done it. */
+INLINE void multiply(const Softmax *softmax, const LkRows *matrix, size_t row, gboolean squared,
+                     const Lanes *table, size_t blocks, Lanes *out)
+{
+    if (blocks > STRIP_BLOCKS && softmax->multiplied)
+        memcpy(out, softmax->multiplied + row * blocks, blocks * sizeof(Lanes));
+    else
+        multiply_strip(matrix, row, squared, table, blocks, blocks, out);
+}
+
+LK_VECTORIZED static void multiply_all_rows(const LkRows *matrix, gboolean squared,
+                                            const Lanes *strip, size_t width, Lanes *out,
+                                            size_t blocks)
+{
+    for (size_t row = 0; row < matrix->count; row++)
+        if (squared)
+            multiply_strip(matrix, row, TRUE, strip, STRIP_BLOCKS, width, out + row * blocks);
+        else
+            multiply_strip(matrix, row, FALSE, strip, STRIP_BLOCKS, width, out + row * blocks);
+}
+
+void multiply_ahead(const Softmax *softmax, Product product, size_t first_block, Lanes *strip)
+{
+    size_t blocks = softmax->blocks, width = MIN(blocks - first_block, STRIP_BLOCKS);
+    for (size_t line = 0; line < product.matrix->columns; line++)
+        for (size_t b = 0; b < width; b++)
+            strip[line * STRIP_BLOCKS + b] = product.table[line * blocks + first_block + b];
+    multiply_all_rows(product.matrix, product.squared, strip, width,
+                      softmax->multiplied + first_block, blocks);
 }
 
 /* The probabilities of a row whose scores have moved by `length` times their changes. */
@@ -149,7 +179,7 @@ DEFINE_PASS(rows_linearize, lag)
 DEFINE_PASS(columns_scale, unused)
 {
     Lanes *scaling = s->scaling + i * blocks, total;
-    multiply(&s->design.by_column, i, TRUE, s->changes, blocks, line);
+    multiply(s, &s->design.by_column, i, TRUE, s->changes, blocks, line);
     for (size_t b = 0; b < blocks; b++)
         scaling[b] = s->is_class[b] / (s->penalty + DIAGONAL_SHARE * line[b]);
     dot(scaling, s->is_class, blocks, &total);
@@ -158,7 +188,7 @@ DEFINE_PASS(columns_scale, unused)
 
 DEFINE_PASS(columns_restart, unused)
 {
-    multiply(&s->design.by_column, i, FALSE, s->products, blocks, line);
+    multiply(s, &s->design.by_column, i, FALSE, s->products, blocks, line);
     for (size_t b = 0, at = i * blocks; b < blocks; b++, at++) {
         line[b] = -line[b] - column_penalty(s, i) * s->weights[at];
         s->step[at] = (Lanes){0};
@@ -179,7 +209,7 @@ DEFINE_PASS(rows_curve, unused)
 {
     const Lanes *probabilities = s->curved_at + i * blocks;
     Lanes mean;
-    multiply(&s->design.by_row, i, FALSE, s->direction, blocks, line);
+    multiply(s, &s->design.by_row, i, FALSE, s->direction, blocks, line);
     dot(probabilities, line, blocks, &mean);
     for (size_t b = 0; b < blocks; b++) {
         Lanes centred = line[b] - mean, product = s->row_weights[i] * probabilities[b] * centred;
@@ -190,7 +220,7 @@ DEFINE_PASS(rows_curve, unused)
 
 DEFINE_PASS(columns_advance, length)
 {
-    multiply(&s->design.by_column, i, FALSE, s->products, blocks, line);
+    multiply(s, &s->design.by_column, i, FALSE, s->products, blocks, line);
     for (size_t b = 0, at = i * blocks; b < blocks; b++, at++) {
         line[b] = s->residual[at] - length * (line[b] + column_penalty(s, i) * s->direction[at]);
         s->step[at] += length * s->direction[at];
@@ -200,7 +230,7 @@ DEFINE_PASS(columns_advance, length)
 
 DEFINE_PASS(rows_follow_step, unused)
 {
-    multiply(&s->design.by_row, i, FALSE, s->step, blocks, s->changes + i * blocks);
+    multiply(s, &s->design.by_row, i, FALSE, s->step, blocks, s->changes + i * blocks);
 }
 
 DEFINE_PASS(rows_slope, length)

@@ -4,6 +4,7 @@
 #include "design.h"
 
 #define LANES 8
+#define STRIP_BLOCKS 4 /* that one walk along a sparse row sums */
 typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
 
 /* A table has `blocks` Lanes, which hold a number per class, for each row or each column. */
@@ -26,7 +27,20 @@ typedef struct {
     Lanes *direction;            /*   where conjugate gradients look next, */
     Lanes *scaling;              /*   and their preconditioner */
     float *inverse_scaling_sums; /* 1 / the sum of its line */
+
+    Lanes *multiplied; /* NULL, or the next pass's product, from multiply_ahead() */
 } Softmax;
+
+/* What a pass multiplies: a sparse matrix, or its squares, by a table. */
+typedef struct {
+    const LkRows *matrix;
+    const Lanes *table;
+    gboolean squared;
+} Product;
+
+/* With many classes no table fits in the cache, but a strip of one does. This copies a strip into
+ * `strip`, and fills in the same strip of `multiplied`. */
+void multiply_ahead(const Softmax *softmax, Product product, size_t first_block, Lanes *strip);
 
 /* Works on the rows or columns from `first` up to `end` and returns their part of a sum. */
 typedef double (*Pass)(const Softmax *softmax, size_t first, size_t end, float factor);
