@@ -1,6 +1,8 @@
 /* Finds the stretches of a text between its HTML, BBCode and code in backticks.
  *
  * Each `end_of_` function gives the end of the thing that starts at `at`, or NULL if none does. */
+#include "markup.h"
+
 #include "span.h"
 
 /* Elements whose contents are not prose either. */
@@ -122,9 +124,9 @@ static const char *end_of_declaration(const char *at, const char *end)
     return after ? after : end;
 }
 
-static gboolean follows_spaced_letter(const Scan *scan, const char *at)
+gboolean lk_follows_spaced_letter(const char *start, const char *at)
 {
-    const char *before = g_utf8_find_prev_char(scan->start, at);
+    const char *before = g_utf8_find_prev_char(start, at);
     gunichar code = before ? g_utf8_get_char_validated(before, at - before) : ' ';
     return g_unichar_isalnum(code) && !lk_is_unspaced(code);
 }
@@ -140,7 +142,7 @@ static const char *end_of_backticks(const Scan *scan, const char *at)
         return is_tex_quote ? NULL : after;
     }
     if (rest.length < 3 || !g_ascii_isgraph(at[1]) || at[1] == ')' ||
-        follows_spaced_letter(scan, at))
+        lk_follows_spaced_letter(scan->start, at))
         return NULL;
     const char *closer = find_byte(at + 1, scan->end, '`');
     if (closer == scan->end || closer[-1] == '(' || closer[-1] == ' ' ||

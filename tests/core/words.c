@@ -1,6 +1,15 @@
-/* lk_split_words() */
+/* lk_split_words() and lk_word_batch_split() */
 #include <lidkit/lidkit.h>
 #include <string.h>
+
+static char *join(const LkText *words, size_t count)
+{
+    GString *joined = g_string_new(NULL);
+    for (size_t at = 0; at < count; at++)
+        g_string_append_printf(joined, "%s%.*s", at ? "|" : "", (int)words[at].length,
+                               words[at].data);
+    return g_string_free(joined, FALSE);
+}
 
 static void test_examples(void)
 {
@@ -21,12 +30,28 @@ static void test_examples(void)
     for (size_t index = 0; index < G_N_ELEMENTS(examples); index++) {
         g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(LkText));
         lk_split_words((LkText){examples[index][0], strlen(examples[index][0])}, words);
-        g_autoptr(GString) joined = g_string_new(NULL);
-        for (guint at = 0; at < words->len; at++) {
-            LkText word = g_array_index(words, LkText, at);
-            g_string_append_printf(joined, "%s%.*s", at ? "|" : "", (int)word.length, word.data);
-        }
-        g_assert_cmpstr(joined->str, ==, examples[index][1]);
+        g_autofree char *joined = join((const LkText *)words->data, words->len);
+        g_assert_cmpstr(joined, ==, examples[index][1]);
+    }
+}
+
+static void test_words_of_prose(void)
+{
+    static const char *const examples[][2] = {
+        {"<p class=\"a b\">Hej <b>du</b></p><script>var x</script><!-- no -->", "Hej|du"},
+        {"[b]a[/b] `git pull` 1 < 2 <3", "a|1|<|2|<|3"},
+        {"Hyv&auml;&auml;&nbsp;p&#228;iv&#xE4;!", "Hyv&auml;&auml;|p&#228;iv&#xE4;|!"},
+        {"&quot;don&#39;t&quot; R&D &no;", "&quot;|don&#39;t|&quot;|R|&|D|&|no|;"},
+        {"o\u200bk\u200b \u200bខ្ញុំ\u200bទៅ", "o\u200bk\u200b|ខ្ញុំ|ទៅ"},
+    };
+    g_autoptr(LkWordBatch) words = lk_word_batch_new();
+    for (size_t index = 0; index < G_N_ELEMENTS(examples); index++) {
+        LkText text = {examples[index][0], strlen(examples[index][0])};
+        lk_word_batch_split(words, &(LkBatch){.count = 1, .texts = &text});
+        g_autofree char *joined = join(words->batch.texts, words->batch.count);
+        g_assert_cmpstr(joined, ==, examples[index][1]);
+        g_assert_true(words->batch.texts[0].data >= text.data &&
+                      words->batch.texts[0].data < text.data + text.length);
     }
 }
 
@@ -62,6 +87,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/words/examples", test_examples);
+    g_test_add_func("/words/of-prose", test_words_of_prose);
     g_test_add_func("/words/any-bytes", test_any_bytes);
     return g_test_run();
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { ZERO_WIDTH_SPACE = 0x200B, FIRST_STROKE = 0x332, LAST_STROKE = 0x36F };
+enum { ZERO_WIDTH_SPACE = 0x200B, FIRST_STROKE = 0x332, LAST_STROKE = 0x33F };
 /* From Hebrew on, scripts need their joiners. */
 enum { FIRST_JOINING = 0x590 };
 
@@ -19,17 +19,23 @@ static int compare_codes(const void *code, const void *styled)
     return (int)*(const uint32_t *)code - (int)((const Styled *)styled)->code;
 }
 
-/* Some small capitals, such as ɪ, are letters of real alphabets. So one that is not sets off this
- * rule, which then reads the whole text. */
-const char *read_styled_letters(Edit *edit, G_GNUC_UNUSED const char *at)
+static const Styled *find_styled(uint32_t code)
 {
+    if (code < styled_letters[0].code)
+        return NULL;
+    return bsearch(&code, styled_letters, G_N_ELEMENTS(styled_letters), sizeof *styled_letters,
+                   compare_codes);
+}
+
+/* Some small capitals, such as ɪ, are letters of real alphabets. They are no suspects themselves,
+ * but are read with the rest of the text once a styled letter is found. */
+const char *read_styled_letters(Edit *edit, const char *at)
+{
+    if (!find_styled(character_at(edit, at).code))
+        return at + 1;
     for (Character next = {.end = edit->start}; next.end < edit->end;) {
         next = character_at(edit, next.end);
-        const Styled *styled =
-            next.code < styled_letters[0].code
-                ? NULL
-                : bsearch(&next.code, styled_letters, G_N_ELEMENTS(styled_letters), sizeof *styled,
-                          compare_codes);
+        const Styled *styled = find_styled(next.code);
         if (styled)
             edit_replace(edit, next.start, next.end, styled->plain);
     }

@@ -69,8 +69,10 @@ static Face find_face(const Edit *edit, const char *anchor)
 {
     Face face = {anchor, anchor, 0};
     for (Character next = {.start = anchor}; next.start > edit->settled;) {
+        gboolean is_apart = next.code == ' ';
         next = character_before(edit, next.start);
-        if (is_in_word(edit, next) || g_unichar_get_script(next.code) == G_UNICODE_SCRIPT_HAN)
+        if (is_in_word(edit, next) || (is_apart && next.code == ')') ||
+            g_unichar_get_script(next.code) == G_UNICODE_SCRIPT_HAN)
             break;
         face.features += is_feature(next.code);
         if (is_feature(next.code) || (next.end == face.start && next.code != ' '))
@@ -89,7 +91,7 @@ static Face find_face(const Edit *edit, const char *anchor)
 }
 
 /* The eyes of "xD" are a letter themselves. */
-static const char *drop_laugh(Edit *edit, const char *at)
+const char *drop_laugh(Edit *edit, const char *at)
 {
     const char *end = at + 1;
     while (end < edit->end && g_ascii_tolower(*end) == 'd')
@@ -101,8 +103,8 @@ static const char *drop_laugh(Edit *edit, const char *at)
 
 const char *drop_face(Edit *edit, const char *at)
 {
-    if (g_ascii_isalpha(*at))
-        return drop_laugh(edit, at);
+    if (*at == '<' || *at == '[' || is_letter(character_at(edit, at).code)) /* false suspects */
+        return at + 1;
     if (is_one_of(*at, ":;=") && is_letter(character_before(edit, at).code)) /* "USA:s" */
         return at + 1;
     Face face = find_face(edit, at);

@@ -13,6 +13,8 @@ static const char *end_of_hashtag(const Edit *edit, const char *at)
     uint32_t before = character_before(edit, at).code;
     gboolean is_chained = edit->memory && at == edit->settled;
     /* In Chinese a second sign closes the topic. */
+    if (*at != '#')
+        return at;
     if (is_chained ? lk_is_unspaced(next.code)
                    : before == '/' || g_ascii_isalnum(MIN(before, 0x7F)))
         return at;
@@ -34,6 +36,8 @@ const char *drop_hashtag(Edit *edit, const char *at)
 /* "#GutenMorgen" is two words. */
 const char *split_hashtag(Edit *edit, const char *at)
 {
+    if (*at != '#')
+        return at + 1;
     Character before = character_at(edit, at);
     for (Character next; is_in_hashtag((next = character_at(edit, before.end)).code); before = next)
         if (g_unichar_islower(before.code) && g_unichar_isupper(next.code))

@@ -73,5 +73,5 @@ const char *drop_machine_string(Edit *edit, const char *at)
             break;
         }
     }
-    return end;
+    return MAX(end, at + 1);
 }

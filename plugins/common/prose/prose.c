@@ -15,17 +15,6 @@ typedef struct {
     unsigned kinds; /* that it may hold */
 } Draft;
 
-static unsigned survey(LkText text)
-{
-    Bytes found = {0};
-    for (size_t at = 0; at < text.length; at += WINDOW_STEP)
-        found |= find_suspects(text.data + at, text.data + text.length);
-    found |= FOLLOWING(found, 8);
-    found |= FOLLOWING(found, 4);
-    found |= FOLLOWING(found, 2);
-    return found[0] | found[1];
-}
-
 /* The buffer that does not hold the draft, emptied. */
 static GString *spare_buffer(const Draft *draft)
 {
@@ -33,30 +22,27 @@ static GString *spare_buffer(const Draft *draft)
     return g_string_truncate(buffers[draft->text.data == buffers[0]->str], 0);
 }
 
-static void adopt(Draft *draft, const GString *written)
+/* The passes that reveal letters may reveal other kinds of thing too. */
+static void adopt(Draft *draft, unsigned kind, const GString *written)
 {
     draft->text = (LkText){written->str, written->len};
-    draft->kinds = survey(draft->text);
+    if (kind & (MARKUP | REFERENCE | INVISIBLE | STYLED))
+        draft->kinds = suspected_kinds(draft->text);
 }
 
-/* Inline, so that each pass keeps only its own kind's share of find_suspects(). */
-ALWAYS_INLINE gboolean apply(Draft *draft, uint8_t kind, Rule *rule)
+/* Returns whether the text changed. */
+static gboolean apply(Draft *draft, unsigned kind, Rule *rule)
 {
     if (!(draft->kinds & kind))
         return FALSE;
     const char *at = draft->text.data, *end = at + draft->text.length;
     Edit edit = {.start = at, .end = end, .settled = at, .copied = at, .out = spare_buffer(draft)};
-    while (at < end) {
-        unsigned hits = bytes_mask(is(find_suspects(at, end) & kind, kind));
-        if (hits)
-            edit.settled = at = rule(&edit, at + __builtin_ctz(hits));
-        else
-            at += MIN(WINDOW_STEP, end - at);
-    }
+    while ((at = find_suspect(at, end, kind)) < end)
+        edit.settled = at = rule(&edit, at);
     if (edit.copied == edit.start)
         return FALSE;
     edit_replace(&edit, end, end, 0);
-    adopt(draft, edit.out);
+    adopt(draft, kind, edit.out);
     return TRUE;
 }
 
@@ -75,7 +61,7 @@ static void drop_markup(Draft *draft)
             g_string_append_c(out, ' ');
         g_string_append_len(out, spans[i].data, (gssize)spans[i].length);
     }
-    adopt(draft, out);
+    adopt(draft, MARKUP, out);
 }
 
 static const char *read_reference(Edit *edit, const char *at)
@@ -132,6 +118,7 @@ static LkText revise(Draft draft)
     while (escapes++ < MOST_ESCAPES && apply(&draft, REFERENCE, read_reference));
     apply(&draft, INVISIBLE, drop_invisible);
     apply(&draft, STYLED, read_styled_letters);
+    apply(&draft, LAUGH, drop_laugh);
     apply(&draft, FACE, drop_face);
     apply(&draft, LOOK_ALIKE, read_look_alikes);
     apply(&draft, MACHINE, drop_machine_string);
@@ -142,7 +129,7 @@ static LkText revise(Draft draft)
 
 LkText prose_of(Prose *prose, LkText text)
 {
-    unsigned kinds = survey(text);
+    unsigned kinds = suspected_kinds(text);
     return kinds ? revise((Draft){prose, text, kinds}) : text;
 }
 
