@@ -63,7 +63,7 @@ char *lk_label_key(const char *label)
         return g_strndup(label, whole_number_length(label));
     g_autofree char *valid = g_utf8_make_valid(label, -1);
     g_autofree char *folded = g_utf8_casefold(valid, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFD);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKD);
 }
 
 int32_t lk_labels_find(const LkLabels *labels, const char *name)

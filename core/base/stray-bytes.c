@@ -2,10 +2,14 @@
 
 #include "span.h"
 
+#include <lidkit/vector.h>
+
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 
+enum { MAX_TRAIL = 3, RUN = 32 };
+
 /* Eight bytes in order from the lowest, or fewer and then zeros. */
-static uint64_t load_bytes(const char *at, size_t count)
+static inline uint64_t load_bytes(const char *at, size_t count)
 {
     uint32_t low, high;
     if (count < sizeof low)
@@ -29,14 +33,37 @@ static uint64_t find_misplaced(uint64_t word, uint64_t *owed)
     return expected ^ high ^ lead;
 }
 
+/* The same test for the RUN bytes at `at`, each of which looks at the three before it. */
+static inline __attribute__((always_inline)) void mark_run(const guchar *at, guchar *marks)
+{
+    for (int i = 0; i < RUN; i++) {
+        guchar is_owed = (at[i - 1] >= 0xC0) | (at[i - 2] >= 0xE0) | (at[i - 3] >= 0xF0);
+        marks[i] |= is_owed ^ ((at[i] & 0xC0) == 0x80);
+    }
+}
+
+/* For all but the first three bytes. The last run overlaps the one before it. */
+LK_VECTORIZED static gboolean has_misplaced_runs(const guchar *bytes, size_t length)
+{
+    guchar marks[RUN] = {0};
+    const guchar *end = bytes + length;
+    for (const guchar *at = bytes + MAX_TRAIL; at + RUN < end; at += RUN)
+        mark_run(at, marks);
+    mark_run(end - RUN, marks);
+    uint64_t words[RUN / sizeof(uint64_t)];
+    memcpy(words, marks, RUN);
+    return (words[0] | words[1] | words[2] | words[3]) ||
+           ((end[-1] >= 0xC0) | (end[-2] >= 0xE0) | (end[-3] >= 0xF0));
+}
+
 gboolean lk_has_stray_bytes(LkText text)
 {
     uint64_t misplaced = 0, owed = 0;
-    for (; text.length > sizeof owed; text.data += sizeof owed, text.length -= sizeof owed) {
-        uint64_t word;
-        memcpy(&word, text.data, sizeof word);
-        misplaced |= find_misplaced(GUINT64_FROM_LE(word), &owed);
-    }
+    if (text.length >= MAX_TRAIL + RUN)
+        return find_misplaced(load_bytes(text.data, sizeof owed), &owed) ||
+               has_misplaced_runs((const guchar *)text.data, text.length);
+    for (; text.length > sizeof owed; text.data += sizeof owed, text.length -= sizeof owed)
+        misplaced |= find_misplaced(load_bytes(text.data, sizeof owed), &owed);
     misplaced |= find_misplaced(load_bytes(text.data, text.length), &owed);
     return misplaced || owed;
 }

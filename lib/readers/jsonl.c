@@ -203,6 +203,10 @@ static gboolean read_members(Walk *walk, const Paths *paths, char closing, unsig
 
 static gboolean fail_on_syntax(LkText line, GError **error)
 {
+    if (lk_span_starts_with(lk_text_trim(line), "["))
+        return lk_fail(
+            error, LK_ERROR_DATA,
+            "expected one JSON object on each line, not a list; `jq -c '.[]'` converts one");
     json_error_t fault;
     json_t *value = json_loadb(line.data, line.length, JANSSON_FLAGS, &fault);
     if (json_is_object(value))
@@ -236,9 +240,16 @@ static gboolean sniff_keys(LkSchema *schema, LkText line, GError **error)
         if (walk.fields[role].is_found && lk_span_has(chosen.rests[role], '.'))
             lk_cells_add(&keys, chosen.rests[role]);
     /* The first object need not have a hint. */
-    lk_cells_add(&keys, lk_span_of(options->hint_column ? options->hint_column : "hint"));
+    if (options->hint_column)
+        lk_cells_add(&keys, lk_span_of(options->hint_column));
+    if (!lk_schema_find_columns(schema, keys.cells, keys.count, error))
+        return FALSE;
+    if (schema->hint_column == LK_NO_COLUMN) {
+        lk_cells_add(&keys, lk_span_of("hint"));
+        schema->hint_column = (int)keys.count - 1;
+    }
     lk_schema_name_columns(schema, keys.cells, keys.count);
-    return lk_schema_find_columns(schema, keys.cells, keys.count, error);
+    return TRUE;
 }
 
 LkSniffResult lk_sniff_jsonl(LkSchema *schema, LkSample sample, GError **error)

@@ -65,6 +65,14 @@ static gboolean looks_counted(LkText line)
            (lk_span_has(line, '\t') || !lk_span_has(word, ' '));
 }
 
+/* "30 de", as `uniq -c` writes it. The number may also be a rank, so it is refused as a count. */
+static gboolean looks_numbered(LkText line)
+{
+    float count;
+    return !lk_span_has(line, '\t') && read_count(lk_span_take_first_word(&line), &count) &&
+           line.length && !lk_span_has(line, ' ');
+}
+
 /* Skips a header, such as "word<TAB>count", with any title above it. */
 static LkSniffResult sniff_counts(LkSchema *schema, LkSample sample, GError **error G_GNUC_UNUSED)
 {
@@ -113,7 +121,7 @@ const LkFormat *lk_guess_list_format(LkText lines, char newline)
         if (!line.length)
             continue;
         total++;
-        counted += looks_counted(line);
+        counted += looks_counted(line) || looks_numbered(line);
         tabbed += lk_span_has(line, '\t');
         spaced += lk_span_has(line, ' ');
         punctuated += ends_in_punctuation(line);

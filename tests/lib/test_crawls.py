@@ -133,8 +133,8 @@ def test_the_warning_is_for_exactly_the_lines_that_python_cannot_decode(lidkit):
     pieces = [b"a", b"\0", *(letter.encode() for letter in "é語🙂")]
     names = []
     for number in range(300):
-        line = bytearray(b"ab" + b"".join(generator.choices(pieces, k=number % 9)))
-        del line[generator.randrange(len(line))]
+        line = bytearray(b"ab" + b"".join(generator.choices(pieces, k=number % 50)))
+        del line[generator.choice([2 % len(line), generator.randrange(len(line)), -1])]
         names.append(lidkit.write(f"{number}.txt", bytes(line)))
     warnings = lidkit.run("detect", *names).stderr
     for name in names:
