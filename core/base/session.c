@@ -23,6 +23,7 @@ void lk_session_free(LkSession *session)
 {
     lk_workers_free(session->workers);
     g_ptr_array_unref(session->warnings);
+    g_datalist_clear(&session->found_plugins);
     g_free(session);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *warnings;
     pthread_mutex_t lock;
     const LkPlugin *const *given_plugins; /* NULL, or found before any module; ends in NULL */
+    GData *found_plugins; /* by name, so that editing a file changes no call under way */
 } LkSession;
 
 LkSession *lk_session_new(const LkHost *host);

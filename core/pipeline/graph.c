@@ -106,6 +106,8 @@ static LkNode *new_node(const LkGraph *graph, const LkSection *section, const Lk
     LkOption link_options[MAX_LINK_OPTIONS] = {0};
     list_link_options(node, link_options);
     node->instance = g_malloc0(plugin->instance_size + 1);
+    if (plugin->initial_instance)
+        memcpy(node->instance, plugin->initial_instance, plugin->instance_size);
     LkOptionTarget targets[] = {
         {link_options, &node->links}, {plugin->options, node->instance}, {0}};
     g_autoptr(GPtrArray) faults = lk_problems_new();

@@ -6,8 +6,9 @@
 #include <dlfcn.h>
 #include <ltdl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
-#define MODULE_SUFFIX ".so"
+#define MODULE_SUFFIX "so"
 
 /* libltdl is not thread-safe. */
 static pthread_mutex_t loader_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -50,23 +51,40 @@ GStrv lk_plugin_folders(const LkHost *host)
     return g_strv_builder_end(folders);
 }
 
-static char *module_name(const char *path)
+/* The suffixes of plugins' files: a module's, then that of each bridge. */
+static GStrv list_suffixes(void)
+{
+    g_autoptr(GStrvBuilder) suffixes = g_strv_builder_new();
+    g_strv_builder_add(suffixes, MODULE_SUFFIX);
+    g_autofree char *path = lk_installed_path("bridges");
+    g_autoptr(GDir) bridges = g_dir_open(path, 0, NULL);
+    for (const char *suffix; bridges && (suffix = g_dir_read_name(bridges));)
+        g_strv_builder_add(suffixes, suffix);
+    return g_strv_builder_end(suffixes);
+}
+
+/* The file's name up to its last dot; `suffix` points past that dot. */
+static char *split_file_name(const char *path, const char **suffix)
 {
     char *name = g_path_get_basename(path);
-    if (g_str_has_suffix(name, MODULE_SUFFIX))
-        name[strlen(name) - strlen(MODULE_SUFFIX)] = '\0';
+    char *dot = strrchr(name, '.');
+    *suffix = dot ? dot + 1 : "";
+    if (dot)
+        *dot = '\0';
     return name;
 }
 
 /* The distinct names of the modules in the folders, sorted. */
 static GStrv list_names(GStrv folders)
 {
+    g_auto(GStrv) suffixes = list_suffixes();
     GPtrArray *names = g_ptr_array_new();
     for (; *folders; folders++) {
         g_autoptr(GDir) folder = g_dir_open(*folders, 0, NULL);
         for (const char *file; folder && (file = g_dir_read_name(folder));) {
-            g_autofree char *name = module_name(file);
-            if (g_str_has_suffix(file, MODULE_SUFFIX) && lk_is_name(name) &&
+            const char *suffix;
+            g_autofree char *name = split_file_name(file, &suffix);
+            if (g_strv_contains((const char *const *)suffixes, suffix) && lk_is_name(name) &&
                 !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
                 g_ptr_array_add(names, g_steal_pointer(&name));
         }
@@ -87,10 +105,13 @@ char *lk_plugin_locate(const LkHost *host, const char *name, GError **error)
         return NULL;
     }
     g_auto(GStrv) folders = lk_plugin_folders(host);
+    g_auto(GStrv) suffixes = list_suffixes();
     for (GStrv folder = folders; *folder; folder++) {
-        g_autofree char *path = g_strconcat(*folder, "/", name, MODULE_SUFFIX, NULL);
-        if (**folder && g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&path);
+        for (GStrv suffix = suffixes; **folder && *suffix; suffix++) {
+            g_autofree char *path = g_strconcat(*folder, "/", name, ".", *suffix, NULL);
+            if (g_file_test(path, G_FILE_TEST_EXISTS))
+                return g_steal_pointer(&path);
+        }
     }
     g_auto(GStrv) names = list_names(folders);
     g_autofree char *suggestion = lk_suggest(name, (const char *const *)names);
@@ -111,7 +132,7 @@ GPtrArray *lk_plugin_modules(const LkHost *host)
     return paths;
 }
 
-static const LkPlugin *open_module(const char *path, GError **error)
+static void *find_export(const char *path, const char *symbol, GError **error)
 {
     /* libltdl binds lazily and calls every failure "file not found". Binding at once gives the
      * true cause, and finds a missing function before it is called. */
@@ -119,33 +140,67 @@ static const LkPlugin *open_module(const char *path, GError **error)
         lk_fail(error, LK_ERROR_PLUGIN, "cannot be linked: %s", dlerror());
         return NULL;
     }
-    lt_dlhandle module = lt_dlopenadvise(path, advice);
-    const LkPlugin *exported = module ? lt_dlsym(module, "lk_plugin") : NULL;
-    if (!exported) {
-        lk_fail(error, LK_ERROR_PLUGIN, "is not a lidkit plugin: it has no LK_PLUGIN()");
-        return NULL;
+    pthread_mutex_lock(&loader_lock);
+    if (!advice) {
+        lt_dlinit();
+        lt_dladvise_init(&advice);
+        lt_dladvise_resident(&advice);
     }
-    g_autofree char *name = module_name(path);
-    return lk_descriptor_adopt(exported, name, error);
+    lt_dlhandle module = lt_dlopenadvise(path, advice);
+    void *exported = module ? lt_dlsym(module, symbol) : NULL;
+    pthread_mutex_unlock(&loader_lock);
+    if (!exported)
+        lk_fail(error, LK_ERROR_PLUGIN, "is not a lidkit plugin: it has no LK_PLUGIN()");
+    return exported;
+}
+
+/* No lock is held here, since a bridge runs code that may itself open plugins. */
+static LkPlugin *open_file(const char *path, GError **error)
+{
+    const char *suffix;
+    g_autofree char *name = split_file_name(path, &suffix);
+    g_autofree char *relative = g_strconcat("bridges/", suffix, "/bridge." MODULE_SUFFIX, NULL);
+    g_autofree char *bridge_path = lk_installed_path(relative);
+    const LkPlugin *exported;
+    if (g_file_test(bridge_path, G_FILE_TEST_EXISTS)) {
+        LkBridge *bridge = (LkBridge *)find_export(bridge_path, "lk_bridge", error);
+        exported = bridge ? bridge(path, name, error) : NULL;
+    } else {
+        exported = find_export(path, "lk_plugin", error);
+    }
+    return exported ? lk_descriptor_adopt(exported, name, error) : NULL;
+}
+
+/* Returns the plugin that is kept under `key`. If there is none, that becomes `offered`. */
+static const LkPlugin *keep(const char *key, LkPlugin *offered)
+{
+    pthread_mutex_lock(&loader_lock);
+    if (!opened_plugins)
+        opened_plugins = g_hash_table_new(g_str_hash, g_str_equal);
+    const LkPlugin *kept = g_hash_table_lookup(opened_plugins, key);
+    if (kept)
+        g_free(offered);
+    else if ((kept = offered))
+        g_hash_table_insert(opened_plugins, g_strdup(key), offered);
+    pthread_mutex_unlock(&loader_lock);
+    return kept;
 }
 
 const LkPlugin *lk_plugin_open(const char *path, GError **error)
 {
     g_autofree char *full_path = g_canonicalize_filename(path, NULL);
-    pthread_mutex_lock(&loader_lock);
-    if (!opened_plugins) {
-        opened_plugins = g_hash_table_new(g_str_hash, g_str_equal);
-        lt_dlinit();
-        lt_dladvise_init(&advice);
-        lt_dladvise_resident(&advice);
-    }
-    const LkPlugin *plugin = g_hash_table_lookup(opened_plugins, full_path);
-    if (!plugin && (plugin = open_module(full_path, error)))
-        g_hash_table_insert(opened_plugins, g_steal_pointer(&full_path), (void *)plugin);
-    pthread_mutex_unlock(&loader_lock);
-    if (!plugin)
+    /* With the time in the key, a bridge is asked again about a file that has been edited. */
+    struct stat file = {0};
+    stat(full_path, &file);
+    g_autofree char *key = g_strdup_printf("%s %jd.%ld", full_path, (intmax_t)file.st_mtim.tv_sec,
+                                           file.st_mtim.tv_nsec);
+    const LkPlugin *plugin = keep(key, NULL);
+    if (plugin)
+        return plugin;
+    LkPlugin *opened = open_file(full_path, error);
+    if (!opened)
         g_prefix_error(error, "%s ", path);
-    return plugin;
+    return opened ? keep(key, opened) : NULL;
 }
 
 const LkPlugin *lk_plugin_find(const LkSession *session, const char *name, GError **error)
@@ -153,11 +208,16 @@ const LkPlugin *lk_plugin_find(const LkSession *session, const char *name, GErro
     for (const LkPlugin *const *given = session->given_plugins; given && *given; given++)
         if (g_str_equal((*given)->name, name))
             return *given;
+    GData **found = (GData **)&session->found_plugins;
+    const LkPlugin *plugin = g_datalist_get_data(found, name);
+    if (plugin)
+        return plugin;
 
     g_autoptr(GError) cause = NULL;
     g_autofree char *path = lk_plugin_locate(&session->host, name, &cause);
-    const LkPlugin *plugin = path ? lk_plugin_open(path, &cause) : NULL;
-    if (!plugin) {
+    if (path && (plugin = lk_plugin_open(path, &cause))) {
+        g_datalist_set_data(found, name, (void *)plugin);
+    } else {
         g_auto(GStrv) folders = lk_plugin_folders(&session->host);
         g_autofree char *searched = g_strjoinv(", ", folders);
         lk_fail(error, LK_ERROR_PLUGIN, "%s (searched %s)", cause ? cause->message : name,

@@ -1,4 +1,5 @@
-/* Finds plugins by name and opens them. A module stays loaded until the process ends. */
+/* Finds plugins by name and opens them. A plugin is a module, or a file that a bridge reads
+ * (see LkBridge); either stays loaded until the process ends. */
 #pragma once
 
 #include "core/base/session.h"

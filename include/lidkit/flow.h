@@ -7,7 +7,7 @@
 G_BEGIN_DECLS
 
 typedef enum {
-    LK_FLOW_TEXT = 1 << 0,      /* valid UTF-8 in NFC */
+    LK_FLOW_TEXT = 1 << 0,      /* valid UTF-8; in NFC unless a preprocessor has changed it */
     LK_FLOW_ROWS = 1 << 1,      /* LkRows: each column at most once in a row, in any order */
     LK_FLOW_SEQUENCES = 1 << 2, /* LkRows: ids below `columns` in reading order, each valued 1 */
     LK_FLOW_SCORES = 1 << 3,    /* LkScores */

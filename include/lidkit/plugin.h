@@ -115,11 +115,18 @@ typedef struct {
     void (*name_column)(const void *self, uint32_t column, GString *name);
 
     const char *version; /* the plugin's own, such as "1.2", for `lidkit plugins`; or NULL */
+    /* NULL, or the `instance_size` bytes that each instance starts as, in place of zeros. */
+    const void *initial_instance;
 } LkPlugin;
 
 /* Defines the module's one export: LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "mine", ...); */
 #define LK_PLUGIN(...)                                                                             \
     LK_API const LkPlugin lk_plugin = {                                                            \
         .abi_version = LK_ABI_VERSION, .size = sizeof(LkPlugin), __VA_ARGS__}
+
+/* A bridge makes plugins of the files NAME.SUFFIX, which are in another language. It is the module
+ * bridges/SUFFIX/bridge.so of the installed plugin folder, and exports one of these as `lk_bridge`.
+ * Any thread may call it. The descriptor must last; an error's message follows the file's path. */
+typedef const LkPlugin *LkBridge(const char *path, const char *name, GError **error);
 
 G_END_DECLS
