@@ -37,15 +37,17 @@ include plugins/featurizers/featurizers.am
 include plugins/classifiers/classifiers.am
 include plugins/combiners/combiners.am
 include plugins/evaluators/evaluators.am
+include plugins/python/python.am
 include models/models.am
 include python/python.am
 include doc/doc.am
 include tests/tests.am
 include tests/packages/packages.am
+include tests/transformer/transformer.am
 include tests/bench/bench.am
 
 # Gives the build tree the installed layout, so that ./lidkit runs from it.
-all-local: liblidkit.la
+all-local: liblidkit.la $(bridge_built)
 	@$(MKDIR_P) plugins/.libs
 	@ln -sfn ../plugins/.libs .libs/lidkit-1
 	@for file in $(dist_plugin_DATA); do ln -sf "$(abs_srcdir)/$$file" plugins/.libs/; done

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -35,6 +36,9 @@ def install_library(build: Path) -> Path:
         "--libdir=/usr/lib",
         "--disable-dependency-tracking",
         f"CFLAGS={flags}",
+        # For the bridge to plugins in Python, which needs the headers and links nothing.
+        f"PYTHON_CFLAGS=-I{sysconfig.get_path('include')}",
+        "PYTHON_LIBS=-lm",
     )
     run("make", f"-j{CORES}", "runtime")
     run("make", "install-runtime", f"DESTDIR={build / 'staged'}", "INSTALL_STRIP_FLAG=-s")

@@ -210,7 +210,8 @@ const Command plugins_command = {
     .max_operands = 1,
     .examples = "  lidkit plugins\n"
                 "  lidkit plugins --plugin-path my-plugins mine\n"
-                "  lidkit plugins --check ./mine.so\n",
+                "  lidkit plugins --check ./mine.so\n"
+                "  lidkit plugins --check ./mine.py\n",
     .flags = flags,
     .run = show_plugins,
 };

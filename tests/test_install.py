@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 from conftest import BUILD, SOURCE
-from toolchain import cc, configured, output
+from toolchain import cc, configured, output, python_environment
 
-PLUGINS = ["centroid", "coverage", "endings", "surest"]
+PLUGINS = ["centroid", "coverage", "drop", "endings", "surest"]
 SPANISH = "¿Dónde está la estación?"
 GERMAN = "Wir wohnen zwischen Bahnhof und Kirche"
 
@@ -95,6 +95,14 @@ def test_the_example_plugins_build_conform_train_and_reload(prefix):
     environment = {**prefix.environment, "LIDKIT_PLUGIN_PATH": str(folder)}
     answer = prefix.lidkit("detect", "-m", "plugins.lidkit", input=SPANISH, env=environment)
     assert answer.startswith("es\t")
+
+
+@pytest.mark.skipif(not configured("PYTHON_CFLAGS"), reason="built without Python's headers")
+def test_a_plugin_in_python_needs_no_package(prefix):
+    environment = {**prefix.environment, **python_environment()}
+    prefix.lidkit(
+        "plugins", "--check", SOURCE / "examples/python-plugin/letters.py", env=environment
+    )
 
 
 def test_a_program_trains_in_memory_and_labels_as_the_command_does(prefix, small_model):

@@ -1,9 +1,11 @@
 """Compiles C at test time, with the compiler and flags of the build under test."""
 
 import functools
+import os
 import re
 import shlex
 import subprocess
+import sys
 
 from conftest import BUILD, SOURCE
 
@@ -36,3 +38,12 @@ def build_module(source, module, *flags):
         *("-L", BUILD / ".libs", "-llidkit", *configured("GLIB_LIBS"), "-lm"),
     )
     return module
+
+
+def python_environment():
+    """Runs plugins in the tests' own Python, which keeps its memory to the end."""
+    return {
+        "VIRTUAL_ENV": "",
+        "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"],
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",
+    }

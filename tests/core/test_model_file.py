@@ -1,6 +1,5 @@
 """The model file: damage, saving, and saved models as steps."""
 
-import ctypes
 import os
 import random
 import resource
@@ -8,6 +7,7 @@ import stat
 import struct
 
 import pytest
+from model_files import resealed
 
 CONFIG = """
 [data]
@@ -27,16 +27,6 @@ def model(lidkit):
     lidkit.write("a.ini", CONFIG)
     lidkit("train", "a.ini", "-o", "a.lidkit")
     return (lidkit.folder / "a.lidkit").read_bytes()
-
-
-def resealed(contents):
-    """The file with a checksum that matches, as an attacker would make it."""
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
-    xxh3.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
-    xxh3.restype = ctypes.c_uint64
-    body = bytes(contents[32:])
-    checksum = xxh3(body, len(body), struct.unpack_from("I", contents, 12)[0])
-    return bytes(contents[:24]) + struct.pack("Q", checksum) + body
 
 
 def refusal(lidkit, contents):

@@ -26,6 +26,8 @@ assert lidkit.plugins()["rejected"] == []
 model = lidkit.train("examples/plugin/plugins.ini", plugin_path=".")
 assert pickle.loads(pickle.dumps(model)).detect({GERMAN!r}).label == "de"
 assert model.evaluate("examples/naive-bayes/test.tsv")["results"][0]["accuracy"] > 0.8
+model = lidkit.train("examples/python-plugin/plugins.ini", plugin_path="examples/python-plugin")
+assert model.detect({GERMAN!r}).label == "de"
 copies = {{line.split()[-1] for line in open("/proc/self/maps") if "liblidkit" in line}}
 assert len(copies) == 1, copies
 print(*(plugin["name"] for plugin in lidkit.plugins()["plugins"]))
@@ -64,7 +66,7 @@ def install_and_use(folder):
         PATH=$prefix/bin:$PATH
         export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
         flags=$(pkg-config --cflags --libs lidkit)
-        for name in centroid coverage endings surest; do
+        for name in centroid coverage drop endings surest; do
             cc -shared -fPIC -o $name.so examples/plugin/$name.c $flags
         done
         lidkit run examples/plugin/plugins.ini --plugin-path .
@@ -90,7 +92,7 @@ def installed(tmp_path_factory):
 
 def install_with_pip(requirement, folder):
     shell(
-        '"$python" -m venv venv && venv/bin/pip install "$what"',
+        '"$python" -m venv venv && venv/bin/pip install "$what" scikit-learn',
         folder,
         python=sys.executable,
         what=requirement,
@@ -109,6 +111,8 @@ def assert_works_from_python(folder, installed):
         text=GERMAN,
     )
     assert re.fullmatch(r"de\t.*\nlidkit .*\n", printed)
+    plugin = installed / "elsewhere/examples/python-plugin/complement.py"
+    shell('venv/bin/lidkit plugins --check "$plugin"', folder, plugin=plugin, VIRTUAL_ENV="")
 
 
 def test_the_tarball(installed):
