@@ -193,20 +193,20 @@ static gboolean detect_block(const void *settings, Buffers *buffers, GError **er
 {
     const Detector *detector = settings;
     const LkBlock *block = buffers->block;
-    if (!wants_shares && !label_batch(&detector->labeller, buffers, block->batch, error))
-        return FALSE;
+    size_t count = block->batch.count;
+    size_t answered =
+        wants_shares ? count : label_until_failure(&detector->labeller, buffers, error);
     if (!block->rows && has_plain_output(detector)) {
         put_answer_lines(buffers->output, detector->labels,
-                         answers_of(&detector->labeller, buffers, 0), block->batch.count);
-        return TRUE;
+                         answers_of(&detector->labeller, buffers, 0), answered);
+        return answered == count;
     }
-    for (size_t index = 0, item = 0; index < (block->rows ? block->row_count : block->batch.count);
-         index++) {
+    for (size_t index = 0, item = 0; index < (block->rows ? block->row_count : count); index++) {
         LkRow row = block->rows ? block->rows[index]
                                 : (LkRow){.bytes = block->batch.texts[item], .is_item = TRUE};
         if (!row.is_item)
             put_other_row(detector, buffers, &row);
-        else if (!put_item(detector, buffers, &row, item++, error))
+        else if (item == answered || !put_item(detector, buffers, &row, item++, error))
             return FALSE;
     }
     return TRUE;

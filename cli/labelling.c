@@ -107,3 +107,15 @@ gboolean label_batch(const Labeller *labeller, Buffers *buffers, LkBatch batch, 
     return lk_model_label(labeller->call->model, &batch, LK_SIZED(&request),
                           (LkAnswer *)buffers->answers->data, error);
 }
+
+size_t label_until_failure(const Labeller *labeller, Buffers *buffers, GError **error)
+{
+    LkBatch batch = buffers->block->batch;
+    if (label_batch(labeller, buffers, batch, error))
+        return batch.count;
+    size_t good = 0;
+    while (good + 1 < batch.count && label_batch(labeller, buffers, one_text(&batch, good), NULL))
+        good++;
+    batch.count = good;
+    return label_batch(labeller, buffers, batch, NULL) ? good : 0;
+}

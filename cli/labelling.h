@@ -22,6 +22,15 @@ LkText hint_of(const Labeller *labeller, const LkBatch *batch, size_t item);
 LkRequest request_for_block(const Labeller *labeller, const LkBlock *block);
 /* Labels a batch into `buffers->answers`. */
 gboolean label_batch(const Labeller *labeller, Buffers *buffers, LkBatch batch, GError **error);
+/* Labels the block's texts. Where one fails, it returns how many before it have their answers. */
+size_t label_until_failure(const Labeller *labeller, Buffers *buffers, GError **error);
+
+static inline LkBatch one_text(const LkBatch *batch, size_t item)
+{
+    return (LkBatch){.count = 1,
+                     .texts = batch->texts + item,
+                     .hints = batch->hints ? batch->hints + item : NULL};
+}
 
 static inline const LkAnswer *answers_of(const Labeller *labeller, const Buffers *buffers,
                                          size_t item)

@@ -201,23 +201,28 @@ static gboolean tag_texts(const Tagger *tagger, Buffers *buffers, const LkBatch 
 }
 
 /* Words and their answers take several times the memory of their text, so a long text is tagged a
- * piece at a time, without the blank lines between them. */
-static gboolean tag_in_pieces(const Tagger *tagger, Buffers *buffers, size_t item, GError **error)
+ * piece at a time, without the blank lines between them. No piece ends inside markup. */
+static gboolean tag_in_pieces(const Tagger *tagger, Buffers *buffers, LkBatch one, GError **error)
 {
-    const LkBatch *batch = &buffers->block->batch;
-    for (LkText rest = batch->texts[item];;) {
-        size_t least = MIN(rest.length, PIECE_BYTES);
-        const char *space = memchr(rest.data + least, ' ', rest.length - least);
-        LkText piece = {rest.data, space ? (size_t)(space - rest.data) : rest.length};
-        LkBatch one = {
-            .count = 1, .texts = &piece, .hints = batch->hints ? &batch->hints[item] : NULL};
-        if (!tag_texts(tagger, buffers, &one, error))
-            return FALSE;
-        if (!space)
-            return TRUE;
-        g_string_truncate(buffers->output, buffers->output->len - 1);
-        rest = (LkText){space, rest.length - piece.length};
+    LkText text = one.texts[0], piece = {text.data, 0};
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(LkText));
+    if (tagger->style != STYLE_JSON && text.length > PIECE_BYTES)
+        lk_find_prose(text, spans);
+    one.texts = &piece;
+    for (guint index = 0; index < spans->len; index++) {
+        LkText span = g_array_index(spans, LkText, index);
+        for (const char *end = span.data + span.length; end - piece.data > PIECE_BYTES;) {
+            const char *least = MAX(span.data, piece.data + PIECE_BYTES);
+            const char *space = memchr(least, ' ', end - least);
+            piece.length = (space ? space : end) - piece.data;
+            if (!tag_texts(tagger, buffers, &one, error))
+                return FALSE;
+            g_string_truncate(buffers->output, buffers->output->len - 1);
+            piece.data += piece.length;
+        }
     }
+    piece.length = text.data + text.length - piece.data;
+    return tag_texts(tagger, buffers, &one, error);
 }
 
 static gboolean tag_block(const void *settings, Buffers *buffers, GError **error)
@@ -226,10 +231,11 @@ static gboolean tag_block(const void *settings, Buffers *buffers, GError **error
     const LkBatch *batch = &buffers->block->batch;
     if (batch->unit == LK_UNIT_WORD)
         return tag_words(tagger, buffers, error);
-    if (buffers->block->bytes < PIECE_BYTES || tagger->style == STYLE_JSON)
-        return tag_texts(tagger, buffers, batch, error);
+    /* After a failure too it goes text by text, so that those before keep their answers. */
+    if (buffers->block->bytes < PIECE_BYTES && tag_texts(tagger, buffers, batch, NULL))
+        return TRUE;
     for (size_t item = 0; item < batch->count; item++)
-        if (!tag_in_pieces(tagger, buffers, item, error))
+        if (!tag_in_pieces(tagger, buffers, one_text(batch, item), error))
             return FALSE;
     return TRUE;
 }

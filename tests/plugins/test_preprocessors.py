@@ -80,6 +80,39 @@ def test_replacements(lidkit, pattern, replacement, expected):
 
 
 @pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        (r"\w+", "· ·, \\· [·]"),
+        (r"[[:word:]]{2,}", "· ·, \\w [·]"),
+        (r"[^\W\d]+", "· ·, \\· [·1]"),
+        (r"[]\W]+", "हिन्दी·தமிழ்·w·a1·"),
+        (r"\b\w", "·िन्दी ·மிழ், \\· [·1]"),
+        (r"\B\w+", "ह· த·, \\w [a·]"),
+        (r"\\w|\Q[a\E", "हिन्दी தமிழ், · ·1]"),
+        (r"\Q\w\E(?#[)\W", "हिन्दी தமிழ், ·[a1]"),
+        (r"a\d{,2}|\x{2c}{ 1 }", "हिन्दी தமிழ்· \\w [·]"),
+    ],
+)
+def test_a_pattern_means_the_same_with_any_pcre(lidkit, pattern, expected):
+    keys = {"plugin": "replace", "pattern": pattern, "with": "·"}
+    assert preprocessed(lidkit, "हिन्दी தமிழ், \\w [a1]", **keys) == expected
+
+
+def test_a_group_may_repeat_all_through_a_long_text(lidkit):
+    text = "so it goes " * 5000 + "! end"
+    assert preprocessed(lidkit, text, plugin="replace", pattern=r"(\w|\s)+!") == " end"
+
+
+@pytest.mark.parametrize("command", [["detect"], ["detect", "--json"], ["tag", "--json"]])
+def test_endless_backtracking_is_named_after_the_answers_before_it(lidkit, command):
+    probe = Probe(lidkit, preprocessor={"plugin": "replace", "pattern": r"^(a+a?)+\d"})
+    lidkit.write("lines.txt", "b\nc\n" + "a" * 60 + "\nd\n")
+    done = lidkit.run(*command, "-m", "probe.model", *probe.flags, "lines.txt", status=1)
+    assert r"the pattern ^(a+a?)+\d backtracks too much" in done.stderr
+    assert len(done.stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
     ("keys", "key"),
     [
         ({"pattern": "(a"}, "pattern"),

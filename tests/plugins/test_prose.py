@@ -103,3 +103,17 @@ def test_clean_words_are_kept_among_any_clutter(prose):
     words = generator.choices(["straße", "дом", "家族", "niño"], k=300)
     text = " ".join(f"{word}, {generator.choice(clutter)}" for word in words)
     assert letters(prose(text)) == "".join(words)
+
+
+def test_tag_passes_over_markup_and_keeps_its_offsets(lidkit):
+    text = '<p title="ä">Hyv&auml;&auml; <b>yö</b></p><script>var it</script>'
+    words = lidkit.json("tag", stdin=text)["words"]
+    assert [text[word["start"] : word["end"]] for word in words] == ["Hyv&auml;&auml;", "yö"]
+
+
+def test_tag_cuts_no_long_line_inside_markup(lidkit):
+    text = "Hallo <script>" + "var x; " * 200_000 + "</script>Welt"
+    assert [row.split("\t")[0] for row in lidkit("tag", stdin=text).split("\n") if row] == [
+        "Hallo",
+        "Welt",
+    ]
