@@ -47,7 +47,7 @@ static gboolean names_language(LkText cell)
 }
 
 typedef struct {
-    size_t rows, numbers, languages;
+    size_t rows, numbers, bare_numbers, languages; /* "s1-4" is a number, but not a bare one */
 } Column;
 
 static Column survey_column(const LkSchema *schema, LkCells *cells, LkText lines, int index)
@@ -60,6 +60,8 @@ static Column survey_column(const LkSchema *schema, LkCells *cells, LkText lines
         column.rows++;
         column.languages += names_language(cells->cells[index]);
         column.numbers += has_digit(cells->cells[index]) && !names_language(cells->cells[index]);
+        column.bare_numbers +=
+            cells->cells[index].length && g_ascii_isdigit(*cells->cells[index].data);
     }
     return column;
 }
@@ -79,8 +81,10 @@ static gboolean has_words_first(const LkSchema *schema, LkCells *cells, LkText l
     gboolean are_labels = first.rows >= MIN_ROWS_TO_DOUBT_WORDS &&
                           is_nearly_all(first.languages, first) &&
                           !is_nearly_all(second.languages, second);
-    gboolean are_numbers = is_nearly_all(first.numbers, first) &&
-                           (schema->layout.column_count > 2 || 2 * second.languages <= second.rows);
+    gboolean are_numbers =
+        schema->layout.column_count > 2
+            ? is_nearly_all(first.numbers, first)
+            : is_nearly_all(first.bare_numbers, first) && 2 * second.languages <= second.rows;
     return !are_labels && !are_numbers;
 }
 
