@@ -46,6 +46,16 @@ def batch(path: str, threads: int) -> dict[str, float]:
     return {"seconds": quickest(lambda lines: model.detect(lines, threads=threads), path, 3)}
 
 
+def column(path: str) -> dict[str, float]:
+    """From a pandas column to a frame of answers, on every core."""
+    import lidkit
+    import pandas
+
+    texts = pandas.Series(read_lines(path), dtype="string[pyarrow]")
+    lidkit.detect("warm")
+    return {"seconds": quickest(lambda _: lidkit.detect_columns(texts), path, 3)}
+
+
 def single_calls(name: str, path: str) -> dict[str, float]:
     if name == "lidkit":
         from lidkit import detect
@@ -67,24 +77,26 @@ def single_calls(name: str, path: str) -> dict[str, float]:
     return {"seconds": quickest(each, path, 1 if name == "lingua" else 3)}
 
 
-def spark(path: str) -> dict[str, float]:
+def spark(path: str, by_file: bool) -> dict[str, float]:
     """The second pass from Parquet to Parquet, when the cluster is up and the model loaded."""
     import pandas
-    from label_corpus import language_udf
+    from label_corpus import label_files, language_udf
     from pyspark.sql import SparkSession
 
     corpus, lines = Path(path).with_name("corpus"), read_lines(path)
-    corpus.mkdir()
+    corpus.mkdir(exist_ok=True)
     parts = 2 * EXECUTORS
     for part in range(parts):
         pandas.DataFrame({"text": lines[part::parts]}).to_parquet(corpus / f"{part}.parquet")
     builder = SparkSession.builder.master(f"local-cluster[{EXECUTORS},1,1024]")
     with builder.config("spark.ui.enabled", "false").getOrCreate() as session:
-        language = language_udf(session)
-        rows = session.read.parquet(str(corpus)).withColumn("language", language("text"))
-        for _ in range(2):
-            start = time.perf_counter()
-            rows.write.mode("overwrite").parquet(f"{corpus}-labelled")
+        for run in range(2):
+            output, start = f"{corpus}-{by_file}-{run}", time.perf_counter()
+            if by_file:
+                label_files(session, str(corpus), output)
+            else:
+                rows = session.read.parquet(str(corpus))
+                rows.withColumn("language", language_udf(session)("text")).write.parquet(output)
         return {"seconds": (time.perf_counter() - start) / len(lines)}
 
 
@@ -122,6 +134,7 @@ def main() -> None:
     for threads in sorted({1, len(os.sched_getaffinity(0))}):
         theirs = command(path, len(many), threads).seconds
         table.ratio(f"threads = {threads}", ours(batch, path, threads), theirs, rate, target=0.8)
+    table.ratio("a pandas column, every core", ours(column, path), theirs, rate, target=0.8)
 
     table = Table("Python: a call per sentence, in calls per second")
     single = ours(single_calls, "lidkit", path)
@@ -133,7 +146,8 @@ def main() -> None:
     path = write("corpus.txt", corpus)
     table = Table(f"Spark: {len(corpus):,} rows on {EXECUTORS} cores, per second", "the command")
     theirs = command(path, len(corpus), EXECUTORS).seconds
-    table.ratio("Parquet to Parquet", ours(spark, path), theirs, rate)
+    table.ratio("Parquet to Parquet, by file", ours(spark, path, True), theirs, rate, target=0.3)
+    table.ratio("Parquet to Parquet, by a UDF", ours(spark, path, False), theirs, rate)
 
 
 if __name__ == "__main__":

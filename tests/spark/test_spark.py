@@ -44,16 +44,36 @@ def assert_equals_the_command(table, *flags):
     assert [answer["confidence"] for answer in answers] == expected
 
 
-def test_the_script_with_a_trained_model(corpus, tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--by-file"]])
+def test_the_script_with_a_trained_model(corpus, tmp_path, flags):
     model, output = tmp_path / "eight.lidkit", tmp_path / "output"
     config = SOURCE / "examples/naive-bayes/eight-languages.ini"
     subprocess.run([LIDKIT, "train", config, "-o", model], check=True)
     submit = ["spark-submit", "--master", MASTER]
     for key, value in CONF.items():
         submit += ["--conf", f"{key}={value}"]
-    script = [EXAMPLE / "label_corpus.py", corpus, output, "--model", model]
+    script = [EXAMPLE / "label_corpus.py", corpus, output, "--model", model, *flags]
     subprocess.run([*submit, *script], cwd=tmp_path, check=True)
     assert_equals_the_command(pandas.read_parquet(output), "-m", model)
+
+
+def test_by_file_keeps_what_spark_wrote(corpus, tmp_path):
+    """Partitions, old-style timestamps, and a list of columns in the metadata."""
+    from label_corpus import label_files
+
+    source, output = str(tmp_path / "source"), str(tmp_path / "output")
+    with SparkSession.builder.master(MASTER).config(map=CONF).getOrCreate() as spark:
+        rows = spark.read.parquet(str(corpus)).selectExpr(
+            "*", "id % 2 as half", "timestamp_seconds(id) as time"
+        )
+        rows.write.partitionBy("half").parquet(source)
+        label_files(spark, source, output)
+        before, after = (spark.read.parquet(path).sort("id") for path in (source, output))
+        assert after.drop("language").schema == before.schema
+        assert after.drop("language").collect() == before.collect()
+        assert_equals_the_command(after.toPandas())
+        with pytest.raises(FileExistsError):
+            label_files(spark, source, output)
 
 
 def test_each_worker_loads_the_ready_model_once(corpus):
