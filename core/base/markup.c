@@ -7,15 +7,12 @@
 
 /* Elements whose contents are not prose either. */
 static const char *const code_elements[] = {"script", "style", "code", "samp", "kbd"};
-/* A bare word in square brackets is as often prose, as in "[sic]". */
-static const char *const bbcode_names[] = {"b",       "i",     "u",     "s",    "url",   "img",
-                                           "code",    "list",  "quote", "left", "right", "center",
-                                           "spoiler", "table", "tr",    "td",   "sub",   "sup"};
 
 typedef struct {
     const char *start, *end;
     /* An end tag that is missing is looked for only once, or the time would be quadratic. */
     gboolean lacks_end_tag[2][G_N_ELEMENTS(code_elements)];
+    enum { NOT_SOUGHT, NONE, SOME } end_tags[2];
 } Scan;
 
 static inline gboolean is_name_byte(char byte)
@@ -43,34 +40,50 @@ static const char *past(const char *at, const char *end, const char *mark)
     return found ? found + strlen(mark) : NULL;
 }
 
-static inline int find_name(LkText name, const char *const *names, int count)
+static int find_code_element(LkText name)
 {
-    while (count-- && !((name.data[0] | 0x20) == names[count][0] && lk_span_is(name, names[count])))
-        ;
-    return count;
+    for (int i = 0; i < (int)G_N_ELEMENTS(code_elements); i++)
+        if ((name.data[0] | 0x20) == code_elements[i][0] && lk_span_is(name, code_elements[i]))
+            return i;
+    return -1;
 }
 
-/* Bare words are attributes only beside a value, so "a<b and c>d" has no tag. A tag with a value
- * may be cut off by the end of the text. */
-static const char *end_of_attributes(const char *at, const char *end, char opener, int bare_words)
+static gboolean has_end_tags(Scan *scan, char opener)
 {
-    gboolean has_value = FALSE, in_value = FALSE;
+    gboolean is_html = opener == '<';
+    if (scan->end_tags[is_html] == NOT_SOUGHT)
+        scan->end_tags[is_html] = past(scan->start, scan->end, is_html ? "</" : "[/") ? SOME : NONE;
+    return scan->end_tags[is_html] == SOME;
+}
+
+/* A tag with a value may be cut off by the end of the text. One with none counts only where there
+ * are end tags, or if it is short and in angle brackets: "[sic]" and "a<b and c>d" are prose. */
+static const char *end_of_attributes(Scan *scan, const char *at, char opener)
+{
+    const char *end = scan->end;
+    int bare_words = 0;
+    gboolean has_value = FALSE;
     for (char closer = opener == '<' ? '>' : ']'; at < end; at++) {
         if (is_name_byte(*at) || *at == '/')
             continue;
-        if (*at == closer)
-            return has_value || bare_words >= 0 ? at + 1 : NULL;
+        if (*at == closer) {
+            gboolean is_short = opener == '<' && bare_words <= 1;
+            return has_value || is_short ||
+                           (has_end_tags(scan, opener) && (opener == '<' || !bare_words))
+                       ? at + 1
+                       : NULL;
+        }
         if (*at == opener)
             return NULL;
         if (*at == '=') {
             const char *value = skip_spaces(at + 1, end);
-            has_value = in_value = TRUE;
+            has_value = TRUE;
             if (value < end && (*value == '"' || *value == '\'') &&
                 (at = find_byte(value + 1, end, *value)) >= end - 1)
                 return end;
         } else if (lk_is_space_byte(*at)) {
-            bare_words -= at + 1 < end && g_ascii_isalpha(at[1]);
-        } else if (!in_value && *at != '@') {
+            bare_words += at + 1 < end && g_ascii_isalpha(at[1]);
+        } else if (!has_value && *at != '@') {
             return NULL;
         }
     }
@@ -101,13 +114,10 @@ static const char *end_of_tag(Scan *scan, const char *at)
         return NULL;
     for (at = name.data; at < scan->end && is_name_byte(*at); at++)
         name.length++;
-    const char *after = end_of_attributes(at, scan->end, opener, opener == '<');
+    const char *after = end_of_attributes(scan, at, opener);
     if (!after || closes)
         return after;
-    if (opener == '[' && after == at + 1 &&
-        find_name(name, bbcode_names, G_N_ELEMENTS(bbcode_names)) < 0)
-        return NULL;
-    int element = find_name(name, code_elements, G_N_ELEMENTS(code_elements));
+    int element = find_code_element(name);
     return element < 0 || after[-2] == '/' ? after : end_of_element(scan, after, opener, element);
 }
 
@@ -141,11 +151,11 @@ static const char *end_of_backticks(const Scan *scan, const char *at)
         gboolean is_tex_quote = after && strlen(fence) == 2 && past(at, after, "''");
         return is_tex_quote ? NULL : after;
     }
-    if (rest.length < 3 || !g_ascii_isgraph(at[1]) || at[1] == ')' ||
+    if (rest.length < 3 || !g_ascii_isprint(at[1]) || at[1] == ')' ||
         lk_follows_spaced_letter(scan->start, at))
         return NULL;
     const char *closer = find_byte(at + 1, scan->end, '`');
-    if (closer == scan->end || closer[-1] == '(' || closer[-1] == ' ' ||
+    if (closer == scan->end || closer[-1] == '(' || (closer[-1] == ' ') != (at[1] == ' ') ||
         lk_span_has(lk_span_between(at, closer), '\n'))
         return NULL;
     return closer + 1 < scan->end && g_ascii_isalpha(closer[1]) ? NULL : closer + 1;
@@ -172,7 +182,7 @@ void lk_find_prose(LkText text, GArray *spans)
 {
     if (!text.length)
         return;
-    Scan scan = {text.data, lk_span_end(text), {{FALSE}}};
+    Scan scan = {.start = text.data, .end = lk_span_end(text)};
     const char *kept = scan.start, *at = kept, *end = scan.end;
     const char *bracket = find_byte(at, end, '['), *backtick = find_byte(at, end, '`');
     for (;;) {

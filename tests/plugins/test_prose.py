@@ -34,6 +34,7 @@ def test_markup_and_code_go(prose):
         ("Die Marke <script> lädt nichts", "Die Marke lädt nichts"),
         ('[QUOTE="Ann Lee"][b]Nej[/b][/QUOTE] [code]print it[/code]tack', "Nej tack"),
         ("Usa `git pull` o <code>git fetch</code>\n```sh\nls `pwd`\n```\nya", "Usa o ya"),
+        ("[tt]Ei[/tt] <video controls muted loop></video> ` git pull ` käy", "Ei käy"),
         ("用`git pull`更新", "用 更新"),
     ]:
         assert prose(text) == expected
@@ -70,7 +71,9 @@ def test_machine_strings_go(prose):
 
 
 def test_faces_lose_their_letters(prose):
-    faces = "(ノಠ益ಠ)ノ彡┻━┻ ʕ•ᴥ•ʔ ಠ_ಠ ᕕ( ᐛ )ᕗ (づ｡◕‿◕｡)づ o_O T_T ;p :DDD XD ≧ω≦ （ｏ＾ω＾ｏ）"
+    faces = (
+        "(ノಠ益ಠ)ノ彡┻━┻ ʕ•ᴥ•ʔ ಠ_ಠ ᕕ( ᐛ )ᕗ (づ｡◕‿◕｡)づ o_O T_T ;p :DDD XD ≧ω≦ (ΦωΦ) （ｏ＾ω＾ｏ）"
+    )
     for face in faces.replace("( ᐛ )", "(ᐛ)").split() + ["ᕕ( ᐛ )ᕗ"]:
         assert letters(prose(f"y danke {face} à toi")) == "ydankeàtoi"
     assert letters(prose("(´・ω・`) bonjour (´・ω・`) 1 好(^_^)")) == "bonjour好"
@@ -78,6 +81,7 @@ def test_faces_lose_their_letters(prose):
 
 def test_hashtags_count_only_beside_little_else(prose):
     assert prose("Bom dia #sun#beach #photo_of_the_day") == "Bom dia"
+    assert prose("Bom dia#sun ＃beach") == "Bom dia"
     assert prose("#旅行#今天天气很好") == "#今天天气很好"
     assert prose("ok @someone www.example.org #GutenMorgen") == (
         "ok @someone www.example.org #Guten Morgen"
@@ -89,6 +93,7 @@ def test_disguised_letters_are_plain(prose):
         ("ⓗⓞⓛⓐ 🄷🄾🄻🄰 🅗🅞🅛🅐", "hola HOLA HOLA"),
         ("ʜɪ ғʀɪᴇɴᴅs", "hi friends"),
         ("".join(f"{letter}\u0336" for letter in "не так"), "не так"),
+        ("o\u0353\u033dl\u0301\u0322\u0349a\u0305", "ola"),
         ("\ufeffo\u200bl\u2060á\u200cl\xadá", "olálá"),
         ("sеnd а сору tο mе", "send a copy to me"),
         ("мoлoкo c caxapoм", "молоко с сахаром"),
@@ -98,7 +103,7 @@ def test_disguised_letters_are_plain(prose):
 
 
 def test_clean_words_are_kept_among_any_clutter(prose):
-    clutter = ["<b>", "</i>", "<!-- no -->", "[b]", "`no`", "#no", "(^ω^)", "0xbeef", "&nbsp;"]
+    clutter = ["<b>", "</i>", "<!-- no -->", "[/b]", "`no`", "#no", "(^ω^)", "0xbeef", "&nbsp;"]
     generator = random.Random(1)
     words = generator.choices(["straße", "дом", "家族", "niño"], k=300)
     text = " ".join(f"{word}, {generator.choice(clutter)}" for word in words)

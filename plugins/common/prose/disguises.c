@@ -3,7 +3,10 @@
 
 #include <stdlib.h>
 
-enum { ZERO_WIDTH_SPACE = 0x200B, FIRST_STROKE = 0x332, LAST_STROKE = 0x33F };
+enum { ZERO_WIDTH_SPACE = 0x200B };
+/* Spellings have little use for the overline, or for the marks from the underline on. */
+enum { FIRST_MARK = 0x300, OVERLINE = 0x305, UNDERLINE = 0x332, LAST_MARK = 0x36F };
+enum { MOST_ACCENTS = 2 };
 /* From Hebrew on, scripts need their joiners. */
 enum { FIRST_JOINING = 0x590 };
 
@@ -42,23 +45,49 @@ const char *read_styled_letters(Edit *edit, const char *at)
     return edit->end;
 }
 
+static gboolean is_mark(uint32_t code)
+{
+    return code >= FIRST_MARK && code <= LAST_MARK;
+}
+
 static gboolean is_stroke(uint32_t code)
 {
-    return code >= FIRST_STROKE && code <= LAST_STROKE;
+    return code == OVERLINE || (code >= UNDERLINE && code <= LAST_MARK);
 }
 
-/* A stroke on two characters in a row is decoration, and then so are all that follow. */
-static gboolean is_decoration(Edit *edit, Character mark)
+typedef struct {
+    const char *end;
+    size_t count, strokes;
+} Marks;
+
+static Marks read_marks(const Edit *edit, const char *at)
 {
-    if (!edit->memory)
-        edit->memory = character_at(edit, character_at(edit, mark.end).end).code == mark.code;
-    return edit->memory != 0;
+    Marks marks = {.end = at};
+    for (Character next; is_mark((next = character_at(edit, marks.end)).code); marks.count++) {
+        marks.strokes += is_stroke(next.code);
+        marks.end = next.end;
+    }
+    return marks;
 }
 
-static gboolean is_needless(Edit *edit, Character character)
+/* Strokes on two characters in a row are decoration, and then so are all that follow. In a heap of
+ * marks the accents are decoration too. */
+static const char *drop_strokes(Edit *edit, const char *at)
 {
-    if (is_stroke(character.code))
-        return is_decoration(edit, character);
+    while (at > edit->settled && is_mark(character_before(edit, at).code))
+        at = character_before(edit, at).start;
+    Marks marks = read_marks(edit, at);
+    edit->memory |= marks.strokes && read_marks(edit, character_at(edit, marks.end).end).strokes;
+    for (Character mark; edit->memory && at < marks.end; at = mark.end) {
+        mark = character_at(edit, at);
+        if (is_stroke(mark.code) || marks.count > MOST_ACCENTS)
+            edit_replace(edit, mark.start, mark.end, 0);
+    }
+    return marks.end;
+}
+
+static gboolean is_needless(const Edit *edit, Character character)
+{
     if (g_unichar_type(character.code) != G_UNICODE_FORMAT)
         return FALSE;
     uint32_t before = character_before(edit, character.start).code;
@@ -74,6 +103,8 @@ const char *drop_invisible(Edit *edit, const char *at)
     Character character = character_at(edit, start);
     if (character.end <= at)
         return at + 1;
+    if (is_mark(character.code))
+        return drop_strokes(edit, character.start);
     if (is_needless(edit, character))
         edit_replace(edit, character.start, character.end, 0);
     return character.end;

@@ -101,14 +101,31 @@ const char *drop_laugh(Edit *edit, const char *at)
     return end;
 }
 
+/* Two capitals or raised letters around another, as in "(ToT)" and "(ΦωΦ)". Returns their end. */
+static const char *end_of_eyes(const Edit *edit, const char *at)
+{
+    Character left = character_at(edit, at), mouth = character_at(edit, left.end);
+    Character right = character_at(edit, mouth.end);
+    gboolean are_eyes = left.code == right.code && is_letter(left.code) &&
+                        g_unichar_islower(mouth.code) && !g_unichar_islower(left.code) &&
+                        !is_letter(character_at(edit, right.end).code);
+    return are_eyes ? right.end : at;
+}
+
 const char *drop_face(Edit *edit, const char *at)
 {
-    if (*at == '<' || *at == '[' || is_letter(character_at(edit, at).code)) /* false suspects */
+    Character anchor = character_at(edit, at);
+    if (*at == '<' || *at == '[' || is_letter(anchor.code)) /* false suspects */
         return at + 1;
     if (is_one_of(*at, ":;=") && is_letter(character_before(edit, at).code)) /* "USA:s" */
         return at + 1;
+    const char *eyes = is_bracket(anchor.code) ? end_of_eyes(edit, anchor.end) : anchor.end;
+    if (eyes > anchor.end) {
+        edit_replace(edit, anchor.end, eyes, 0);
+        return eyes;
+    }
     Face face = find_face(edit, at);
-    if (face.features > 1 || !is_bracket(character_at(edit, at).code))
+    if (face.features > 1 || !is_bracket(anchor.code))
         for (Character next = {.end = face.start}; next.end < face.end;) {
             next = character_at(edit, next.end);
             if (is_letter(next.code))

@@ -73,13 +73,15 @@ def read_prototypes(confusables: Path) -> dict[int, str]:
 
 
 def is_usual(letter: str, alphabet: str) -> bool:
-    """Latin has a phonetic twin of nearly every letter, which nobody would mistake."""
+    """Latin and Greek have phonetic and archaic letters, into which no word should be turned."""
     base = unicodedata.normalize("NFD", letter)[0].lower()
+    if alphabet == "GREEK":
+        return "α" <= base <= "ω"
     return alphabet != "LATIN" or base.isascii() or base in "æəɛ"
 
 
 def write_look_alikes(confusables: Path) -> None:
-    prototypes = read_prototypes(confusables)
+    prototypes = read_prototypes(confusables) | dict.fromkeys(map(ord, "кκ"), "k")
     letters: dict[str, tuple[str, str, bool]] = {}
     alikes: dict[tuple[str, bool], dict[str, int]] = defaultdict(dict)
     for letter in map(chr, range(END_OF_ALPHABETS)):

@@ -1,6 +1,11 @@
 /* Hashtags, which are often in English whatever the language of their post. */
 #include "edit.h"
 
+static gboolean is_hash(uint32_t code)
+{
+    return code == '#' || code == 0xFF03;
+}
+
 static gboolean is_in_hashtag(uint32_t code)
 {
     return code == '_' || g_unichar_isalnum(code) || g_unichar_ismark(code);
@@ -9,14 +14,12 @@ static gboolean is_in_hashtag(uint32_t code)
 /* `at` itself if no hashtag starts there, as in "C#", "#1" and "example.org/#top". */
 static const char *end_of_hashtag(const Edit *edit, const char *at)
 {
-    Character next = character_at(edit, at + 1);
+    Character sign = character_at(edit, at), next = character_at(edit, sign.end);
     uint32_t before = character_before(edit, at).code;
     gboolean is_chained = edit->memory && at == edit->settled;
     /* In Chinese a second sign closes the topic. */
-    if (*at != '#')
-        return at;
-    if (is_chained ? lk_is_unspaced(next.code)
-                   : before == '/' || g_ascii_isalnum(MIN(before, 0x7F)))
+    if (!is_hash(sign.code) ||
+        (is_chained ? lk_is_unspaced(next.code) : before == '/' || before - 'A' < 26))
         return at;
     gboolean has_letter = FALSE;
     for (; is_in_hashtag(next.code); next = character_at(edit, next.end))
@@ -36,9 +39,9 @@ const char *drop_hashtag(Edit *edit, const char *at)
 /* "#GutenMorgen" is two words. */
 const char *split_hashtag(Edit *edit, const char *at)
 {
-    if (*at != '#')
-        return at + 1;
     Character before = character_at(edit, at);
+    if (!is_hash(before.code))
+        return before.end;
     for (Character next; is_in_hashtag((next = character_at(edit, before.end)).code); before = next)
         if (g_unichar_islower(before.code) && g_unichar_isupper(next.code))
             edit_replace(edit, next.start, next.start, ' ');

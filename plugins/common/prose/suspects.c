@@ -27,7 +27,7 @@ static const struct {
     {INVISIBLE, {"\x80", "\x8C\x8D", LETTER}},         /* the ends of the joiners */
     {INVISIBLE, {"\xE2\xEF", "\x81\xBB", "\xA0\xBF"}}, /* word joiner, byte order mark */
     {INVISIBLE, {"\xC2", "\xAD"}},                     /* the soft hyphen */
-    {INVISIBLE, {"\xCC", "\xB2\xB3\xB4\xB5\xB6\xB7\xB8\xBD\xBE\xBF"}}, /* strokes */
+    {INVISIBLE, {"\xCC\xCD", "\x85\x89\x8A\x8B\x8C\x8F\x93\xA4\xB2\xB6\xB7\xB8\xBD\xBE"}}, /* strokes */
     {STYLED, {"\xE1\xE2", "\xB4\x92\x93"}},     /* small capitals, circled letters */
     {STYLED, {"\xF0", "\x9F", "\x84\x85\x86"}}, /* squared letters */
     {LOOK_ALIKE, {LETTER, GREEK}},
@@ -43,7 +43,7 @@ static const struct {
     {FACE, {":=", "-"}},
     {FACE, {"\xE2", "\x88\x89\x8A\x94\x95\x96\x97"}}, /* operators, boxes and shapes */
     {FACE, {"\xE2", "\x80", "\xA2"}},                 /* the bullet */
-    {FACE, {"\xEF", "\xBC", "\x88"}},                 /* the wide bracket */
+    {FACE | HASHTAG, {"\xEF", "\xBC", "\x88\x83"}},   /* the wide ( and # */
 };
 
 /* Each entry has a bit for each sign of its group that allows this half at this place. A row is
