@@ -125,7 +125,8 @@ typedef struct {
 } LkWordBatch;
 
 LK_API LkWordBatch *lk_word_batch_new(void);
-/* Replaces the words with those that lk_split_words() finds in `texts`, and borrows their bytes. */
+/* Replaces the words with those that lk_split_words() finds in the prose of `texts`, and borrows
+ * their bytes. A character reference counts as its character. */
 LK_API void lk_word_batch_split(LkWordBatch *words, const LkBatch *texts);
 LK_API void lk_word_batch_free(LkWordBatch *words);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkWordBatch, lk_word_batch_free)

@@ -93,7 +93,7 @@ def test_disguised_letters_are_plain(prose):
         ("ⓗⓞⓛⓐ 🄷🄾🄻🄰 🅗🅞🅛🅐", "hola HOLA HOLA"),
         ("ʜɪ ғʀɪᴇɴᴅs", "hi friends"),
         ("".join(f"{letter}\u0336" for letter in "не так"), "не так"),
-        ("o\u0353\u033dl\u0301\u0322\u0349a\u0305", "ola"),
+        ("o\u0353\u033dl\u0316\u0317\u0349a\u0305", "ola"),
         ("\ufeffo\u200bl\u2060á\u200cl\xadá", "olálá"),
         ("sеnd а сору tο mе", "send a copy to me"),
         ("мoлoкo c caxapoм", "молоко с сахаром"),

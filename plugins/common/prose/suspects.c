@@ -27,7 +27,8 @@ static const struct {
     {INVISIBLE, {"\x80", "\x8C\x8D", LETTER}},         /* the ends of the joiners */
     {INVISIBLE, {"\xE2\xEF", "\x81\xBB", "\xA0\xBF"}}, /* word joiner, byte order mark */
     {INVISIBLE, {"\xC2", "\xAD"}},                     /* the soft hyphen */
-    {INVISIBLE, {"\xCC\xCD", "\x85\x89\x8A\x8B\x8C\x8F\x93\xA4\xB2\xB6\xB7\xB8\xBD\xBE"}}, /* strokes */
+    {INVISIBLE,
+     {"\xCC\xCD", "\x85\x89\x8A\x8B\x8C\x8F\x93\xA4\xB2\xB6\xB7\xB8\xBD\xBE"}}, /* strokes */
     {STYLED, {"\xE1\xE2", "\xB4\x92\x93"}},     /* small capitals, circled letters */
     {STYLED, {"\xF0", "\x9F", "\x84\x85\x86"}}, /* squared letters */
     {LOOK_ALIKE, {LETTER, GREEK}},
