@@ -56,8 +56,15 @@ static gboolean has_end_tags(Scan *scan, char opener)
     return scan->end_tags[is_html] == SOME;
 }
 
-/* A tag with a value may be cut off by the end of the text. One with none counts only where there
- * are end tags, or if it is short and in angle brackets: "[sic]" and "a<b and c>d" are prose. */
+/* Without end tags to vouch for them, "[sic]" and "a<b and c>d" are prose. */
+static gboolean is_bare_tag(Scan *scan, char opener, int attributes)
+{
+    if (opener == '<')
+        return attributes <= 1 || has_end_tags(scan, opener);
+    return attributes == 0 && has_end_tags(scan, opener);
+}
+
+/* The end of the text may cut a quoted value short. */
 static const char *end_of_attributes(Scan *scan, const char *at, char opener)
 {
     const char *end = scan->end;
@@ -66,13 +73,8 @@ static const char *end_of_attributes(Scan *scan, const char *at, char opener)
     for (char closer = opener == '<' ? '>' : ']'; at < end; at++) {
         if (is_name_byte(*at) || *at == '/')
             continue;
-        if (*at == closer) {
-            gboolean is_short = opener == '<' && bare_words <= 1;
-            return has_value || is_short ||
-                           (has_end_tags(scan, opener) && (opener == '<' || !bare_words))
-                       ? at + 1
-                       : NULL;
-        }
+        if (*at == closer)
+            return has_value || is_bare_tag(scan, opener, bare_words) ? at + 1 : NULL;
         if (*at == opener)
             return NULL;
         if (*at == '=') {
@@ -102,7 +104,11 @@ static const char *end_of_element(Scan *scan, const char *at, char opener, int e
             return tag + length;
     }
     /* Either the page was cut short, or a sentence speaks of the <script> tag. */
-    return scan->end - at > 1 && !(at[0] == ' ' && g_ascii_isalpha(at[1])) ? scan->end : at;
+    if (scan->end - at < 2)
+        return at;
+    gboolean is_spaced = *at == ' ',
+             goes_on = (guchar)at[is_spaced] >= 0x80 || *at == ',' || *at == '?';
+    return goes_on || (is_spaced && g_ascii_isalpha(at[1])) ? at : scan->end;
 }
 
 static const char *end_of_tag(Scan *scan, const char *at)

@@ -31,6 +31,7 @@ def test_markup_and_code_go(prose):
         ("&lt;p class=&quot;lead&quot;&gt;P&amp;auml;iv&amp;auml;&lt;/p&gt;", "Päivä"),
         ('Hola <a href="https://example.org/cut/sho', "Hola"),
         ("Hola <script>var cut = short(", "Hola"),
+        ("Тег <style> не нужен", "Тег не нужен"),
         ("Die Marke <script> lädt nichts", "Die Marke lädt nichts"),
         ('[QUOTE="Ann Lee"][b]Nej[/b][/QUOTE] [code]print it[/code]tack', "Nej tack"),
         ("Usa `git pull` o <code>git fetch</code>\n```sh\nls `pwd`\n```\nya", "Usa o ya"),
