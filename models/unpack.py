@@ -1,7 +1,8 @@
 """Unpacks the ready model's sources into a file per source and language.
 
 Usage: unpack.py CORPUS FOLDER. It needs tar, zstd, ICU's uconv and the Python package msgpack.
-FOLDER/README.tsv, which training passes over, says what is known of each language.
+FOLDER/README.tsv, which training passes over, says what is known of each language, and
+FOLDER/.popularity.tsv has each one's prior.
 """
 
 import csv
@@ -15,6 +16,9 @@ import msgpack
 
 # A small language whose vocabulary is this close to a larger one's cannot be told from it.
 INSEPARABLE_SIMILARITY = 0.8
+# A language with fewer distinct words is left out.
+LEAST_WORDS = 100
+CHINESE = ("zh", "yue", "wuu", "gan", "hak", "hsn", "nan", "cdo", "cpx", "lzh")
 # Round figures, where LinguaMeta has none or has that of a larger relative.
 SPEAKERS = {
     **{"aeb": 12_000_000, "afb": 10_000_000, "apc": 40_000_000, "ars": 15_000_000},
@@ -45,11 +49,12 @@ def convert_wordfreq(packed: Path, folder: Path) -> None:
                 table.writelines(f"{word}\t{count}\n" for word in words if word.isprintable())
 
 
-def add_traditional_chinese(simplified: Path) -> None:
-    """wordfreq's Chinese is all simplified, which would leave traditional text to Cantonese."""
-    traditional = simplified.with_name("zh.traditional.tsv")
-    convert = ["uconv", "-f", "utf-8", "-t", "utf-8", "-x", "Hans-Hant"]
-    subprocess.run([*convert, "-o", traditional, simplified], check=True)
+def write_both_forms(path: Path) -> None:
+    """Gives a Chinese file in simplified and in traditional characters, so that the kind of
+    characters says nothing about the language."""
+    convert = ["uconv", "-f", "utf-8", "-t", "utf-8", "-x"]
+    forms = [subprocess.check_output([*convert, form, path]) for form in ("Hant-Hans", "Hans-Hant")]
+    path.write_bytes(b"".join(forms))
 
 
 def files_by_language(folder: Path, merged_codes: list[Row]) -> dict[str, list[Path]]:
@@ -86,20 +91,37 @@ def count_distinct_words(paths: list[Path]) -> int:
     return sum(not word.isdigit() for word in words)
 
 
+def popularity(language: Row) -> float:
+    """Beside a language with plenty of text, which weighs 1."""
+    if language["data"] == "rich":
+        return 1
+    return min(max(int(language["speakers"] or 0) / 1e7, 0.003), 0.4)
+
+
 def choose_languages(corpus: Path, folder: Path) -> None:
     languages = {row["tag"]: row for row in read_table(corpus / "languages.tsv")}
     for tag, speakers in SPEAKERS.items():
         languages[tag]["speakers"] = str(speakers)
     files = files_by_language(folder, read_table(corpus / "merged-codes.tsv"))
-    for tag in pair_twins(languages, read_table(corpus / "twins.tsv")):
-        for path in files.pop(tag):
-            path.unlink()
+    left_out = pair_twins(languages, read_table(corpus / "twins.tsv"))
+    kept = []
+    for tag, paths in sorted(files.items()):
+        words = count_distinct_words(paths)
+        if tag in left_out or words < LEAST_WORDS:
+            for path in paths:
+                path.unlink()
+            continue
+        kept.append(languages[tag] | {"words": str(words)})
+        if tag in CHINESE:
+            for path in paths:
+                write_both_forms(path)
     columns = ["tag", "name", "scripts", "speakers", "data", "words", "twins"]
     with (folder / "README.tsv").open("w", encoding="utf-8") as table:
         print(*columns, sep="\t", file=table)
-        for tag, paths in sorted(files.items()):
-            row = languages[tag] | {"words": str(count_distinct_words(paths))}
+        for row in kept:
             print(*(row.get(column, "") for column in columns), sep="\t", file=table)
+    rows = (f"{row['tag']}\t{popularity(row):.3g}\n" for row in kept)
+    (folder / ".popularity.tsv").write_text("".join(rows))
 
 
 def main(corpus: Path, folder: Path) -> None:
@@ -109,7 +131,9 @@ def main(corpus: Path, folder: Path) -> None:
         extract(corpus / f"{archive}.tar.zst", folder)
     for packed in sorted((corpus / "wordfreq").glob("*.msgpack.gz")):
         convert_wordfreq(packed, wordfreq)
-    add_traditional_chinese(wordfreq / "zh.tsv")
+    # Each is full of the other's words, and of Croatian.
+    for tag in ("bs", "sr"):
+        (folder / "counts" / "subtitles" / f"{tag}.tsv").unlink()
     choose_languages(corpus, folder)
 
 

@@ -162,10 +162,59 @@ def test_lexicon_keeps_to_its_size_and_keeps_the_common_words(lidkit):
     assert labels(lidkit, words["x"][:500] + words["y"][:500]) == ["x"] * 500 + ["y"] * 500
 
 
-def test_lexicon_refuses_too_many_labels_in_one_script(lidkit):
-    lidkit.write("many.tsv", "label\ttext\n" + "".join(f"l{n}\tsome words\n" for n in range(255)))
-    lidkit.write("model.ini", "[data]\ntrain = many.tsv\n[classifier it]\nplugin = lexicon")
-    assert "at most 254" in lidkit.error("train", "model.ini", "-o", "model.lidkit")
+def invent_languages(count, seed=1):
+    """For each label, words in an alphabet that all share."""
+    generator = random.Random(seed)
+    return {
+        f"l{n}": ["".join(generator.choices("abcdefghijklmnop", k=7)) for _ in range(30)]
+        for n in range(count)
+    }
+
+
+def write_languages(lidkit, name, languages):
+    rows = "".join(f"{label}\t{' '.join(words)}\n" for label, words in languages.items())
+    lidkit.write(name, "label\ttext\n" + rows)
+
+
+def tags(lidkit, text):
+    lines = lidkit("tag", "-m", "model.lidkit", stdin=text).split("\n")
+    return [line.split("\t")[1] for line in lines if line]
+
+
+@pytest.mark.parametrize("dense", [1, 40, 254])
+def test_lexicon_takes_many_labels_in_one_script(lidkit, dense):
+    languages = invent_languages(400)
+    write_languages(lidkit, "many.tsv", languages)
+    train(lidkit, f"plugin = lexicon\ndense_labels = {dense}\norder = 2", data="many.tsv")
+    texts = [" ".join(words[:4]) for words in languages.values()]
+    assert labels(lidkit, texts) == list(languages)
+    assert labels(lidkit, texts[-2:], "--languages", "l398,l399") == ["l398", "l399"]
+    mixed = " ".join(languages["l399"][:5] + languages["l350"][:4])
+    assert tags(lidkit, mixed) == ["l399"] * 5 + ["l350"] * 4
+
+
+def test_only_an_open_set_doubts_a_label_that_is_left_out(lidkit):
+    languages = invent_languages(2)
+    strange = " ".join(languages["l1"])
+    write_languages(lidkit, "two.tsv", languages)
+    totals = []
+    for is_open in ("false", "true"):
+        train(lidkit, f"plugin = lexicon\nopen_set = {is_open}", data="two.tsv")
+        known, unknown = confidences(lidkit, [" ".join(languages["l0"]), strange], "--languages=l0")
+        assert known["l0"] > 0.95
+        totals.append(sum(unknown.values()))
+    assert totals[0] == 1
+    assert totals[1] < 0.1
+
+
+def test_popularity_may_come_from_a_file(lidkit):
+    lidkit.write("lists/a.tsv", "same\t1\nwords\t1\n")
+    lidkit.write("lists/b.tsv", "same\t1\nwords\t1\n")
+    lidkit.write("weights.txt", "\ufeffb\t4\r\nc\t9\r\n")
+    train(lidkit, "plugin = lexicon\npopularity_files = weights.txt\nloan_share = 0")
+    assert confidences(lidkit, ["same"])[0]["b"] == pytest.approx(0.8, abs=0.03)
+    lidkit.write("weights.txt", "a\t1\nb 4\n")
+    assert "weights.txt:2" in lidkit.error("train", "model.ini", "-o", "model.lidkit")
 
 
 def test_the_query_example_gains_from_mixing_and_from_dropping_names(lidkit):

@@ -1,48 +1,40 @@
 /* Labels texts. Short ones go in groups, so that their look-ups wait for memory together. */
-#include "evidence.h"
+#include "contest.h"
 
 enum { GROUP_WORDS = 128, GROUP_TEXTS = 32 };
 
-/* Asks for every word's bucket before it reads the first. */
-KERNEL void look_up_words(const Lexicon *lexicon, Workspace *space)
-{
-    const Table table = lexicon->words;
-    size_t count = space->words.count;
-    for (size_t i = 0; i < count; i++) {
-        const Word *word = &space->words.list[i];
-        if (lexicon->scripts[word->script].count > 1) {
-            space->hashes[i] = words_hash(&space->words, word);
-            table_prefetch(&table, space->hashes[i]);
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        Entry entry = {0};
-        if (lexicon->scripts[space->words.list[i].script].count > 1) {
-            entry = table_find(&table, space->hashes[i]);
-            prefetch_row(&table, entry.row);
-        }
-        space->entries[i] = entry;
-    }
-}
-
 /* For a text that is one stretch, as most are. */
-KERNEL void answer_stretch(const Lexicon *lexicon, const Workspace *space, const Stretch *stretch,
+KERNEL void answer_stretch(const Lexicon *lexicon, Workspace *space, const Stretch *stretch,
                            Answer *answer)
 {
-    int16_t sums[MOST_LANES];
-    float logits[MOST_LANES];
     const Script *lanes = stretch->lanes;
-    unsigned best = lanes->count > 1 ? score_stretch(lexicon, space, stretch, sums, logits) : 0;
-    if (!names_language(lanes, stretch->biases, best))
+    if (!has_tables(lanes)) {
+        if (lanes->count == 0 || stretch->biases[0] == EXCLUDED)
+            return;
+        *answer = (Answer){(int32_t)lanes->varieties->label, 1, answer->row};
+        if (answer->row)
+            answer->row[answer->label] = 1;
         return;
-    answer->label = (int32_t)lanes->varieties[best].label;
-    if (lanes->count > 1)
-        answer->confidence = soften(
-            lanes, logits, best, caution(lanes->varieties->script, stretch->end - stretch->first));
-    else
-        answer->confidence = logits[0] = 1;
+    }
+    int16_t sums[MOST_LANES];
+    Contest contest;
+    contest.lanes = lanes;
+    contest.word_count = stretch->end - stretch->first;
+    contest.best = score_stretch(lexicon, space, stretch, sums, contest.logits);
+    contest.outsider = EXCLUDED;
+    if (space->restricted && lexicon->open_set) {
+        float evidence[MOST_LANES], scale = nats_per_step(lexicon);
+        for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++)
+            evidence[lane] = (float)sums[lane] * scale;
+        contest.outsider = best_outsider(space, lanes, evidence);
+    }
+    float chance = settle(lexicon, space, stretch->first, stretch->end, &contest);
+    if (contest.best == NO_LANE)
+        return;
+    answer->label = winning_label(&contest);
+    answer->confidence = chance * contest.probability;
     if (answer->row)
-        add_to_row(lanes, logits, answer->confidence, answer->row);
+        add_to_row(&contest, 1, answer->row);
 }
 
 typedef struct {
@@ -61,20 +53,8 @@ KERNEL Answer begin_answer(const Detection *detection, size_t item)
                             detection->out->labels->count * sizeof *answer.row);
     if (detection->batch->hints || detection->space->hinted != LK_NO_LABEL)
         set_hint(detection->lexicon, detection->space,
-                 item_hint_label(detection->out->labels, detection->batch, item));
+                 item_hint_label(detection->lexicon, detection->batch, item));
     return answer;
-}
-
-/* The words' mean frequency band from 0 to 1, or 0 unless all are known. */
-static float familiarity(const Entry *entries, size_t first, size_t end)
-{
-    unsigned sum = 0;
-    for (size_t i = first; i < end; i++) {
-        if (!entries[i].band)
-            return 0;
-        sum += entries[i].band;
-    }
-    return sum ? (float)sum / (float)(RAREST_DECADE * (end - first)) : 0;
 }
 
 KERNEL void end_answer(const Detection *detection, size_t item, const Answer *answer)
@@ -83,20 +63,61 @@ KERNEL void end_answer(const Detection *detection, size_t item, const Answer *an
     detection->out->confidences[item] = answer->confidence;
 }
 
-LK_VECTORIZED static void detect_long_text(const Detection *detection, size_t item)
+/* Into a list that has LONGEST_WORD letters for each word. */
+static inline void copy_word(Words *to, size_t place, const Words *from, size_t word)
 {
+    memcpy(to->letters + place * LONGEST_WORD, from->letters + from->list[word].start,
+           LONGEST_WORD);
+    to->list[place] = from->list[word];
+    to->list[place].start = place * LONGEST_WORD;
+}
+
+/* Copies every `stride`th word to the sample, which thins itself out when it is full. */
+static void extend_sample(Workspace *space, size_t *stride, size_t *next)
+{
+    enum { MOST = 2 * SAMPLE_WORDS + SAMPLE_WORDS / 2, THINNING = 3 };
+    Words *sample = &space->sample;
+    for (; *next < space->words.count; *next += *stride) {
+        if (sample->count == MOST) {
+            sample->count = MOST / THINNING;
+            for (size_t i = 1; i < sample->count; i++)
+                copy_word(sample, i, sample, THINNING * i);
+            for (size_t i = 1; i < sample->count; i++)
+                space->sample_discounts[i] = space->sample_discounts[THINNING * i];
+            *stride *= THINNING;
+        }
+        space->sample_discounts[sample->count] = space->discounts[*next];
+        copy_word(sample, sample->count++, &space->words, *next);
+    }
+    *next -= space->words.count;
+}
+
+LK_VECTORIZED static void detect_long_text(const Detection *detection, size_t item, LkText rest)
+{
+    const Lexicon *lexicon = detection->lexicon;
     Workspace *space = detection->space;
     Answer answer = begin_answer(detection, item);
-    LkText rest = detection->batch->texts[item];
-    while (words_next(&space->words, &detection->lexicon->alphabet, &rest)) {
-        look_up_words(detection->lexicon, space);
-        tally_words(detection->lexicon, space, 0, space->words.count);
+    size_t stride = rest.length / (SAMPLE_WORDS * 16) | 1, next = 0;
+    words_reset(&space->sample);
+    while (rest.length > 0) {
+        words_reset(&space->words);
+        read_words(lexicon, space, take_piece(&rest));
+        find_entries(lexicon, space);
+        tally_words(lexicon, space, 0, space->words.count);
+        extend_sample(space, &stride, &next);
     }
-    answer_tallies(detection->lexicon, space, &answer);
+    space->words.count = space->sample.count;
+    for (size_t i = 0; i < space->sample.count; i++) {
+        copy_word(&space->words, i, &space->sample, i);
+        space->discounts[i] = space->sample_discounts[i];
+        hash_word(lexicon, space, i);
+    }
+    find_entries(lexicon, space);
+    answer_tallies(lexicon, space, 0, space->words.count, &answer);
     end_answer(detection, item, &answer);
 }
 
-/* Labels short texts from `item` on, and returns how many. */
+/* Labels a long text, or short ones from `item` on, and returns how many. */
 LK_VECTORIZED static size_t detect_group(const Detection *detection, size_t item)
 {
     const Lexicon *lexicon = detection->lexicon;
@@ -106,17 +127,24 @@ LK_VECTORIZED static size_t detect_group(const Detection *detection, size_t item
     size_t most = MIN(GROUP_TEXTS, detection->batch->count - item);
     words_reset(&space->words);
     while (count < most && space->words.count < GROUP_WORDS &&
-           (bytes += texts[count].length) <= PIECE_BYTES) {
-        words_add(&space->words, &lexicon->alphabet, texts[count]);
+           (count == 0 || bytes + texts[count].length <= PIECE_BYTES)) {
+        LkText text = find_prose(lexicon, space, texts[count]);
+        if ((bytes += text.length) > PIECE_BYTES) {
+            if (count > 0)
+                break;
+            detect_long_text(detection, item, text);
+            return 1;
+        }
+        read_words(lexicon, space, text);
         starts[++count] = space->words.count;
     }
-    look_up_words(lexicon, space);
+    find_entries(lexicon, space);
 
     for (size_t i = 0; i < count; i++) {
         /* A lone unknown word is sure to be spelled out. */
         const Word *word = &space->words.list[starts[i]];
         if (starts[i + 1] == starts[i] + 1 && !space->entries[starts[i]].band &&
-            lexicon->scripts[word->script].count > 1)
+            has_tables(&lexicon->scripts[word->script]))
             prefetch_word_spelling(lexicon, space, word);
     }
     for (size_t i = 0; i < count; i++) {
@@ -127,7 +155,7 @@ LK_VECTORIZED static size_t detect_group(const Detection *detection, size_t item
                 answer_stretch(lexicon, space, &stretch, &answer);
             } else {
                 tally_words(lexicon, space, starts[i], starts[i + 1]);
-                answer_tallies(lexicon, space, &answer);
+                answer_tallies(lexicon, space, starts[i], starts[i + 1], &answer);
             }
         }
         end_answer(detection, item + i, &answer);
@@ -143,12 +171,8 @@ void detect_items(const Lexicon *lexicon, Workspace *space, const LkBatch *batch
 {
     set_weights(lexicon, space, weights);
     Detection detection = {lexicon, space, batch, best_only, out};
-    for (size_t item = 0; item < batch->count;) {
-        if (batch->texts[item].length > PIECE_BYTES)
-            detect_long_text(&detection, item++);
-        else
-            item += detect_group(&detection, item);
-    }
+    for (size_t item = 0; item < batch->count;)
+        item += detect_group(&detection, item);
 }
 
 void weigh_texts(const Lexicon *lexicon, Workspace *space, const LkText *texts,

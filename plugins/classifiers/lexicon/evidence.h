@@ -27,6 +27,32 @@ typedef struct {
     const float *biases;
 } Stretch;
 
+/* Looks up all the words of the workspace. */
+KERNEL void find_entries(const Lexicon *lexicon, Workspace *space)
+{
+    for (size_t i = 0, count = space->words.count; i < count; i++) {
+        const Script *lanes = &lexicon->scripts[space->words.list[i].script];
+        Entry entry = {0};
+        if (has_tables(lanes)) {
+            entry = table_find(&lanes->words, space->hashes[i]);
+            prefetch_row(&lanes->words, entry.row);
+        }
+        space->entries[i] = entry;
+    }
+}
+
+/* The words' mean frequency band from 0 to 1, or 0 unless all are known. */
+static inline float familiarity(const Entry *entries, size_t first, size_t end)
+{
+    unsigned sum = 0;
+    for (size_t i = first; i < end; i++) {
+        if (!entries[i].band)
+            return 0;
+        sum += entries[i].band;
+    }
+    return sum ? (float)sum / (float)(RAREST_DECADE * (end - first)) : 0;
+}
+
 KERNEL float nats_per_step(const Lexicon *lexicon)
 {
     return 1 / (STEPS_PER_NAT * (float)lexicon->temperature);
@@ -69,12 +95,12 @@ KERNEL gboolean is_informative(const Workspace *space, Entry entry, const Stretc
 }
 
 KERNEL void add_spelling(const Lexicon *lexicon, const Workspace *space, const Word *word,
-                         const Stretch *stretch, int16_t *restrict sums)
+                         const Stretch *stretch, unsigned shift, int16_t *restrict sums)
 {
     size_t width = whole_blocks(stretch->lanes->width);
     int16_t spelled[MOST_LANES];
-    sum_spelling(&lexicon->grams, space->words.letters + word->start, word->length, word->script,
-                 lexicon->order, width, spelled);
+    sum_spelling(&stretch->lanes->grams, space->words.letters + word->start, word->length,
+                 word->script, lexicon->order, width, spelled);
     int32_t best = INT16_MIN;
     for (size_t lane = 0; lane < width; lane++) {
         int32_t score = spelled[lane] - (stretch->biases[lane] > EXCLUDED ? 0 : UINT16_MAX);
@@ -84,14 +110,14 @@ KERNEL void add_spelling(const Lexicon *lexicon, const Workspace *space, const W
             trust = (int32_t)(SPELLING_TRUST * 256 * STEPS_PER_NAT / GRAM_STEPS_PER_NAT);
     for (size_t lane = 0; lane < width; lane++) {
         int32_t gain = cap + ((spelled[lane] - best) * trust >> 8);
-        sums[lane] = (int16_t)(sums[lane] + MAX(gain, 0));
+        sums[lane] = (int16_t)(sums[lane] + (MAX(gain, 0) >> shift));
     }
 }
 
 KERNEL void prefetch_word_spelling(const Lexicon *lexicon, const Workspace *space, const Word *word)
 {
-    prefetch_spelling(&lexicon->grams, space->words.letters + word->start, word->length,
-                      word->script, lexicon->order);
+    prefetch_spelling(&lexicon->scripts[word->script].grams, space->words.letters + word->start,
+                      word->length, word->script, lexicon->order);
 }
 
 /* A rare word's entry lists a few languages, and gives the others their mean. Its spelling spreads
@@ -101,7 +127,7 @@ KERNEL void rank_unlisted(const Lexicon *lexicon, const Workspace *space, size_t
 {
     size_t width = whole_blocks(stretch->lanes->width);
     int16_t gains[MOST_LANES] = {0};
-    add_spelling(lexicon, space, &space->words.list[word], stretch, gains);
+    add_spelling(lexicon, space, &space->words.list[word], stretch, 0, gains);
     float priors[MOST_LANES] = {0}, odds[MOST_LANES] = {0};
     for (size_t lane = 0; lane < width; lane++) {
         priors[lane] = lk_exp(stretch->biases[lane]);
@@ -125,15 +151,26 @@ KERNEL void rank_unlisted(const Lexicon *lexicon, const Workspace *space, size_t
 KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
                               const Stretch *stretch, int16_t *sums, float *logits)
 {
-    AddendStore store;
-    Addends addends = {.store = &store};
+    AddendStore store, name_store;
+    Addends addends = {.store = &store}, names = {.store = &name_store};
     const Word *words = space->words.list;
     size_t count = stretch->end - stretch->first, unknown = 0;
+    unsigned discount = 0;
     for (size_t i = stretch->first; i < stretch->end; i++) {
-        addends_take(&addends, space->entries[i]);
+        discount = MAX(discount, space->discounts[i]);
+        if (space->discounts[i])
+            addends_take(&names, space->entries[i]);
+        else
+            addends_take(&addends, space->entries[i]);
         unknown += !is_informative(space, space->entries[i], stretch);
     }
-    addends_sum(&addends, &lexicon->words, stretch->lanes->width, sums);
+    addends_sum(&addends, &stretch->lanes->words, stretch->lanes->width, sums);
+    if (names.row_count + names.cell_count) {
+        int16_t name_sums[MOST_LANES];
+        addends_sum(&names, &stretch->lanes->words, stretch->lanes->width, name_sums);
+        for (size_t lane = 0; lane < whole_blocks(stretch->lanes->width); lane++)
+            sums[lane] = (int16_t)(sums[lane] + (name_sums[lane] >> discount));
+    }
     float scale = nats_per_step(lexicon);
     gboolean few = count > 1 && count <= FEW_WORDS;
     if (unknown < count) {
@@ -149,7 +186,7 @@ KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
             prefetch_word_spelling(lexicon, space, &words[i]);
     for (size_t i = stretch->first; i < stretch->end; i++)
         if (!is_informative(space, space->entries[i], stretch))
-            add_spelling(lexicon, space, &words[i], stretch, sums);
+            add_spelling(lexicon, space, &words[i], stretch, space->discounts[i], sums);
         else if (few && space->entries[i].cell_count)
             rank_unlisted(lexicon, space, i, stretch, sums);
     return weigh_sums(sums, stretch, scale, logits);
@@ -166,47 +203,4 @@ KERNEL Stretch find_stretch(const Lexicon *lexicon, const Workspace *space, size
     while (stretch.end < end && words[stretch.end].script == words[first].script)
         stretch.end++;
     return stretch;
-}
-
-KERNEL gboolean names_language(const Script *lanes, const float *biases, unsigned lane)
-{
-    return lane < lanes->count && biases[lane] > EXCLUDED;
-}
-
-/* 2^x within 1e-5, for x from -100 to 0, in half the steps of lk_exp(). */
-KERNEL float power_of_two(float x)
-{
-    const float rounder = 12582912.0F; /* adding it leaves an integer in the low bits */
-    float shifted = x + rounder, r = x - (shifted - rounder), square = r * r;
-    float power =
-        (1 + r * 0.69312420F) + square * (0.24022649F + r * 0.05590643F + square * 0.00966637F);
-    uint32_t bits, exponent;
-    memcpy(&bits, &power, sizeof bits);
-    memcpy(&exponent, &shifted, sizeof exponent);
-    bits += exponent << 23;
-    memcpy(&power, &bits, sizeof power);
-    return power;
-}
-
-/* Turns log odds into odds against the best lane, and returns that lane's probability. Noise did
- * not win, and is left out. */
-KERNEL float soften(const Script *lanes, float *logits, unsigned best, float scale)
-{
-    enum { ONE = 1 << 22 }; /* an integer sum is the same in any order, so it can be vector code */
-    float top = logits[best];
-    scale *= (float)(1 / G_LN2);
-    int32_t sum = 0;
-    for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++) {
-        float exponent = MIN(logits[lane] - top, 0) * scale;
-        logits[lane] = exponent > -100 ? power_of_two(exponent) : 0;
-        sum += (int32_t)(logits[lane] * ONE);
-    }
-    sum -= (int32_t)(logits[lanes->count] * ONE);
-    return ONE / (float)MAX(sum, ONE);
-}
-
-KERNEL void add_to_row(const Script *lanes, const float *odds, float scale, float *row)
-{
-    for (size_t lane = 0; lane < lanes->count; lane++)
-        row[lanes->varieties[lane].label] += odds[lane] * scale;
 }

@@ -83,6 +83,12 @@ void lexicon_explain(const void *self, const LkCall *call, const LkScores *score
     weigh_texts(lexicon, call->scratch, (const LkText *)texts->data, weights, &words);
 
     int32_t rival = find_rival(lk_scores_row(scores, item), best, &words);
+    if (lexicon->profiles && rival != LK_NO_LABEL) {
+        /* Alone, few words would nominate a sparse lane. */
+        g_autofree float *pair = g_new0(float, lexicon->labels->count);
+        pair[best] = pair[rival] = 1;
+        weigh_texts(lexicon, call->scratch, (const LkText *)texts->data, pair, &words);
+    }
     g_autoptr(GArray) witnesses = g_array_new(FALSE, FALSE, sizeof(Witness));
     for (size_t word = 0; word < count; word++) {
         const float *row = lk_scores_row(&words, word);

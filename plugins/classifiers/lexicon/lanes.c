@@ -1,31 +1,39 @@
 /* What fitting and loading both work out about the languages. */
 #include "lexicon.h"
 
-size_t lay_out_scripts(Script *scripts, const Variety *varieties, size_t count)
+size_t lay_out_scripts(Script *scripts, const Variety *varieties, const Profile *profiles,
+                       size_t count)
 {
     size_t offset = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && varieties[end].script == varieties[first].script)
-            end++;
+        size_t dense = 0;
+        for (; end < count && varieties[end].script == varieties[first].script; end++)
+            dense += !profiles || profiles[end].is_dense;
         Script *lanes = &scripts[varieties[first].script];
         *lanes = (Script){.varieties = varieties + first,
-                          .count = end - first,
-                          .width = (end - first + LANE_BLOCK) / LANE_BLOCK * LANE_BLOCK,
-                          .offset = offset};
+                          .profiles = profiles ? profiles + first : NULL,
+                          .count = dense,
+                          .total = end - first,
+                          .width = (dense + LANE_BLOCK) / LANE_BLOCK * LANE_BLOCK,
+                          .offset = offset,
+                          .first = first};
         offset += lanes->width;
     }
     return offset;
 }
 
-float *weigh_popularity(const LkList *popularity, const LkLabels *labels)
+void apply_popularity(const LkList *popularity, const LkLabels *labels, float *weights)
 {
-    float *weights = g_new(float, labels->count);
-    for (size_t label = 0; label < labels->count; label++)
-        weights[label] = 1;
     for (size_t i = 0; i < popularity->count; i++) {
         int32_t label = lk_labels_find(labels, popularity->names[i]);
         if (label != LK_NO_LABEL)
             weights[label] = (float)popularity->numbers[i];
     }
-    return weights;
+}
+
+ArrayName script_array(const char *kind, unsigned script)
+{
+    ArrayName name;
+    g_snprintf(name.text, sizeof name.text, "%s %u", kind, script);
+    return name;
 }

@@ -6,6 +6,9 @@ static const LkOption options[] = {
      .help = "the most that the table may take; the words that matter least are left out",
      .type = LK_OPTION_REAL, .default_value = "30", .min = 0.1, .max = 250},
     SPELLING_OPTIONS(Lexicon, "20"),
+    {LK_FIELD(Lexicon, dense_labels),
+     .help = "how many of a script's most popular labels are scored for every text",
+     .type = LK_OPTION_INT, .default_value = "254", .min = 1, .max = MOST_DENSE_LANES},
     SOURCE_WEIGHTS_OPTION(Lexicon, source_weights),
     {LK_FIELD(Lexicon, bare_share),
      .help = "how often words in Latin letters are typed without their accents",
@@ -16,6 +19,15 @@ static const LkOption options[] = {
     {LK_FIELD(Lexicon, popularity),
      .help = "the prior when no languages are asked for: en=100, de=20; other labels weigh 1",
      .type = LK_OPTION_WEIGHTS, .min = 1e-6, .max = 1e9},
+    {LK_FIELD(Lexicon, popularity_files), .help = "more of the same, as rows of label<TAB>weight",
+     .type = LK_OPTION_PATHS},
+    {LK_FIELD(Lexicon, code_mixed),
+     .help = "labels typed in Latin letters among words of the most popular label, with the share "
+             "of their text that is: hi=0.2",
+     .type = LK_OPTION_WEIGHTS, .min = 1e-5, .max = 1},
+    {LK_FIELD(Lexicon, open_set),
+     .help = "allow for languages that the model lacks, or that are not asked for",
+     .type = LK_OPTION_BOOL, .default_value = "false"},
     {LK_FIELD(Lexicon, noise),
      .help = "the prior that a text is random letters, which get no label", .type = LK_OPTION_REAL,
      .default_value = "0", .min = 0, .max = 1},
@@ -28,71 +40,16 @@ static const LkOption options[] = {
     {0},
 };
 
-static gboolean load_varieties(Lexicon *lexicon, LkLoad *load, GError **error)
-{
-    size_t numbers;
-    const Variety *varieties = lk_load_list(load, "varieties", LK_U32, &numbers, error);
-    if (!varieties)
-        return FALSE;
-    size_t count = numbers * sizeof(uint32_t) / sizeof *varieties;
-    for (size_t i = 0; i < count; i++)
-        if (varieties[i].label >= lexicon->labels->count || varieties[i].script >= SCRIPT_COUNT ||
-            !(varieties[i].share > 1e-3F && varieties[i].share < 2) ||
-            (i > 0 && varieties[i].script < varieties[i - 1].script) ||
-            (i >= MOST_VARIETIES && varieties[i].script == varieties[i - MOST_VARIETIES].script))
-            return lk_fail(error, LK_ERROR_MODEL, "the lexicon's list of scripts is damaged");
-    lexicon->varieties = varieties;
-    lexicon->variety_count = count;
-    lexicon->lane_count = lay_out_scripts(lexicon->scripts, varieties, count);
-    return TRUE;
-}
-
-static gboolean load_table(Table *table, const char *name, LkLoad *load, GError **error)
-{
-    size_t bucket_bytes, row_bytes;
-    if (!(table->buckets = lk_load_list(load, name, LK_U8, &bucket_bytes, error)) ||
-        !(table->rows = lk_load_list(load, "rows", LK_U8, &row_bytes, error)))
-        return FALSE;
-    if (bucket_bytes < 2 * sizeof(Bucket) || bucket_bytes > UINT32_MAX || row_bytes < MOST_LANES ||
-        row_bytes > UINT32_MAX)
-        return lk_fail(error, LK_ERROR_MODEL, "the table of %s has an impossible size", name);
-    table->bucket_count = bucket_bytes / sizeof(Bucket) - 1;
-    table->last_row = row_bytes - MOST_LANES;
-    return TRUE;
-}
-
-static gboolean load(void *self, LkLoad *load, GError **error)
-{
-    Lexicon *lexicon = self;
-    lexicon->labels = load->shape->labels;
-    lexicon->popularities = weigh_popularity(&lexicon->popularity, lexicon->labels);
-    return alphabet_load(&lexicon->alphabet, load, error) && load_varieties(lexicon, load, error) &&
-           load_table(&lexicon->words, "words", load, error) &&
-           load_table(&lexicon->grams, "n-grams", load, error);
-}
-
-static void clear(void *self)
-{
-    g_free(((Lexicon *)self)->popularities);
-}
-
-static void clear_scratch(void *scratch)
-{
-    Workspace *space = scratch;
-    g_free(space->weights);
-    g_free(space->biases);
-    g_free(space->totals);
-    g_free(space->row);
-}
-
 static gboolean predict(const void *self, const LkCall *call, LkScores *out,
                         GError **error G_GNUC_UNUSED)
 {
     const Lexicon *lexicon = self;
     const LkBatch *batch = &call->input.batch;
     const float *weights = call_weights(lexicon, call);
-    if (batch->unit == LK_UNIT_WORD)
-        tag_sentences(lexicon, call->scratch, batch, weights, out);
+    if (batch->unit == LK_UNIT_WORD && !lexicon->profiles)
+        tag_among_all(lexicon, call->scratch, batch, weights, out);
+    else if (batch->unit == LK_UNIT_WORD)
+        tag_sentences(lexicon, call->scratch, batch, weights, call->best_only, out);
     else
         detect_items(lexicon, call->scratch, batch, weights, call->best_only, out);
     return TRUE;
@@ -110,22 +67,30 @@ static double count_entries(const Table *table)
 static void describe(const void *self, LkReport *out)
 {
     const Lexicon *lexicon = self;
-    lk_report_metric(out, "words", count_entries(&lexicon->words));
-    lk_report_metric(out, "ngrams", count_entries(&lexicon->grams));
+    double words = 0, grams = 0;
+    const Bucket *counted = NULL; /* scripts may share their tables */
+    for (const Script *lanes = lexicon->scripts; lanes < lexicon->scripts + SCRIPT_COUNT; lanes++)
+        if (has_tables(lanes) && lanes->words.buckets != counted) {
+            words += count_entries(&lanes->words) + (double)lanes->index.posting_count;
+            grams += count_entries(&lanes->grams);
+            counted = lanes->words.buckets;
+        }
+    lk_report_metric(out, "words", words);
+    lk_report_metric(out, "ngrams", grams);
 
     LkTable *table =
         lk_report_table(out, "Scripts", LK_TABLE_PLAIN, LK_COLUMNS("script", "count", "labels"));
     for (unsigned script = 0; script < SCRIPT_COUNT; script++) {
         const Script *lanes = &lexicon->scripts[script];
-        if (lanes->count == 0)
+        if (lanes->total == 0)
             continue;
         uint32_t code = GUINT32_TO_BE(g_unicode_script_to_iso15924((GUnicodeScript)script));
         g_autoptr(GString) names = g_string_new(NULL);
-        for (unsigned lane = 0; lane < lanes->count; lane++)
+        for (unsigned lane = 0; lane < lanes->total; lane++)
             g_string_append_printf(names, lane ? " %s" : "%s",
                                    lexicon->labels->names[lanes->varieties[lane].label]);
         lk_table_text(table, (LkText){(const char *)&code, code ? sizeof code : 0});
-        lk_table_count(table, lanes->count);
+        lk_table_count(table, lanes->total);
         lk_table_string(table, names->str);
     }
 }
@@ -134,5 +99,5 @@ LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "lexicon",
           .summary = "word frequencies backed by a character model, in one fast table",
           .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES, .options = options,
           .instance_size = sizeof(Lexicon), .scratch_size = sizeof(Workspace), .fit = lexicon_fit,
-          .load = load, .clear = clear, .clear_scratch = clear_scratch, .predict = predict,
-          .describe = describe, .explain = lexicon_explain);
+          .load = lexicon_load, .clear = lexicon_clear, .clear_scratch = workspace_clear,
+          .predict = predict, .describe = describe, .explain = lexicon_explain);

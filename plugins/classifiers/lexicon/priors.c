@@ -3,19 +3,55 @@
 
 #include <math.h>
 
-static void set_biases(const Lexicon *lexicon, Workspace *space, const Script *lanes)
+/* The chance that a text is not in one of the languages that were asked for. */
+#define OUTSIDE_CHANCE 0.002F
+
+static void set_prior(const Lexicon *lexicon, Workspace *space, size_t index, float extra)
 {
-    float *biases = space->biases + lanes->offset;
-    for (unsigned lane = 0; lane < lanes->width; lane++)
-        biases[lane] = EXCLUDED;
-    for (unsigned lane = 0; lane < lanes->count; lane++) {
-        const Variety *variety = &lanes->varieties[lane];
-        float weight = space->weights[variety->label] / space->weight_sum;
-        if (weight > 0)
-            biases[lane] = logf(weight * variety->share);
-        if (weight > 0 && lanes->count > 1 && lexicon->noise > 0)
-            biases[lanes->count] = logf((float)lexicon->noise);
+    const Variety *variety = &lexicon->varieties[index];
+    const Script *lanes = &lexicon->scripts[variety->script];
+    float bias =
+        logf((space->weights[variety->label] / space->weight_sum + extra) * variety->share);
+    if (index - lanes->first < lanes->count)
+        space->biases[lanes->offset + index - lanes->first] = bias;
+    else {
+        space->prior_votes[index] = (int16_t)lrintf(MAX(bias, -100) * VOTES_PER_NAT);
+        space->allowed[variety->script].hinted_lane = extra > 0 ? index - lanes->first + 1 : 0;
     }
+}
+
+static void set_script(const Lexicon *lexicon, Workspace *space, unsigned script,
+                       float popularity_sum)
+{
+    const Script *lanes = &lexicon->scripts[script];
+    float *biases = space->biases + lanes->offset, *outside = space->outside_biases + lanes->offset;
+    Allowed *allowed = &space->allowed[script];
+    *allowed = (Allowed){0};
+    for (unsigned lane = 0; lane < lanes->width; lane++)
+        biases[lane] = outside[lane] = EXCLUDED;
+    for (unsigned lane = 0; lane < lanes->total; lane++) {
+        const Variety *variety = &lanes->varieties[lane];
+        space->prior_votes[lanes->first + lane] = EXCLUDED_VOTES;
+        if (space->weights[variety->label] / space->weight_sum > 0) {
+            set_prior(lexicon, space, lanes->first + lane, 0);
+            if (lane < lanes->count)
+                allowed->dense_count++;
+            else if (allowed->sparse_count++ < FEW_SPARSE_LANES)
+                allowed->sparse_lanes[allowed->sparse_count - 1] = lane;
+        } else if (lane < lanes->count) {
+            outside[lane] = logf(OUTSIDE_CHANCE * variety->share *
+                                 lexicon->popularities[variety->label] / popularity_sum);
+        }
+    }
+    float dense = EXCLUDED;
+    for (unsigned lane = 0; lane < lanes->count; lane++)
+        dense = MAX(dense, biases[lane]);
+    for (unsigned i = 0; allowed->sparse_count <= FEW_SPARSE_LANES && i < allowed->sparse_count;
+         i++)
+        allowed->expects_sparse |= space->prior_votes[lanes->first + allowed->sparse_lanes[i]] >
+                                   (dense - 1) * VOTES_PER_NAT;
+    if (allowed->dense_count && has_tables(lanes) && lexicon->noise > 0)
+        biases[lanes->count] = logf((float)lexicon->noise);
 }
 
 void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
@@ -24,7 +60,9 @@ void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
     if (!space->weights) {
         space->weights = g_malloc(bytes);
         space->biases = g_new(float, lexicon->lane_count);
-        space->row = g_malloc(bytes);
+        space->outside_biases = g_new(float, lexicon->lane_count);
+        space->prior_votes = g_new(int16_t, lexicon->variety_count);
+        space->votes = g_new0(int16_t, lexicon->variety_count + 1);
         space->totals = g_new0(double, lexicon->lane_count);
     } else if (memcmp(space->weights, weights, bytes) == 0) {
         return;
@@ -33,29 +71,42 @@ void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
     space->weight_sum = 0;
     space->restricted = FALSE;
     space->hinted = LK_NO_LABEL;
+    float popularity_sum = 0;
     for (size_t label = 0; label < lexicon->labels->count; label++) {
         space->weight_sum += weights[label];
         space->restricted |= weights[label] == 0;
+        popularity_sum += lexicon->popularities[label];
     }
-    for (size_t script = 0; script < SCRIPT_COUNT; script++)
-        set_biases(lexicon, space, &lexicon->scripts[script]);
+    for (unsigned script = 0; script < SCRIPT_COUNT; script++)
+        set_script(lexicon, space, script, popularity_sum);
+}
+
+static void set_label(const Lexicon *lexicon, Workspace *space, int32_t label, float extra)
+{
+    if (label != LK_NO_LABEL)
+        for (size_t i = lexicon->label_starts[label]; i < lexicon->label_starts[label + 1]; i++)
+            set_prior(lexicon, space, lexicon->label_varieties[i], extra);
 }
 
 void set_hint(const Lexicon *lexicon, Workspace *space, int32_t label)
 {
-    if (label != LK_NO_LABEL && space->weights[label] == 0)
+    if (label != LK_NO_LABEL && !(space->weights[label] / space->weight_sum > 0))
         label = LK_NO_LABEL;
     if (label == space->hinted)
         return;
-    float odds = hint_odds(lexicon);
-    for (size_t i = 0; i < lexicon->variety_count; i++) {
-        const Variety *variety = &lexicon->varieties[i];
-        if ((int32_t)variety->label != label && (int32_t)variety->label != space->hinted)
-            continue;
-        const Script *lanes = &lexicon->scripts[variety->script];
-        float weight = space->weights[variety->label] / space->weight_sum +
-                       ((int32_t)variety->label == label ? odds : 0);
-        space->biases[lanes->offset + (variety - lanes->varieties)] = logf(weight * variety->share);
-    }
+    set_label(lexicon, space, space->hinted, 0);
+    set_label(lexicon, space, label, hint_odds(lexicon));
     space->hinted = label;
+}
+
+void workspace_clear(void *scratch)
+{
+    Workspace *space = scratch;
+    prose_clear(&space->prose);
+    g_free(space->weights);
+    g_free(space->biases);
+    g_free(space->outside_biases);
+    g_free(space->prior_votes);
+    g_free(space->votes);
+    g_free(space->totals);
 }

@@ -67,7 +67,7 @@ KERNEL void addends_sum(const Addends *addends, const Table *table, size_t width
 
 KERNEL void prefetch_row(const Table *table, uint32_t row)
 {
-    for (size_t line = 0; line < 3; line++)
+    for (size_t line = 0; line < 2; line++)
         __builtin_prefetch(table->rows + row + 64 * line);
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "plugins/common/lexical/bytes.h"
-#include "plugins/common/lexical/spelling.h"
+#include "sparse.h"
 
 enum {
     STEPS_PER_NAT = 8,      /* the unit of words' scores */
@@ -22,6 +22,7 @@ enum {
     END_BITS = 5,
     TOP_BAND = 7,
     RAREST_DECADE = 8,
+    ROW_ZERO = 108, /* in a word's row, the score of a lane in which its band is exact */
 };
 
 typedef struct {
@@ -58,12 +59,6 @@ typedef struct {
     uint8_t cell_count;
     uint8_t band; /* 0 if it is no known word; else RAREST_DECADE + log10 of its frequency */
 } Entry;
-
-/* Grows with the hash. */
-static inline size_t bucket_index(uint64_t hash, size_t bucket_count)
-{
-    return (hash >> 32) * bucket_count >> 32;
-}
 
 static inline void table_prefetch(const Table *table, uint64_t hash)
 {
@@ -121,4 +116,29 @@ static inline Entry table_entry(const Table *table, Probe probe)
 static inline Entry table_find(const Table *table, uint64_t hash)
 {
     return table_entry(table, table_probe(table, hash));
+}
+
+/* A word's score in one lane, and by how much that is above its band. */
+typedef struct {
+    int32_t score, excess;
+} Standing;
+
+/* Without a branch. A word's band is that of its first cell. */
+static inline Standing entry_standing(const Table *table, Entry entry, unsigned lane)
+{
+    Bytes wanted = (Bytes){0} + (uint8_t)lane;
+    unsigned places = bytes_mask((Bytes)(bytes_load(entry.cells) == wanted)) |
+                      bytes_mask((Bytes)(bytes_load(entry.cells + 4) == wanted)) << 8;
+    places &= 0x555555 & ((1U << 2 * entry.cell_count) - 1);
+    int32_t cell = entry.cells[__builtin_ctz(places | 1U << 2 * (MOST_CELLS - 1)) / 2].score;
+    int32_t has_row = -(entry.row != 0);
+    int32_t score = (cell & -(places != 0)) | (table->rows[entry.row + lane] & has_row);
+    return (Standing){score, score - ((ROW_ZERO & has_row) | (entry.cells[0].score & ~has_row))};
+}
+
+/* Of a word that the table has. */
+static inline float log_frequency(Entry entry, Standing standing)
+{
+    return (float)(entry.band - RAREST_DECADE) * (float)G_LN10 +
+           (float)standing.excess / STEPS_PER_NAT;
 }

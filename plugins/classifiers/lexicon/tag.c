@@ -1,142 +1,348 @@
-/* Labels each word of a sentence. A hidden Markov model follows the sentence's running language,
- * which seldom switches; apart from that, any one word may be inserted from another language. Both
- * moves lead to a language drawn from the prior. */
-#include "detect.h"
+/* Labels each word of a sentence. It first finds the few languages that the sentence is in, and
+ * then follows them from word to word. Each script's words are a sentence of their own. */
+#include "evidence.h"
+#include "lattice.h"
+#include "shortlist.h"
 
-#include <math.h>
+/* The lanes that a sentence's words may get: the best on the whole, the best for the words that the
+ * first of those fits badly, and sparse ones. */
+enum { LEADERS = 4, SECONDS = 8, NOMINEES = 4, CANDIDATES = LEADERS + SECONDS + NOMINEES };
+/* A longer item is read in part. It has fewer words than a sample holds. */
+enum { LONGEST_ITEM = SAMPLE_WORDS };
 
-#define SWITCH_CHANCE 0.03F
-#define INSERT_CHANCE 0.15F
-/* The commonest words are grammar, which is seldom borrowed: "they die" is not half German. */
-#define GRAMMAR_INSERT_CHANCE 0.02F
-#define GRAMMAR_FAMILIARITY 0.7F
+/* A word counts for a further language by what it gains there beyond this, in nats. */
+#define SWITCH_COST 1.5F
+/* How much a further language's prior counts. */
+#define SECOND_PRIOR_TRUST 1.25F
+/* For the second and the third language: the log odds that there is none, and its share of the
+ * words beside the first's. */
+static const struct {
+    float none, weight;
+} further[] = {{0, 0.7F}, {3, 0.2F}};
+/* Evidence is divided by 1 + caution * words, so that a sentence's relatives and names do not
+ * outweigh the priors. */
+#define FIRST_CAUTION 0.85F
+#define SECOND_CAUTION 0.03F
+/* A lane that is further behind is no candidate. */
+#define GREATEST_LAG 6.0F
+#define LAG_PER_WORD 0.5F
+/* With a greater share of strange words, sparse lanes are nominated. */
+#define STRANGE_SHARE 0.4F
+#define SWITCH_CHANCE 0.08F
+#define INSERT_CHANCE 0.25F
+/* A word that a code-mixed lane uses no more than this many steps above the most popular lane is a
+ * loan there, and loses so many steps. */
+enum { LOAN_LEAD = 5, LOAN_PENALTY = 40 };
 
-/* A longer sentence is tagged in windows of this many items. */
-enum { WINDOW = 1024 };
+typedef int16_t LaneScores[MOST_LANES];
 
-/* The pointers lead to a number per label. */
+/* The words of one script in a sentence, or in a part of a long one. */
 typedef struct {
-    size_t width, count;
-    float *rows[WINDOW]; /* in the output: each word's likelihoods, and in the end its posteriors */
-    float insert_chances[WINDOW];
-    float *prior;
-    float *forward; /* for each word: the running language, given the words before */
-    float *backward, *spare;
-} Lattice;
+    const Lexicon *lexicon;
+    Workspace *space;
+    Sample sample;
+    uint32_t items[SAMPLE_WORDS]; /* per word */
+    LaneScores scores[SAMPLE_WORDS];
 
-static inline float sum_products(const float *left, const float *right, size_t width)
+    size_t count; /* of candidates */
+    uint32_t lanes[CANDIDATES];
+    float biases[CANDIDATES];
+    float nats[SAMPLE_WORDS][CANDIDATES]; /* each word's log likelihood */
+} Sentence;
+
+KERNEL void score_words(Sentence *sentence)
 {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t label = 0; label < width; label++)
-        sum += left[label] * right[label];
-    return sum;
-}
-
-static inline void normalize(float *row, size_t width)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t label = 0; label < width; label++)
-        sum += row[label];
-    float scale = sum > 1e-30F ? 1 / sum : 0;
-    for (size_t label = 0; label < width; label++)
-        row[label] *= scale;
-}
-
-/* Multiplies by the word's likelihood under each running language. */
-static inline void observe(const Lattice *lattice, size_t word, const float *from, float *to)
-{
-    const float *row = lattice->rows[word];
-    float chance = lattice->insert_chances[word];
-    float inserted = chance * sum_products(row, lattice->prior, lattice->width);
-    for (size_t label = 0; label < lattice->width; label++)
-        to[label] = from[label] * ((1 - chance) * row[label] + inserted);
-    normalize(to, lattice->width);
-}
-
-LK_VECTORIZED static void run_forward(const Lattice *lattice)
-{
-    size_t width = lattice->width;
-    /* A word's scores already allow for loans, which would count twice beside insertions. */
-    for (size_t word = 0; word < lattice->count; word++)
-        for (float *score = lattice->rows[word]; score < lattice->rows[word] + width; score++)
-            *score *= sqrtf(sqrtf(*score));
-
-    memcpy(lattice->forward, lattice->prior, width * sizeof(float));
-    for (size_t word = 1; word < lattice->count; word++) {
-        float *state = lattice->forward + word * width;
-        observe(lattice, word - 1, state - width, state);
-        for (size_t label = 0; label < width; label++)
-            state[label] += SWITCH_CHANCE * (lattice->prior[label] - state[label]);
-    }
-}
-
-LK_VECTORIZED static void run_backward(const Lattice *lattice)
-{
-    size_t width = lattice->width;
-    float *backward = lattice->backward, *earlier = lattice->spare;
-    for (size_t label = 0; label < width; label++)
-        backward[label] = 1;
-    for (size_t word = lattice->count; word-- > 0;) {
-        float *row = lattice->rows[word], chance = lattice->insert_chances[word];
-        observe(lattice, word, backward, earlier);
-
-        const float *forward = lattice->forward + word * width;
-        float own = (1 - chance) / MAX(sum_products(forward, backward, width), 1e-30F);
-        for (size_t label = 0; label < width; label++)
-            row[label] *= own * forward[label] * backward[label] + chance * lattice->prior[label];
-
-        float switched = sum_products(earlier, lattice->prior, width);
-        for (size_t label = 0; label < width; label++)
-            backward[label] = earlier[label] + SWITCH_CHANCE * (switched - earlier[label]);
-    }
-}
-
-static void set_prior(const Lexicon *lexicon, const float *weights, int32_t hinted, float *prior)
-{
-    memcpy(prior, weights, lexicon->labels->count * sizeof *weights);
-    normalize(prior, lexicon->labels->count);
-    if (hinted != LK_NO_LABEL && weights[hinted] > 0) {
-        prior[hinted] += hint_odds(lexicon);
-        normalize(prior, lexicon->labels->count);
-    }
-}
-
-/* Items that abstain, such as punctuation, neither join nor part their neighbours. */
-static void tag_window(Lattice *lattice, LkScores *out, size_t first, size_t end)
-{
-    lattice->count = 0;
-    for (size_t item = first; item < end; item++) {
-        if (out->decisions[item] == LK_NO_LABEL)
+    const Workspace *space = sentence->space;
+    const Script *lanes = sentence->sample.lanes;
+    const Stretch stretch = {.lanes = lanes, .biases = space->biases + lanes->offset};
+    int16_t mixed[MOST_LANES] = {0};
+    for (size_t lane = 1; lane < lanes->count; lane++)
+        mixed[lane] = lanes->profiles[lane].mixing > 0 ? LOAN_PENALTY : 0;
+    for (size_t i = 0; i < sentence->sample.count; i++) {
+        size_t place = sentence->sample.places[i];
+        Entry entry = space->entries[place];
+        int16_t *scores = sentence->scores[i];
+        if (entry.row) {
+            const int8_t *row = lanes->words.rows + entry.row;
+            for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++)
+                scores[lane] =
+                    (int16_t)(row[lane] - (row[lane] < row[0] + LOAN_LEAD ? mixed[lane] : 0));
             continue;
-        lattice->insert_chances[lattice->count] =
-            out->familiarities[item] > GRAMMAR_FAMILIARITY ? GRAMMAR_INSERT_CHANCE : INSERT_CHANCE;
-        lattice->rows[lattice->count++] = lk_scores_row(out, item);
+        }
+        memset(scores, 0, whole_blocks(lanes->width) * sizeof *scores);
+        for (size_t cell = 0; cell < entry.cell_count; cell++)
+            scores[entry.cells[cell].lane] = entry.cells[cell].score;
+        if (!is_informative(space, entry, &stretch))
+            add_spelling(sentence->lexicon, space, &space->words.list[place], &stretch, 0, scores);
     }
-    run_forward(lattice);
-    run_backward(lattice);
+}
+
+/* Adds the best allowed lanes that are not yet candidates. */
+KERNEL void add_candidates(Sentence *sentence, const int16_t *sums, float prior_trust, size_t most)
+{
+    const Script *lanes = sentence->sample.lanes;
+    const float *biases = sentence->space->biases + lanes->offset;
+    float logits[MOST_LANES];
+    for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++)
+        logits[lane] = (float)sums[lane] / STEPS_PER_NAT + prior_trust * biases[lane];
+    logits[lanes->count] = EXCLUDED;
+    for (size_t i = 0; i < sentence->count; i++)
+        logits[sentence->lanes[i]] = EXCLUDED;
+    for (float least = EXCLUDED / 4; most > 0; most--) {
+        unsigned lane = best_lane(logits, lanes->width);
+        if (logits[lane] < least)
+            break;
+        least =
+            MAX(least, logits[lane] - GREATEST_LAG - LAG_PER_WORD * (float)sentence->sample.count);
+        logits[lane] = EXCLUDED;
+        sentence->biases[sentence->count] = biases[lane];
+        sentence->lanes[sentence->count++] = lane;
+    }
+}
+
+KERNEL void choose_dense(Sentence *sentence)
+{
+    size_t width = whole_blocks(sentence->sample.lanes->width), words = sentence->sample.count;
+    int16_t sums[MOST_LANES] = {0}, gains[MOST_LANES] = {0};
+    for (size_t i = 0; i < words; i++)
+        for (size_t lane = 0; lane < width; lane++)
+            sums[lane] = (int16_t)(sums[lane] + sentence->scores[i][lane]);
+    add_candidates(sentence, sums, 1, LEADERS);
+    if (sentence->count == 0)
+        return;
+    for (size_t i = 0; i < words; i++) {
+        const int16_t *scores = sentence->scores[i];
+        int16_t least = (int16_t)(scores[sentence->lanes[0]] + (int)(SWITCH_COST * STEPS_PER_NAT));
+        for (size_t lane = 0; lane < width; lane++)
+            gains[lane] = (int16_t)(gains[lane] + MAX((int16_t)(scores[lane] - least), 0));
+    }
+    add_candidates(sentence, gains, SECOND_PRIOR_TRUST, SECONDS);
+    for (size_t i = 0; i < words; i++)
+        for (size_t k = 0; k < sentence->count; k++)
+            sentence->nats[i][k] = (float)sentence->scores[i][sentence->lanes[k]] / STEPS_PER_NAT;
+}
+
+/* Sparse lanes are asked if some words are strange to every dense candidate that matters. */
+KERNEL gboolean needs_nominees(Sentence *sentence)
+{
+    const Workspace *space = sentence->space;
+    Sample *sample = &sentence->sample;
+    size_t strange = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        size_t place = sample->places[i], best = 0;
+        for (size_t k = 1; k < sentence->count; k++)
+            best = sentence->nats[i][k] + sentence->biases[k] >
+                           sentence->nats[i][best] + sentence->biases[best] + SWITCH_COST * 2
+                       ? k
+                       : best;
+        sample->strangeness[i] = sentence->count == 0
+                                     ? STRANGE
+                                     : strangeness(sample->lanes, &space->words.list[place],
+                                                   space->entries[place], sentence->lanes[best]);
+        strange += sample->strangeness[i] == STRANGE;
+    }
+    sample->leader = sentence->count ? sentence->lanes[0] : NO_LANE;
+    sample->weight = (float)sample->count;
+    sample->strange_weight = (float)strange;
+    return sample->strange_weight > STRANGE_SHARE * sample->weight ||
+           expects_sparse(space, sample->lanes);
+}
+
+KERNEL void add_nominees(Sentence *sentence)
+{
+    Sample *sample = &sentence->sample;
+    Shortlist shortlist;
+    nominate(sentence->space, sample, NOMINEES, &shortlist);
+    for (size_t i = 0; i < sample->count && shortlist.count; i++) {
+        Reading readings[SHORTLIST + 1];
+        read_word(sentence->lexicon, sentence->space, sample, i, &shortlist, FALSE, readings);
+        float anchor =
+            sentence->count ? sentence->nats[i][0] - readings[shortlist.count].log_probability : 0;
+        for (size_t k = 0; k < shortlist.count; k++)
+            sentence->nats[i][sentence->count + k] = anchor + readings[k].log_probability;
+    }
+    for (size_t k = 0; k < shortlist.count; k++) {
+        sentence->biases[sentence->count] = shortlist.nominees[k].bias;
+        sentence->lanes[sentence->count++] = shortlist.nominees[k].lane;
+    }
+}
+
+/* Adds `weight` times the softmax of the logits and `none` to the prior; returns the best. */
+KERNEL size_t share_out(const float *logits, float none, float weight, float *prior)
+{
+    size_t best = best_lane(logits, CANDIDATES);
+    float top = MAX(logits[best], none), odds[CANDIDATES];
+    for (size_t k = 0; k < CANDIDATES; k++)
+        odds[k] = lk_exp(logits[k] - top);
+    float scale = weight / (sum_lanes(odds, CANDIDATES) + lk_exp(none - top));
+    for (size_t k = 0; k < CANDIDATES; k++)
+        prior[k] += scale * odds[k];
+    return best;
+}
+
+/* How much of the sentence to expect in each candidate: its chance of being the first language, or
+ * the second or third. */
+KERNEL void weigh_candidates(const Sentence *sentence, float *prior)
+{
+    size_t words = sentence->sample.count;
+    float logits[CANDIDATES], explained[SAMPLE_WORDS];
+    for (size_t k = 0; k < CANDIDATES; k++) {
+        logits[k] = sentence->biases[k];
+        prior[k] = 0;
+    }
+    for (size_t i = 0; i < words; i++) {
+        explained[i] = EXCLUDED;
+        for (size_t k = 0; k < CANDIDATES; k++)
+            logits[k] += sentence->nats[i][k];
+    }
+    float top = logits[best_lane(logits, CANDIDATES)],
+          caution = 1 / (1 + FIRST_CAUTION * (float)words);
+    for (size_t k = 0; k < CANDIDATES; k++)
+        logits[k] = (logits[k] - sentence->biases[k] - top) * caution + sentence->biases[k];
+    size_t chosen = share_out(logits, EXCLUDED, 1, prior);
+    for (size_t rank = 0; rank < G_N_ELEMENTS(further); rank++) {
+        for (size_t k = 0; k < CANDIDATES; k++)
+            logits[k] = SECOND_PRIOR_TRUST * sentence->biases[k];
+        for (size_t i = 0; i < words; i++) {
+            explained[i] = MAX(explained[i], sentence->nats[i][chosen] + SWITCH_COST);
+            for (size_t k = 0; k < CANDIDATES; k++)
+                logits[k] += CLAMP(sentence->nats[i][k] - explained[i], 0, WORD_CAP) /
+                             (1 + SECOND_CAUTION * (float)words);
+        }
+        chosen = share_out(logits, further[rank].none, further[rank].weight, prior);
+    }
+    normalize(prior, CANDIDATES);
+}
+
+/* Joins the words of each item, and puts their likelihoods in the lattice. */
+KERNEL void fill_lattice(Sentence *sentence, Lattice *lattice, uint32_t *items, LkScores *out)
+{
+    const Sample *sample = &sentence->sample;
+    for (size_t first = 0, end; first < sample->count; first = end) {
+        float *row = sentence->nats[first];
+        uint32_t item = items[lattice->count] = sentence->items[first];
+        for (end = first + 1; end < sample->count && sentence->items[end] == item; end++)
+            for (size_t k = 0; k < CANDIDATES; k++)
+                row[k] += sentence->nats[end][k];
+        float top = row[best_lane(row, CANDIDATES)],
+              scale = 1 / (float)sentence->lexicon->temperature;
+        for (size_t k = 0; k < CANDIDATES; k++)
+            row[k] = lk_exp(MAX((row[k] - top) * scale, -20));
+        float known = familiarity(sentence->space->entries, sample->places[first],
+                                  sample->places[end - 1] + 1U);
+        if (out->familiarities)
+            out->familiarities[item] = known;
+        lattice_add(lattice, row, known);
+    }
+}
+
+LK_VECTORIZED static void tag_script(Sentence *sentence, gboolean best_only, LkScores *out)
+{
+    const Script *lanes = sentence->sample.lanes;
+    sentence->count = 0;
+    for (size_t k = 0; k < CANDIDATES; k++)
+        sentence->biases[k] = EXCLUDED;
+    for (size_t i = 0; i < sentence->sample.count; i++)
+        for (size_t k = 0; k < CANDIDATES; k++)
+            sentence->nats[i][k] = -1e4F;
+    score_words(sentence);
+    choose_dense(sentence);
+    if (needs_nominees(sentence))
+        add_nominees(sentence);
+    if (sentence->count == 0)
+        return;
+
+    float prior[CANDIDATES], forward[SAMPLE_WORDS * CANDIDATES], backward[CANDIDATES],
+        spare[CANDIDATES];
+    uint32_t items[SAMPLE_WORDS];
+    Lattice lattice;
+    lattice.count = 0;
+    lattice.switch_chance = SWITCH_CHANCE, lattice.insert_chance = INSERT_CHANCE;
+    lattice.prior = prior, lattice.forward = forward, lattice.backward = backward,
+    lattice.spare = spare;
+    weigh_candidates(sentence, prior);
+    fill_lattice(sentence, &lattice, items, out);
+    lattice_solve(&lattice, CANDIDATES);
+    for (size_t i = 0; i < lattice.count; i++) {
+        float *row = lattice.rows[i];
+        normalize(row, CANDIDATES);
+        size_t best = best_lane(row, CANDIDATES);
+        if (!(row[best] > 0))
+            continue;
+        out->decisions[items[i]] = (int32_t)lanes->varieties[sentence->lanes[best]].label;
+        out->confidences[items[i]] = row[best];
+        for (size_t k = 0; !best_only && k < sentence->count; k++)
+            lk_scores_row(out, items[i])[lanes->varieties[sentence->lanes[k]].label] += row[k];
+    }
+}
+
+/* Reads items for as long as their words fit in a sample, and returns where it stopped. An item
+ * is in the script of its first word. */
+static size_t read_items(const Lexicon *lexicon, Workspace *space, const LkBatch *batch,
+                         size_t item, size_t end, uint32_t *owners)
+{
+    Words *words = &space->words;
+    words_reset(words);
+    for (size_t bytes = 0; item < end; item++) {
+        LkText text = find_prose(lexicon, space, batch->texts[item]);
+        text.length = MIN(text.length, LONGEST_ITEM);
+        size_t first = words->count;
+        if ((bytes += text.length) > PIECE_BYTES)
+            break;
+        read_words(lexicon, space, text);
+        if (words->count > SAMPLE_WORDS) {
+            words->count = first;
+            break;
+        }
+        for (size_t place = first; place < words->count; place++)
+            owners[place] =
+                words->list[place].script == words->list[first].script ? item : UINT32_MAX;
+    }
+    return item;
+}
+
+LK_VECTORIZED static void tag_items(Sentence *sentence, uint32_t *owners, gboolean best_only,
+                                    LkScores *out)
+{
+    Workspace *space = sentence->space;
+    Sample *sample = &sentence->sample;
+    find_entries(sentence->lexicon, space);
+    for (size_t first = 0; first < space->words.count; first++) {
+        if (owners[first] == UINT32_MAX)
+            continue;
+        unsigned script = space->words.list[first].script;
+        sample->lanes = &sentence->lexicon->scripts[script];
+        sample->count = 0;
+        for (size_t place = first; place < space->words.count; place++)
+            if (owners[place] != UINT32_MAX && space->words.list[place].script == script) {
+                sentence->items[sample->count] = owners[place];
+                sample->places[sample->count++] = place;
+                owners[place] = UINT32_MAX;
+            }
+        if (sample->lanes->total)
+            tag_script(sentence, best_only, out);
+    }
 }
 
 void tag_sentences(const Lexicon *lexicon, Workspace *space, const LkBatch *batch,
-                   const float *weights, LkScores *out)
+                   const float *weights, gboolean best_only, LkScores *out)
 {
-    size_t width = lexicon->labels->count;
-    g_autofree float *memory = g_new(float, (3 + MIN(batch->count, WINDOW)) * width);
-    Lattice lattice = {.width = width,
-                       .prior = memory,
-                       .backward = memory + width,
-                       .spare = memory + 2 * width,
-                       .forward = memory + 3 * width};
-    g_autofree float *familiarities = g_new0(float, batch->count);
-    LkScores words = *out;
-    words.familiarities = out->familiarities ? out->familiarities : familiarities;
-    weigh_texts(lexicon, space, batch->texts, weights, &words);
-    for (size_t start = 0, end; start < batch->count; start = end) {
-        end = lk_sentence_end(batch, start);
-        set_prior(lexicon, weights, item_hint_label(lexicon->labels, batch, start), lattice.prior);
-        for (size_t first = start; first < end; first += WINDOW)
-            tag_window(&lattice, &words, first, MIN(end, first + WINDOW));
+    g_autofree Sentence *sentence = g_new(Sentence, 1);
+    sentence->lexicon = lexicon;
+    sentence->space = space;
+    set_weights(lexicon, space, weights);
+    for (size_t item = 0; item < batch->count; item++) {
+        out->decisions[item] = LK_NO_LABEL;
+        out->confidences[item] = 0;
     }
-    lk_scores_normalize(out, NULL);
+    if (!best_only)
+        memset(out->probabilities, 0, batch->count * out->labels->count * sizeof(float));
+    for (size_t item = 0; item < batch->count;) {
+        set_hint(lexicon, space, item_hint_label(lexicon, batch, item));
+        for (size_t end = lk_sentence_end(batch, item); item < end;) {
+            uint32_t owners[SAMPLE_WORDS];
+            item = read_items(lexicon, space, batch, item, end, owners);
+            tag_items(sentence, owners, best_only, out);
+        }
+    }
 }

@@ -1,6 +1,6 @@
 /* Texts that are long or have several scripts. The amount written in each script decides between
  * the scripts, and a script's own words decide between its languages. */
-#include "evidence.h"
+#include "contest.h"
 
 #define HAN_BULK 0.3F /* of a character */
 #define NATS_PER_BULK 6.0F
@@ -11,16 +11,31 @@
 /* A script further behind the first gets no probability. */
 #define GREATEST_LAG 15.0F
 
-enum { MOST_SCRIPTS = 4 };
+/* In a frame, the bulk of a Latin word, less so much for each popular language that uses it; and
+ * the most for any word. */
+#define OWN_WORD_BULK 0.8F
+#define USER_BULK 0.08F
+#define GREATEST_WORD_BULK 1.1F
+
+enum {
+    MOST_SCRIPTS = 4,
+    SHORT_TEXT = 40,
+    SHORT_TITLE = 4,
+    SHORTEST_OWN_WORD = 4,
+    LEAST_OWN_BAND = 3
+};
 
 /* In words of seven letters. Text in every script quotes names and terms in Latin letters, so those
  * count for little unless they are the common words of a sentence. */
-static inline float bulk_of(const Word *word, Entry entry)
+static inline float bulk_of(const Workspace *space, size_t place)
 {
     static const float latin_by_band[TOP_BAND + 1] = {0.08F, 0.08F, 0.08F, 0.08F,
                                                       0.15F, 0.3F,  0.7F,  0.7F};
+    const Word *word = &space->words.list[place];
     if (word->script == SCRIPT_LATIN)
-        return latin_by_band[word->length > 1 ? entry.band : 0];
+        return latin_by_band[word->length > 1 && !space->discounts[place]
+                                 ? space->entries[place].band
+                                 : 0];
     if (word->script == SCRIPT_HAN)
         return word->length == HAN_LETTERS ? HAN_BULK : 0;
     return (float)(word->length + 3) / 10;
@@ -38,9 +53,9 @@ LK_VECTORIZED static void tally_stretches(const Lexicon *lexicon, Workspace *spa
         tally->words += stretch.end - first;
         float bulk = 0;
         for (; first < stretch.end; first++)
-            bulk += bulk_of(&space->words.list[first], space->entries[first]);
+            bulk += bulk_of(space, first);
         tally->bulk += bulk;
-        if (stretch.lanes->count <= 1)
+        if (!has_tables(stretch.lanes))
             continue;
         int16_t sums[MOST_LANES] = {0};
         float logits[MOST_LANES];
@@ -55,38 +70,79 @@ void tally_words(const Lexicon *lexicon, Workspace *space, size_t first, size_t 
     tally_stretches(lexicon, space, first, end);
 }
 
-/* Empties the script's totals into log odds per lane, and returns the best lane. */
-KERNEL unsigned weigh_totals(const Lexicon *lexicon, Workspace *space, unsigned script,
-                             float *logits)
+/* How many popular languages use a word about as much as any does. A brand is used by all. */
+static unsigned count_users(const Script *lanes, Entry entry)
 {
-    const Script *lanes = &lexicon->scripts[script];
-    double *totals = space->totals + lanes->offset;
-    double scale = nats_per_step(lexicon);
-    for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++) {
-        logits[lane] = (float)(totals[lane] * scale) + space->biases[lanes->offset + lane];
-        totals[lane] = 0;
+    enum { POPULAR_LANES = 8, GREATEST_DEFICIT = 12 };
+    unsigned users = 0;
+    for (unsigned lane = 0; lane < MIN(lanes->count, POPULAR_LANES); lane++)
+        users += entry_standing(&lanes->words, entry, lane).excess > -GREATEST_DEFICIT;
+    return users;
+}
+
+/* In a short text the amounts say little, so look at which script frames it: the one that has a
+ * language's own words, and opens the text or encloses the other. A run that ends in a name may be
+ * a title. */
+static void weigh_frame(const Lexicon *lexicon, Workspace *space, size_t first, size_t end)
+{
+    const Word *words = space->words.list;
+    gboolean encloses = words[first].script == words[end - 1].script;
+    Stretch opening = find_stretch(lexicon, space, first, end);
+    gboolean may_frame = words[first].script == SCRIPT_LATIN && opening.lanes->count > 0 &&
+                         (encloses || opening.end - first > 2);
+    for (size_t start = first; start < end;) {
+        Stretch run = find_stretch(lexicon, space, start, end);
+        gboolean is_title = run.end - start <= SHORT_TITLE && space->discounts[run.end - 1];
+        for (; start < run.end; start++) {
+            float bulk = bulk_of(space, start), framing = MIN(bulk, GREATEST_WORD_BULK);
+            if (may_frame && words[start].script == SCRIPT_LATIN && !space->discounts[start] &&
+                words[start].length >= SHORTEST_OWN_WORD &&
+                space->entries[start].band >= LEAST_OWN_BAND)
+                framing = MAX(framing,
+                              OWN_WORD_BULK -
+                                  USER_BULK * (float)count_users(run.lanes, space->entries[start]));
+            space->tallies[words[start].script].bulk += (is_title ? framing / 2 : framing) - bulk;
+        }
     }
-    return best_lane(logits, lanes->width);
 }
 
 /* One script's claim on a text. */
 typedef struct {
-    const Script *lanes; /* NULL if its words are in no allowed language */
-    float odds, caution;
-    unsigned best;
-    float logits[MOST_LANES];
+    Contest contest;
+    gboolean stands; /* its words may be in an allowed language */
+    float odds;
 } Claim;
+
+/* Empties the script's totals into log odds per lane. */
+KERNEL void weigh_totals(const Lexicon *lexicon, Workspace *space, Contest *contest)
+{
+    const Script *lanes = contest->lanes;
+    double *totals = space->totals + lanes->offset;
+    double scale = nats_per_step(lexicon);
+    for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++) {
+        contest->logits[lane] = (float)(totals[lane] * scale);
+        totals[lane] = 0;
+    }
+    contest->outsider = best_outsider(space, lanes, contest->logits);
+    for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++)
+        contest->logits[lane] += space->biases[lanes->offset + lane];
+    contest->best = best_lane(contest->logits, lanes->width);
+}
 
 KERNEL void take_tally(const Lexicon *lexicon, Workspace *space, unsigned script, Claim *claim)
 {
-    const Script *lanes = &lexicon->scripts[script];
-    const float *biases = space->biases + lanes->offset;
+    Contest *contest = &claim->contest;
+    const Script *lanes = contest->lanes = &lexicon->scripts[script];
     Tally *tally = &space->tallies[script];
-    claim->best = lanes->count ? weigh_totals(lexicon, space, script, claim->logits) : 0;
-    claim->lanes = names_language(lanes, biases, claim->best) ? lanes : NULL;
+    contest->word_count = tally->words;
+    contest->best = 0;
+    if (lanes->total)
+        weigh_totals(lexicon, space, contest);
+    float prior =
+        contest->best < lanes->count ? space->biases[lanes->offset + contest->best] : EXCLUDED;
+    claim->stands = prior > EXCLUDED || space->allowed[script].sparse_count > 0;
     claim->odds = NATS_PER_BULK * (float)tally->bulk +
-                  PRIOR_TRUST * (claim->lanes ? biases[claim->best] : NO_LANGUAGE_PRIOR);
-    claim->caution = caution(script, tally->words);
+                  PRIOR_TRUST * (prior > EXCLUDED ? prior : NO_LANGUAGE_PRIOR);
     *tally = (Tally){0};
 }
 
@@ -109,35 +165,59 @@ KERNEL size_t rank_claims(const Lexicon *lexicon, Workspace *space, Claim **rank
     return count;
 }
 
-LK_VECTORIZED static void settle_claims(const Lexicon *lexicon, Workspace *space, Answer *answer)
+/* The label's probability in a contest that is decided. */
+static float probability_of(const Contest *contest, int32_t label)
+{
+    const Variety *varieties = contest->lanes->varieties;
+    float odds = 0;
+    for (size_t lane = 0; lane < contest->lanes->count; lane++)
+        odds += (int32_t)varieties[lane].label == label ? contest->logits[lane] : 0;
+    for (size_t i = 0; i < contest->shortlist.count; i++)
+        if ((int32_t)varieties[contest->shortlist.nominees[i].lane].label == label)
+            odds += contest->sparse_logits[i];
+    return odds * contest->probability;
+}
+
+LK_VECTORIZED static void settle_claims(const Lexicon *lexicon, Workspace *space, size_t first,
+                                        size_t end, Answer *answer)
 {
     Claim claims[MOST_SCRIPTS + 1], *ranked[MOST_SCRIPTS + 1];
     for (size_t i = 0; i <= MOST_SCRIPTS; i++)
         ranked[i] = &claims[i];
-    size_t count = rank_claims(lexicon, space, ranked);
-    if (count == 0 || !ranked[0]->lanes)
-        return;
+    size_t count = rank_claims(lexicon, space, ranked), standing = 0;
 
-    float shares[MOST_SCRIPTS], sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += shares[i] = ranked[i]->lanes ? lk_exp(ranked[i]->odds - ranked[0]->odds) : 0;
-    /* A language with two scripts gets a share from each. */
-    float *row =
-        answer->row ? answer->row : memset(space->row, 0, lexicon->labels->count * sizeof *row);
+    /* Only the first claim gets a second look. */
+    const Contest *contests[MOST_SCRIPTS];
+    float shares[MOST_SCRIPTS], sum = 0, chance = 1;
     for (size_t i = 0; i < count; i++) {
-        Claim *claim = ranked[i];
-        if (!claim->lanes)
-            continue;
-        float top = soften(claim->lanes, claim->logits, claim->best, claim->caution);
-        add_to_row(claim->lanes, claim->logits, top * shares[i] / sum, row);
-        int32_t label = (int32_t)claim->lanes->varieties[claim->best].label;
-        if (i == 0 || row[label] > row[answer->label])
-            answer->label = label;
+        Contest *contest = &ranked[i]->contest;
+        if (ranked[i]->stands)
+            chance *= settle(lexicon, space, first, i == 0 ? end : first, contest);
+        if (ranked[i]->stands && contest->best != NO_LANE) {
+            contests[standing] = contest;
+            sum += shares[standing++] = lk_exp(ranked[i]->odds - ranked[0]->odds);
+        } else if (i == 0) {
+            return;
+        }
     }
-    answer->confidence = MIN(row[answer->label], 1);
+    /* A language with two scripts gets a share from each. */
+    for (size_t i = 0; i < standing; i++) {
+        int32_t label = winning_label(contests[i]);
+        float probability = shares[i] * contests[i]->probability;
+        for (size_t other = 0; other < standing; other++)
+            probability += other == i ? 0 : shares[other] * probability_of(contests[other], label);
+        float confidence = chance * MIN(probability / sum, 1);
+        if (i == 0 || confidence > answer->confidence)
+            *answer = (Answer){label, confidence, answer->row};
+        if (answer->row)
+            add_to_row(contests[i], shares[i] / sum, answer->row);
+    }
 }
 
-void answer_tallies(const Lexicon *lexicon, Workspace *space, Answer *answer)
+void answer_tallies(const Lexicon *lexicon, Workspace *space, size_t first, size_t end,
+                    Answer *answer)
 {
-    settle_claims(lexicon, space, answer);
+    if (lexicon->capitals && space->script_count > 1 && first < end && end - first <= SHORT_TEXT)
+        weigh_frame(lexicon, space, first, end);
+    settle_claims(lexicon, space, first, end, answer);
 }

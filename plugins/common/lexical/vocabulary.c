@@ -70,11 +70,25 @@ static double source_weight(const LkList *weights, const char *path)
     return weight;
 }
 
+static void drop_stray_scripts(Counter *counter, double least_share)
+{
+    double *counts = (double *)counter->counts->data, letters[SCRIPT_COUNT] = {0}, total = 0;
+    const Term *terms = (const Term *)counter->terms->data;
+    for (size_t i = 0; i < counter->counts->len; i++) {
+        letters[terms[i].script] += counts[i] * terms[i].length;
+        total += counts[i] * terms[i].length;
+    }
+    for (size_t i = 0; i < counter->counts->len; i++)
+        if (letters[terms[i].script] < least_share * total)
+            counts[i] = 0;
+}
+
 /* Moves the current file's counts into the frequencies. */
 static void end_source(Counter *counter, double weight, const Counting *counting)
 {
     double *counts = (double *)counter->counts->data, total = 0, least = INFINITY;
     size_t distinct = 0;
+    drop_stray_scripts(counter, counting->least_script_share);
     for (size_t i = 0; i < counter->counts->len; i++) {
         total += counts[i];
         distinct += counts[i] > 0;

@@ -24,6 +24,7 @@ typedef struct {
     double discount;       /* taken off every count, as a share of its file's least count */
     double consensus;      /* above 0, a power mean of the files favours words that several have */
     double bare_share;     /* how often a Latin word is taken to be typed without its accents */
+    double least_script_share; /* a file's words in a script with less of its letters are dirt */
 } Counting;
 
 /* The row of an option table that fills Counting.source_weights. */

@@ -270,13 +270,18 @@ static size_t piece_length(LkText text)
     return length;
 }
 
+LkText take_piece(LkText *rest)
+{
+    LkText piece = {rest->data, piece_length(*rest)};
+    *rest = (LkText){rest->data + piece.length, rest->length - piece.length};
+    return piece;
+}
+
 gboolean words_next(Words *words, const Alphabet *alphabet, LkText *rest)
 {
     words_reset(words);
     if (rest->length == 0)
         return FALSE;
-    size_t length = piece_length(*rest);
-    words_add(words, alphabet, (LkText){rest->data, length});
-    *rest = (LkText){rest->data + length, rest->length - length};
+    words_add(words, alphabet, take_piece(rest));
     return TRUE;
 }

@@ -36,8 +36,10 @@ static inline void words_reset(Words *words)
 /* Appends the words of `piece`. */
 void words_add(Words *words, const Alphabet *alphabet, LkText piece);
 
-/* Takes the next piece off the front of `rest` and replaces `words` with its words. FALSE when
- * nothing is left. */
+/* Takes the next piece off the front of `rest`. */
+LkText take_piece(LkText *rest);
+
+/* Replaces `words` with those of the next piece. FALSE when nothing is left. */
 gboolean words_next(Words *words, const Alphabet *alphabet, LkText *rest);
 
 static inline uint64_t mix_hash(uint64_t left, uint64_t right)

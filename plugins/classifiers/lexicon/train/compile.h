@@ -1,22 +1,20 @@
-/* Building the lexicon's tables: character n-grams take what they need, and words the rest. */
+/* Building the dense tables of one script. */
 #pragma once
 
-#include "lexicon.h"
+#include "roster.h"
 
 #include <math.h>
 
 /* Words are sorted and packed in this many bins, each with its own buckets. */
-enum { BIN_COUNT = 256 };
+enum { BIN_COUNT = 64, LEAST_BUCKETS = BIN_COUNT };
 
 typedef struct {
-    const Lexicon *options;
-    LkFit *fit;
-    Vocabularies vocabularies;
-    GArray *varieties;
-    Script scripts[SCRIPT_COUNT];
-    float *popularities;  /* per label */
-    float *unseen_shares; /* per variety: how much of its running text its word list lacks */
-    GByteArray *rows;
+    Roster *roster;
+    unsigned script;
+    Script *lanes; /* its tables are filled in as they are made */
+    Bucket *gram_buckets;
+    GByteArray *rows; /* until they are closed */
+    int8_t *closed_rows;
 } Compiler;
 
 /* An entry on its way into a bucket. */
@@ -38,15 +36,12 @@ static inline int8_t to_gram_steps(float nats)
     return to_steps(nats * GRAM_STEPS_PER_NAT / STEPS_PER_NAT);
 }
 
-static inline const Variety *compiler_variety(const Compiler *compiler, size_t index)
-{
-    return &g_array_index(compiler->varieties, Variety, index);
-}
-
-static inline unsigned lane_of(const Compiler *compiler, const Variety *variety)
-{
-    return variety - compiler->scripts[variety->script].varieties;
-}
+Compiler *compiler_new(Roster *roster, unsigned script);
+void compiler_free(Compiler *compiler);
+/* Adds the rows to the model, after which there can be no more. */
+void compiler_close_rows(Compiler *compiler);
+/* Adds empty buckets to the model, as `table`'s. */
+Bucket *add_buckets(const Compiler *compiler, const char *kind, size_t count, Table *table);
 
 /* Appends a row of zeros and returns its offset. */
 uint32_t add_row(Compiler *compiler, size_t width);
@@ -56,5 +51,5 @@ void sort_drafts(GArray *drafts);
 /* Adds as much of the draft as there is room for. */
 void bucket_add(Bucket *bucket, const Draft *draft);
 
-/* Drafts for every n-gram of the character models, whose rows it adds. */
-GArray *compile_grams(Compiler *compiler);
+/* Makes the table of n-grams, and returns the bytes that it takes with its rows. */
+size_t compile_grams(Compiler *compiler);

@@ -1,6 +1,44 @@
 /* Entries on their way into the tables. */
 #include "compile.h"
 
+Compiler *compiler_new(Roster *roster, unsigned script)
+{
+    Compiler *compiler = g_new(Compiler, 1);
+    *compiler = (Compiler){.roster = roster,
+                           .script = script,
+                           .lanes = &roster->scripts[script],
+                           .rows = g_byte_array_new()};
+    add_row(compiler, sizeof(Bucket)); /* an offset of 0 means no row */
+    return compiler;
+}
+
+void compiler_free(Compiler *compiler)
+{
+    g_byte_array_unref(compiler->rows);
+    g_free(compiler);
+}
+
+void compiler_close_rows(Compiler *compiler)
+{
+    Script *lanes = compiler->lanes;
+    size_t bytes = compiler->rows->len;
+    compiler->closed_rows =
+        lk_fit_array(compiler->roster->fit, script_array("rows", compiler->script).text, LK_U8,
+                     bytes + MOST_LANES);
+    memcpy(compiler->closed_rows, compiler->rows->data, bytes);
+    lanes->words.rows = lanes->grams.rows = compiler->closed_rows;
+    lanes->words.last_row = lanes->grams.last_row = bytes;
+}
+
+Bucket *add_buckets(const Compiler *compiler, const char *kind, size_t count, Table *table)
+{
+    Bucket *buckets = lk_fit_array(compiler->roster->fit, script_array(kind, compiler->script).text,
+                                   LK_U8, (count + 1) * sizeof(Bucket));
+    table->buckets = buckets;
+    table->bucket_count = count;
+    return buckets;
+}
+
 uint32_t add_row(Compiler *compiler, size_t width)
 {
     uint32_t row = compiler->rows->len;

@@ -21,7 +21,7 @@ typedef struct {
     const Table *table;
     float *row_changes;  /* in nats, per byte of the rows */
     float *cell_changes; /* per Cell-sized place in the buckets */
-    Sampling sampling[SCRIPT_COUNT];
+    Sampling sampling;
 } Refiner;
 
 /* The entries that one word's spelling adds up. */
@@ -32,7 +32,7 @@ typedef struct {
 
 static float sample_chance(const Refiner *refiner, const Use *use)
 {
-    float rate = refiner->sampling[use->script].rates[use->lane];
+    float rate = refiner->sampling.rates[use->lane];
     return rate * powf(use->frequency, SAMPLE_EXPONENT);
 }
 
@@ -40,25 +40,19 @@ static void plan_sampling(Refiner *refiner)
 {
     const Compiler *compiler = refiner->list->compiler;
     const Use *uses = refiner->list->uses, *end = uses + refiner->list->bin_starts[BIN_COUNT];
-    g_autofree double(*sums)[MOST_LANES] = g_malloc0(SCRIPT_COUNT * sizeof *sums);
+    Sampling *sampling = &refiner->sampling;
+    double sums[MOST_LANES] = {0}, chances[MOST_LANES] = {0};
     for (const Use *use = uses; use < end; use++)
-        sums[use->script][use->lane] += powf(use->frequency, SAMPLE_EXPONENT);
-    for (size_t script = 0; script < SCRIPT_COUNT; script++)
-        for (size_t lane = 0; lane < MOST_LANES; lane++) {
-            double sum = sums[script][lane];
-            refiner->sampling[script].rates[lane] = sum > 0 ? (float)(SAMPLE_SIZE / sum) : 0;
-            refiner->sampling[script].offsets[lane] = -1000;
-            sums[script][lane] = 0;
-        }
-    for (const Use *use = uses; use < end; use++)
-        sums[use->script][use->lane] += fminf(sample_chance(refiner, use), 1);
-    for (size_t i = 0; i < compiler->varieties->len; i++) {
-        const Variety *variety = compiler_variety(compiler, i);
-        unsigned lane = lane_of(compiler, variety);
-        refiner->sampling[variety->script].offsets[lane] =
-            logf((float)sums[variety->script][lane] + 1) -
-            SPELLING_TRUST * logf(compiler->unseen_shares[i]);
+        sums[use->lane] += powf(use->frequency, SAMPLE_EXPONENT);
+    for (size_t lane = 0; lane < MOST_LANES; lane++) {
+        sampling->rates[lane] = sums[lane] > 0 ? (float)(SAMPLE_SIZE / sums[lane]) : 0;
+        sampling->offsets[lane] = -1000;
     }
+    for (const Use *use = uses; use < end; use++)
+        chances[use->lane] += fminf(sample_chance(refiner, use), 1);
+    for (size_t lane = 0; lane < compiler->lanes->count; lane++)
+        sampling->offsets[lane] = logf((float)chances[lane] + 1) -
+                                  SPELLING_TRUST * logf(compiler->lanes->profiles[lane].unseen);
 }
 
 KERNEL float *cell_changes(const Refiner *refiner, const Entry *entry)
@@ -69,14 +63,15 @@ KERNEL float *cell_changes(const Refiner *refiner, const Entry *entry)
 KERNEL void trace(const Refiner *refiner, const Use *word, Path *path)
 {
     const uint8_t *letters = letters_of(refiner->list, word);
-    unsigned order = refiner->list->compiler->options->order;
+    unsigned order = refiner->list->compiler->roster->options->order;
     uint64_t history = 0;
     path->count = 0;
     for (size_t place = 0; place <= word->length; place++) {
         history = gram_advance(history, letters, word->length, place);
         Entry entry = {0};
         for (unsigned reach = gram_reach(place, order); reach > 0 && !entry.row; reach--) {
-            entry = table_find(refiner->table, gram_hash(gram_of(history, reach, word->script)));
+            entry = table_find(refiner->table,
+                               gram_hash(gram_of(history, reach, refiner->list->compiler->script)));
             path->entries[path->count] = entry;
             path->count += entry.row || entry.cell_count;
             __builtin_prefetch(cell_changes(refiner, &entry));
@@ -117,8 +112,8 @@ KERNEL void move_path(const Refiner *refiner, const Path *path, size_t width,
 LK_VECTORIZED static void learn(const Refiner *refiner, const Use *word, const uint8_t *lanes,
                                 size_t lane_count, float rate)
 {
-    size_t width = whole_blocks(refiner->list->compiler->scripts[word->script].width);
-    const float *offsets = refiner->sampling[word->script].offsets;
+    size_t width = whole_blocks(refiner->list->compiler->lanes->width);
+    const float *offsets = refiner->sampling.offsets;
     Path path;
     float values[MOST_LANES] = {0};
     trace(refiner, word, &path);
@@ -151,7 +146,7 @@ static void learn_bin(const Refiner *refiner, size_t bin)
             if (sample_chance(refiner, use) * UINT16_MAX > (uint16_t)word->hash)
                 lanes[count++] = use->lane;
         if (count > 0) {
-            prefetch_use(list, refiner->table, word, end);
+            prefetch_use(list, word, end);
             learn(refiner, word, lanes, count, rate);
         }
     }
@@ -163,11 +158,13 @@ static void apply(int8_t *score, float change)
         *score = to_gram_steps((float)*score / GRAM_STEPS_PER_NAT + change);
 }
 
-gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets, GError **error)
+gboolean refine_grams(const WordList *list, GError **error)
 {
-    GByteArray *rows = list->compiler->rows;
+    const Table *grams = &list->compiler->lanes->grams;
+    if (list->compiler->lanes->count == 1)
+        return TRUE;
     size_t places = grams->bucket_count * sizeof(Bucket) / sizeof(Cell);
-    g_autofree float *row_changes = g_new0(float, rows->len);
+    g_autofree float *row_changes = g_new0(float, grams->last_row);
     g_autofree float *changes = g_new0(float, places);
     g_autofree Refiner *refiner = g_new(Refiner, 1);
     refiner->list = list;
@@ -176,14 +173,14 @@ gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets,
     refiner->cell_changes = changes;
     plan_sampling(refiner);
     for (size_t bin = 0; bin < BIN_COUNT; bin++) {
-        if (!lk_fit_continues(list->compiler->fit, error))
+        if (!lk_fit_continues(list->compiler->roster->fit, error))
             return FALSE;
         learn_bin(refiner, bin);
     }
 
-    for (size_t i = 0; i < rows->len; i++)
-        apply((int8_t *)&rows->data[i], row_changes[i]);
+    for (size_t i = 0; i < grams->last_row; i++)
+        apply(&list->compiler->closed_rows[i], row_changes[i]);
     for (size_t i = 0; i < places; i++)
-        apply(&((Cell *)buckets)[i].score, changes[i]);
+        apply(&((Cell *)list->compiler->gram_buckets)[i].score, changes[i]);
     return TRUE;
 }

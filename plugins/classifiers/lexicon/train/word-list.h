@@ -1,8 +1,8 @@
-/* The words of all varieties, in order of their hashes, while the table is built. */
+/* The words of a script's dense lanes, in order of their hashes, while the table is built. */
 #pragma once
 
 #include "compile.h"
-#include "sums.h"
+#include "plugins/classifiers/lexicon/sums.h"
 
 /* A word in one variety. Those of one word lie together. */
 typedef struct {
@@ -10,12 +10,13 @@ typedef struct {
     float frequency; /* times 1 - u */
     uint32_t start;  /* of its letters in the label's vocabulary */
     uint32_t row;    /* in a word's first use: its row, or 0 */
-    uint8_t length, script, lane;
+    uint8_t length, lane;
 } Use;
 
 /* What is known of each lane of a script. */
 typedef struct {
     float lending[MOST_LANES];   /* its share of the words that others borrow */
+    float mixing[MOST_LANES];    /* the share of its words that are code-mixed */
     float attention[MOST_LANES]; /* how much its words deserve room */
     /* That a list lacks a word says little if the word is rarer than the list is deep. It may then
      * be as frequent as in a relative, times their overlap. */
@@ -30,7 +31,7 @@ typedef struct {
     Use *uses;
     size_t bin_starts[BIN_COUNT + 1];
     size_t word_count;
-    Priors priors[SCRIPT_COUNT];
+    Priors priors;
 } WordList;
 
 /* Also reserves up to `row_bytes` of rows for the words that many languages use. */
@@ -38,18 +39,18 @@ WordList *word_list_new(Compiler *compiler, size_t row_bytes);
 void word_list_free(WordList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordList, word_list_free)
 
-/* Adjusts the n-grams' scores in `grams`, whose buckets are `buckets`, to tell the words apart. */
-gboolean refine_grams(const WordList *list, const Table *grams, Bucket *buckets, GError **error);
+/* Adjusts the n-grams' scores to tell the words apart. */
+gboolean refine_grams(const WordList *list, GError **error);
 /* The entry for the word with these uses. If it has a row, this fills it. */
-Draft draft_word(const WordList *list, const Table *grams, const Use *uses, const Use *end);
-/* Fills the buckets, whose number is a multiple of BIN_COUNT, with the worthiest words. */
-void pack_words(const WordList *list, const Table *grams, Bucket *buckets, size_t bucket_count);
+Draft draft_word(const WordList *list, const Use *uses, const Use *end);
+/* Makes the table of the worthiest words. `bucket_count` is a multiple of BIN_COUNT. */
+void pack_words(const WordList *list, size_t bucket_count);
 
 /* One past the last use of the word whose first is `word`. */
 static inline const Use *word_end(const Use *word, const Use *end)
 {
     const Use *next = word;
-    while (next < end && next->hash == word->hash && next->script == word->script)
+    while (next < end && next->hash == word->hash)
         next++;
     return next;
 }
@@ -57,8 +58,8 @@ static inline const Use *word_end(const Use *word, const Use *end)
 static inline const uint8_t *letters_of(const WordList *list, const Use *word)
 {
     const Compiler *compiler = list->compiler;
-    uint32_t label = compiler->scripts[word->script].varieties[word->lane].label;
-    return compiler->vocabularies.labels[label].letters + word->start;
+    return lane_vocabulary(compiler->roster, &compiler->lanes->varieties[word->lane])->letters +
+           word->start;
 }
 
 static inline const Use *commonest_use(const Use *uses, const Use *end)
@@ -69,11 +70,11 @@ static inline const Use *commonest_use(const Use *uses, const Use *end)
     return top;
 }
 
-KERNEL void prefetch_use(const WordList *list, const Table *grams, const Use *use, const Use *end)
+KERNEL void prefetch_use(const WordList *list, const Use *use, const Use *end)
 {
     if (use < end)
-        prefetch_spelling(grams, letters_of(list, use), use->length, use->script,
-                          list->compiler->options->order);
+        prefetch_spelling(&list->compiler->lanes->grams, letters_of(list, use), use->length,
+                          list->compiler->script, list->compiler->roster->options->order);
     if (end - use > 8)
         __builtin_prefetch(letters_of(list, use + 8));
 }

@@ -3,7 +3,6 @@
 
 typedef struct {
     const WordList *list;
-    const Table *grams;
     Bucket *buckets;
     size_t bucket_count;
 } Packer;
@@ -20,8 +19,8 @@ static void pack_bin(void *data, size_t bin, unsigned thread G_GNUC_UNUSED)
         for (const Use *next;
              word < end && bucket_index(word->hash, packer->bucket_count) == bucket; word = next) {
             next = word_end(word, end);
-            prefetch_use(list, packer->grams, next, end);
-            Draft draft = draft_word(list, packer->grams, word, next);
+            prefetch_use(list, next, end);
+            Draft draft = draft_word(list, word, next);
             g_array_append_val(drafts, draft);
         }
         sort_drafts(drafts);
@@ -31,8 +30,10 @@ static void pack_bin(void *data, size_t bin, unsigned thread G_GNUC_UNUSED)
     }
 }
 
-void pack_words(const WordList *list, const Table *grams, Bucket *buckets, size_t bucket_count)
+void pack_words(const WordList *list, size_t bucket_count)
 {
-    lk_fit_parallel(list->compiler->fit, BIN_COUNT, pack_bin,
-                    &(Packer){list, grams, buckets, bucket_count});
+    Compiler *compiler = list->compiler;
+    Bucket *buckets = add_buckets(compiler, "words", bucket_count, &compiler->lanes->words);
+    lk_fit_parallel(compiler->roster->fit, BIN_COUNT, pack_bin,
+                    &(Packer){list, buckets, bucket_count});
 }

@@ -46,13 +46,13 @@ typedef struct {
     float known[MOST_LANES];   /* its likelihood, relative to its frequency in `top` */
 } Scored;
 
-KERNEL void add_spelling(Scored *word, const WordList *list, const Table *grams)
+KERNEL void add_spelling(Scored *word, const WordList *list)
 {
     const Use *top = word->top;
     size_t width = whole_blocks(word->lanes->width), count = word->lanes->count;
     int16_t sums[MOST_LANES] = {0}, best = INT16_MIN;
-    sum_spelling(grams, letters_of(list, top), top->length, top->script,
-                 list->compiler->options->order, width, sums);
+    sum_spelling(&word->lanes->grams, letters_of(list, top), top->length, list->compiler->script,
+                 list->compiler->roster->options->order, width, sums);
     for (size_t lane = 0; lane < count; lane++)
         best = MAX(best, sums[lane]);
     float base = (float)best / GRAM_STEPS_PER_NAT - (float)(top->length + 1) * logf(LETTER_COUNT) -
@@ -97,8 +97,12 @@ KERNEL void add_loans(Scored *word, float loan_share)
 {
     size_t width = word->lanes->width;
     const float *depths = word->priors->depths;
-    float borrowed = loan_share * dot(word->known, word->priors->lending, width) +
-                     expf(-WORD_CAP) * word->known[best_lane(word->known, width)];
+    float lent = dot(word->known, word->priors->lending, width);
+    /* Cells have no room for every code-mixed lane. */
+    for (size_t lane = 0; word->uses->row && lane < word->lanes->count; lane++)
+        word->known[lane] += word->priors->mixing[lane] * MAX(lent - word->known[lane], 0);
+    float borrowed =
+        loan_share * lent + expf(-WORD_CAP) * word->known[best_lane(word->known, width)];
     for (size_t lane = 0; lane <= word->lanes->count; lane++)
         word->known[lane] +=
             borrowed * (1 + SHALLOW_LOANS * depths[lane] / (depths[lane] + SHALLOW));
@@ -129,7 +133,7 @@ KERNEL void choose_cells(const Scored *word, Draft *draft)
         others[lane] = word->priors->lending[lane];
         claims[lane] = word->priors->attention[lane] * word->known[lane];
     }
-    for (; count < MIN(MOST_WORD_CELLS, word->lanes->count - 1); count++) {
+    for (; count < MIN(MOST_WORD_CELLS, word->lanes->count); count++) {
         unsigned lane = best_lane(claims, width);
         if (claims[lane] < least)
             break;
@@ -148,41 +152,47 @@ KERNEL void choose_cells(const Scored *word, Draft *draft)
     }
 }
 
-static void fill_row(const Scored *word, uint8_t *row)
+/* Of the word in one lane. */
+static uint8_t band_of(const Scored *word, unsigned lane)
 {
-    float least = INFINITY;
-    for (size_t lane = 0; lane <= word->lanes->count; lane++)
-        least = MIN(least, word->known[lane]);
-    for (size_t lane = 0; lane <= word->lanes->count; lane++)
-        row[lane] = to_steps(logf(word->known[lane] / least));
+    long band = lrintf(RAREST_DECADE + log10f(word->top->frequency * word->known[lane] + 1e-20F));
+    return CLAMP(band, 1, TOP_BAND);
 }
 
-LK_VECTORIZED static Draft draft_scores(const WordList *list, const Table *grams, Scored *word)
+static void fill_row(const Scored *word, unsigned band, int8_t *row)
 {
-    add_spelling(word, list, grams);
-    add_frequencies(word);
-    if (word->top->script != SCRIPT_HAN && word->top->length <= SHORT_WORD)
-        doubt_short_word(word);
-    add_loans(word, (float)list->compiler->options->loan_share);
+    float scale = word->top->frequency * powf(10, RAREST_DECADE - (float)band);
+    for (size_t lane = 0; lane <= word->lanes->count; lane++)
+        row[lane] = to_steps(logf(word->known[lane] * scale) + (float)ROW_ZERO / STEPS_PER_NAT);
+}
 
-    long band = lrintf(RAREST_DECADE + log10f(word->top->frequency));
-    Draft draft = {.hash = word->top->hash, .band = CLAMP(band, 1, TOP_BAND), .worth = INFINITY};
+LK_VECTORIZED static Draft draft_scores(const WordList *list, Scored *word)
+{
+    add_spelling(word, list);
+    add_frequencies(word);
+    if (list->compiler->script != SCRIPT_HAN && word->top->length <= SHORT_WORD)
+        doubt_short_word(word);
+    add_loans(word, (float)list->compiler->roster->options->loan_share);
+
+    Draft draft = {.hash = word->top->hash, .worth = INFINITY};
     if (word->uses->row) {
-        fill_row(word, list->compiler->rows->data + word->uses->row);
+        draft.band = band_of(word, best_lane(word->known, word->lanes->width));
+        fill_row(word, draft.band, list->compiler->closed_rows + word->uses->row);
         draft_point_to_row(&draft, word->uses->row);
     } else {
         choose_cells(word, &draft);
+        draft.band = band_of(word, draft.cells[0].lane);
         draft.worth = worth_of(word) / ((float)draft.cell_count + SLOT_COST);
     }
     return draft;
 }
 
-Draft draft_word(const WordList *list, const Table *grams, const Use *uses, const Use *end)
+Draft draft_word(const WordList *list, const Use *uses, const Use *end)
 {
     Scored word = {.uses = uses,
                    .end = end,
                    .top = commonest_use(uses, end),
-                   .lanes = &list->compiler->scripts[uses->script],
-                   .priors = &list->priors[uses->script]};
-    return draft_scores(list, grams, &word);
+                   .lanes = list->compiler->lanes,
+                   .priors = &list->priors};
+    return draft_scores(list, &word);
 }

@@ -1,6 +1,13 @@
 /* Merges the character models of all varieties into one entry per n-gram. */
 #include "compile.h"
 
+/* How full the buckets are. The few n-grams that overflow are left out. */
+#define GRAM_LOAD 0.7
+/* A lone lane has only noise to beat, and is pruned this much harder. */
+#define LONE_PRUNING 100
+/* So that a small model loses none, it gets up to this many more buckets. */
+enum { SPARE_BUCKETS = 128 };
+
 typedef struct {
     Gram gram;
     float weight;
@@ -9,27 +16,26 @@ typedef struct {
 
 typedef struct {
     const Compiler *compiler;
-    GArray **models; /* per variety, or NULL */
+    GArray **models; /* per lane */
 } ModelFitting;
 
-static void fit_variety(void *data, size_t index, unsigned thread G_GNUC_UNUSED)
+static void fit_lane(void *data, size_t lane, unsigned thread G_GNUC_UNUSED)
 {
     const ModelFitting *fitting = data;
     const Compiler *compiler = fitting->compiler;
-    const Variety *variety = compiler_variety(compiler, index);
-    if (compiler->scripts[variety->script].count == 1)
-        return;
-    Spelling spelling = {.order = compiler->options->order,
-                         .least_gain = compiler->options->prune,
-                         .word_weight = logf(compiler->unseen_shares[index])};
-    fitting->models[index] =
-        spelling_fit(&compiler->vocabularies.labels[variety->label], variety->script, &spelling);
+    const Script *lanes = compiler->lanes;
+    const Lexicon *options = compiler->roster->options;
+    Spelling spelling = {.order = options->order,
+                         .least_gain = options->prune * (lanes->count > 1 ? 1 : LONE_PRUNING),
+                         .word_weight = logf(lanes->profiles[lane].unseen)};
+    fitting->models[lane] = spelling_fit(lane_vocabulary(compiler->roster, &lanes->varieties[lane]),
+                                         compiler->script, &spelling);
 }
 
 /* In nats, over the variety's distinct words. */
 static double letter_entropy(const Compiler *compiler, const Variety *variety)
 {
-    const Vocabulary *vocabulary = &compiler->vocabularies.labels[variety->label];
+    const Vocabulary *vocabulary = lane_vocabulary(compiler->roster, variety);
     double counts[LETTER_COUNT] = {0}, total = 0, entropy = 0;
     for (const Term *term = vocabulary->terms; term < vocabulary->terms + vocabulary->count; term++)
         for (size_t place = 0; place < term->length && term->script == variety->script; place++) {
@@ -43,13 +49,14 @@ static double letter_entropy(const Compiler *compiler, const Variety *variety)
 
 /* Noise draws letters evenly from an alphabet half as large again as the one that the script's
  * languages use in effect: 27 letters for Latin. */
-static void add_noise(GArray *weights, const Compiler *compiler, unsigned script)
+static void add_noise(GArray *weights, const Compiler *compiler)
 {
-    const Script *lanes = &compiler->scripts[script];
+    const Script *lanes = compiler->lanes;
     double cost = log(1.5);
     for (unsigned lane = 0; lane < lanes->count; lane++)
         cost += letter_entropy(compiler, &lanes->varieties[lane]) / lanes->count;
-    LaneWeight noise = {gram_of(0, 0, script), (float)(log(LETTER_COUNT) - cost), lanes->count};
+    LaneWeight noise = {gram_of(0, 0, compiler->script), (float)(log(LETTER_COUNT) - cost),
+                        lanes->count};
     g_array_append_val(weights, noise);
 }
 
@@ -64,24 +71,21 @@ static int compare_weights(const void *left, const void *right)
 
 static GArray *gather_weights(const Compiler *compiler)
 {
-    g_autofree GArray **models = g_new0(GArray *, compiler->varieties->len);
+    g_autofree GArray **models = g_new0(GArray *, compiler->lanes->count);
     ModelFitting fitting = {compiler, models};
-    lk_fit_parallel(compiler->fit, compiler->varieties->len, fit_variety, &fitting);
+    lk_fit_parallel(compiler->roster->fit, compiler->lanes->count, fit_lane, &fitting);
 
     GArray *weights = g_array_new(FALSE, FALSE, sizeof(LaneWeight));
-    for (size_t i = 0; i < compiler->varieties->len; i++) {
-        g_autoptr(GArray) model = models[i];
-        unsigned lane = lane_of(compiler, compiler_variety(compiler, i));
-        for (size_t j = 0; model && j < model->len; j++) {
+    for (unsigned lane = 0; lane < compiler->lanes->count; lane++) {
+        g_autoptr(GArray) model = models[lane];
+        for (size_t j = 0; j < model->len; j++) {
             const GramWeight *own = &g_array_index(model, GramWeight, j);
             LaneWeight weight = {own->gram, own->weight, lane};
             if (to_gram_steps(weight.weight) != 0)
                 g_array_append_val(weights, weight);
         }
     }
-    for (unsigned script = 0; script < SCRIPT_COUNT; script++)
-        if (compiler->scripts[script].count > 1)
-            add_noise(weights, compiler, script);
+    add_noise(weights, compiler);
     g_array_sort(weights, compare_weights);
     return weights;
 }
@@ -109,14 +113,14 @@ static uint32_t add_gram_row(Compiler *compiler, const GArray *weights, Gram gra
              i++)
             totals[all[i].lane] += all[i].weight;
     }
-    const Script *lanes = &compiler->scripts[gram_script(gram)];
+    const Script *lanes = compiler->lanes;
     uint32_t row = add_row(compiler, lanes->width);
     for (unsigned lane = 0; lane <= lanes->count; lane++)
         compiler->rows->data[row + lane] = to_gram_steps(totals[lane]);
     return row;
 }
 
-GArray *compile_grams(Compiler *compiler)
+static GArray *draft_grams(Compiler *compiler)
 {
     g_autoptr(GArray) weights = gather_weights(compiler);
     GArray *drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
@@ -128,7 +132,7 @@ GArray *compile_grams(Compiler *compiler)
         if (gram_length(gram) == 0)
             continue;
         Draft draft = {.hash = gram_hash(gram)};
-        size_t width = compiler->scripts[gram_script(gram)].width;
+        size_t width = compiler->lanes->width;
         if (gram_length(gram) == 1 || end - first > MIN(MOST_CELLS, width / sizeof(Cell)))
             draft_point_to_row(&draft, add_gram_row(compiler, weights, gram));
         else
@@ -140,4 +144,19 @@ GArray *compile_grams(Compiler *compiler)
     }
     sort_drafts(drafts);
     return drafts;
+}
+
+size_t compile_grams(Compiler *compiler)
+{
+    g_autoptr(GArray) drafts = draft_grams(compiler);
+    const Draft *grams = (const Draft *)drafts->data;
+    size_t cells = 0;
+    for (size_t i = 0; i < drafts->len; i++)
+        cells += MAX(grams[i].cell_count, ROW_CELLS);
+    size_t count = (size_t)((double)cells / (GRAM_LOAD * BUCKET_CELLS));
+    count = (count + MIN(count, SPARE_BUCKETS)) / LEAST_BUCKETS * LEAST_BUCKETS + LEAST_BUCKETS;
+    compiler->gram_buckets = add_buckets(compiler, "n-grams", count, &compiler->lanes->grams);
+    for (size_t i = 0; i < drafts->len; i++)
+        bucket_add(&compiler->gram_buckets[bucket_index(grams[i].hash, count)], &grams[i]);
+    return (count + 1) * sizeof(Bucket) + compiler->rows->len + MOST_LANES;
 }
