@@ -35,6 +35,7 @@ include plugins/common/common.am
 include plugins/preprocessors/preprocessors.am
 include plugins/featurizers/featurizers.am
 include plugins/classifiers/classifiers.am
+include plugins/classifiers/fasttext/fasttext.am
 include plugins/combiners/combiners.am
 include plugins/evaluators/evaluators.am
 include plugins/python/python.am

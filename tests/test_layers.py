@@ -70,7 +70,7 @@ def test_the_core_is_small():
 
 def test_the_library_looks_up_no_plugin_by_name(lidkit):
     names = {plugin["name"] for plugin in lidkit.json("plugins")["plugins"]}
-    also_words_of_the_core = {"count", "report", "scores"}
+    also_words_of_the_core = {"count", "fasttext", "report", "scores"}
     assert "naive-bayes" in names
     found = [
         (path.name, name)

@@ -77,12 +77,17 @@ GBytes *lk_model_file_pack(const GPtrArray *arrays)
     return file;
 }
 
+gboolean lk_model_file_is_own(GBytes *file)
+{
+    size_t length;
+    const void *start = g_bytes_get_data(file, &length);
+    return length == 0 || memcmp(start, magic, MIN(length, sizeof magic)) == 0;
+}
+
 static gboolean check_header(const Header *header, size_t length, GError **error)
 {
     if (length == 0)
         return lk_fail(error, LK_ERROR_MODEL, "is empty, so it is not a lidkit model");
-    if (memcmp(header, magic, MIN(length, sizeof magic)) != 0)
-        return lk_fail(error, LK_ERROR_MODEL, "is not a lidkit model");
     if (length < sizeof *header)
         return lk_fail(error, LK_ERROR_MODEL, "is truncated: it has only %zu bytes", length);
     if (header->format == GUINT32_SWAP_LE_BE(LK_MODEL_FORMAT))

@@ -9,6 +9,9 @@
 /* Packs a list of LkArrays. */
 GBytes *lk_model_file_pack(const GPtrArray *arrays);
 
-/* Checks aligned bytes from anywhere and returns their LkArrays. The message of an
+/* Whether some bytes start as those of a lidkit model do, as far as they go. */
+gboolean lk_model_file_is_own(GBytes *file);
+
+/* Checks such bytes, aligned but from anywhere, and returns their LkArrays. The message of an
  * error reads on from the file's name. */
 GPtrArray *lk_model_file_unpack(GBytes *file, GError **error);

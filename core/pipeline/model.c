@@ -1,8 +1,12 @@
 #include "model.h"
 
 #include "core/base/memory.h"
+#include "core/base/names.h"
 #include "core/base/span.h"
+#include "core/plugin/loader.h"
 #include "model-file.h"
+
+#include <stdlib.h>
 
 /* ---- Packing ---- */
 
@@ -25,20 +29,21 @@ static void add_config(GPtrArray *arrays, const LkGraph *graph, const GPtrArray 
     add_text(arrays, "config", text->str, text->len);
 }
 
+static void add_labels(GPtrArray *arrays, const LkLabels *labels, LkUnit unit)
+{
+    add_text(arrays, "unit", lk_unit_name(unit), strlen(lk_unit_name(unit)));
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < labels->count; i++)
+        g_string_append_len(names, labels->names[i], (gssize)strlen(labels->names[i]) + 1);
+    add_text(arrays, "labels", names->str, names->len);
+}
+
 GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps)
 {
     const LkStep *output = steps->pdata[steps->len - 1];
     g_autoptr(GPtrArray) arrays = lk_arrays_new();
     add_config(arrays, graph, steps);
-    const char *unit = lk_unit_name(output->shape.unit);
-    add_text(arrays, "unit", unit, strlen(unit));
-
-    const LkLabels *labels = output->shape.labels;
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < labels->count; i++)
-        g_string_append_len(names, labels->names[i], (gssize)strlen(labels->names[i]) + 1);
-    add_text(arrays, "labels", names->str, names->len);
-
+    add_labels(arrays, output->shape.labels, output->shape.unit);
     for (guint i = 0; i < steps->len; i++) {
         const LkStep *step = steps->pdata[i];
         for (guint j = 0; j < step->arrays->len; j++) {
@@ -48,6 +53,42 @@ GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps)
         }
     }
     return lk_model_file_pack(arrays);
+}
+
+/* ---- Other programs' files ---- */
+
+/* The arrays of a model whose one step holds the file. */
+static GPtrArray *wrap_file(GBytes *file, const char *plugin, GStrv labels)
+{
+    GPtrArray *arrays = lk_arrays_new();
+    g_autofree char *config = g_strdup_printf("[classifier model]\nplugin = %s\n", plugin);
+    add_text(arrays, "config", config, strlen(config));
+    qsort(labels, g_strv_length(labels), sizeof *labels, lk_compare_names);
+    add_labels(arrays, &(LkLabels){g_strv_length(labels), (const char **)labels}, LK_UNIT_TEXT);
+    lk_arrays_add(arrays, "model/" LK_CLAIMED_FILE, LK_U8, g_bytes_ref(file));
+    return arrays;
+}
+
+/* Only modules are asked, since any other plugin would start its interpreter. */
+static GPtrArray *offer_to_plugins(GBytes *file, const LkHost *host, GError **error)
+{
+    LkText contents = {g_bytes_get_data(file, NULL), g_bytes_get_size(file)};
+    g_autoptr(GPtrArray) paths = lk_plugin_modules(host);
+    for (guint i = 0; i < paths->len; i++) {
+        const LkPlugin *plugin =
+            g_str_has_suffix(paths->pdata[i], ".so") ? lk_plugin_open(paths->pdata[i], NULL) : NULL;
+        g_autoptr(GError) cause = NULL;
+        g_auto(GStrv) labels = plugin && plugin->claim ? plugin->claim(contents, &cause) : NULL;
+        if (labels)
+            return wrap_file(file, plugin->name, labels);
+        if (cause) {
+            lk_fail(error, LK_ERROR_MODEL, "cannot be loaded by the plugin '%s': %s", plugin->name,
+                    cause->message);
+            return NULL;
+        }
+    }
+    lk_fail(error, LK_ERROR_MODEL, "is not a lidkit model, nor one that a plugin reads");
+    return NULL;
 }
 
 /* ---- Loading ---- */
@@ -74,7 +115,7 @@ static gboolean load_labels(LkModel *model, const GPtrArray *arrays, GError **er
         is_sound = names->len < LK_MAX_LABELS && g_utf8_validate(name, -1, NULL) &&
                    !strpbrk(name, "\t\r\n") &&
                    strcmp(names->len ? names->pdata[names->len - 1] : "", name) < 0;
-        g_ptr_array_add(names, (void *)name);
+        g_ptr_array_add(names, g_strdup(name));
     }
     model->labels.count = names->len;
     g_ptr_array_add(names, NULL);
@@ -147,9 +188,11 @@ LkModel *lk_model_load(GBytes *bytes, const LkPlugin *saved_model, LkSession *se
 {
     g_autoptr(LkModel) model = g_new0(LkModel, 1);
     model->references = 1;
-    model->bytes = aligned(bytes);
+    gboolean is_own = lk_model_file_is_own(bytes);
+    model->bytes = is_own ? aligned(bytes) : g_bytes_ref(bytes);
     model->steps = g_ptr_array_new();
-    g_autoptr(GPtrArray) arrays = lk_model_file_unpack(model->bytes, error);
+    g_autoptr(GPtrArray) arrays = is_own ? lk_model_file_unpack(model->bytes, error)
+                                         : offer_to_plugins(bytes, &session->host, error);
     if (!arrays)
         return NULL;
     g_autoptr(GError) cause = NULL;
@@ -182,7 +225,7 @@ void lk_model_unref(LkModel *model)
     g_clear_pointer(&model->graph, lk_graph_free);
     g_clear_pointer(&model->config, lk_config_free);
     g_free(model->config_text);
-    g_free((void *)model->labels.names);
+    g_strfreev((GStrv)model->labels.names);
     g_bytes_unref(model->bytes);
     g_free(model);
 }

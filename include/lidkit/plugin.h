@@ -117,7 +117,15 @@ typedef struct {
     const char *version; /* the plugin's own, such as "1.2", for `lidkit plugins`; or NULL */
     /* NULL, or the `instance_size` bytes that each instance starts as, in place of zeros. */
     const void *initial_instance;
+
+    /* Makes a classifier of texts the reader of another program's model files. It is offered each
+     * model that is not lidkit's, and gives its labels, in any order, for g_strfreev(). NULL
+     * declines the file or, with an error, rejects it. `load` then finds the whole file, at any
+     * alignment, as the u8 array LK_CLAIMED_FILE; the options have their defaults. */
+    GStrv (*claim)(LkText file, GError **error);
 } LkPlugin;
+
+#define LK_CLAIMED_FILE "file"
 
 /* Defines the module's one export: LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "mine", ...); */
 #define LK_PLUGIN(...)                                                                             \

@@ -250,12 +250,29 @@ static gboolean check_odd_report(Fixture *fixture, GError **error)
     return report != NULL;
 }
 
+/* ---- Readers of other programs' models ---- */
+
+/* A plugin that took or rejected these would keep them from the plugins after it. */
+static gboolean check_claims(Fixture *fixture, GError **error)
+{
+    static const char zeros[4096];
+    const LkText files[] = {{zeros, 1}, {zeros, sizeof zeros}, fixture->batch.texts[0]};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autoptr(GError) cause = NULL;
+        g_auto(GStrv) labels = fixture->plugin->claim(files[i], &cause);
+        if (labels || cause)
+            return lk_fail(error, LK_ERROR_PLUGIN, "it does not decline a file that is no model");
+    }
+    return TRUE;
+}
+
 /* ---- All checks ---- */
 
 enum {
     SCORERS = 1 << LK_CLASSIFIER | 1 << LK_COMBINER,
     STEPS = SCORERS | 1 << LK_PREPROCESSOR | 1 << LK_FEATURIZER,
     EVALUATORS = 1 << LK_EVALUATOR,
+    READERS = EVALUATORS << 1, /* which cannot be trained on the samples */
 };
 
 typedef struct {
@@ -266,7 +283,8 @@ typedef struct {
 } Check;
 
 static const Check checks[] = {
-    {"options", check_options, STEPS | EVALUATORS, TRUE},
+    {"options", check_options, STEPS | EVALUATORS | READERS, TRUE},
+    {"claims", check_claims, READERS, FALSE},
     {"training", check_training, STEPS, TRUE},
     {"well-formed output", check_output, STEPS, TRUE},
     {"any batch size", check_batch_sizes, STEPS, FALSE},
@@ -345,7 +363,7 @@ char *lk_plugin_check(const char *path, const char *const *settings, const LkHos
     g_autoptr(json_t) outcomes = json_array();
     gboolean passed = TRUE;
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-        if (!(checks[i].kinds & 1 << plugin->kind))
+        if (!(checks[i].kinds & (plugin->claim && !plugin->fit ? READERS : 1 << plugin->kind)))
             continue;
         lk_session_progress(session, plugin->name, (double)i / G_N_ELEMENTS(checks),
                             checks[i].name);

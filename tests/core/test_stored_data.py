@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-MODELS = sorted(FIXTURES.glob("v*/*.lidkit"))
+MODELS = sorted([*FIXTURES.glob("v*/*.lidkit"), *FIXTURES.glob("v*/*.bin")])
 
 
 def cells(table):
