@@ -28,10 +28,12 @@ typedef struct {
     const char *const *assignments; /* FLAGS_CONFIG; NULL when there are none */
     LkModel *model;                 /* FLAGS_MODEL: already open */
     LkLanguages *languages;         /* FLAGS_MODEL: of the model's labels */
+    gboolean names_model;           /* FLAGS_MODEL: --model was given */
     LkRequest request;              /* FLAGS_MODEL */
     LkReadOptions reader;           /* FLAGS_READER */
     gboolean all;                   /* FLAGS_TABLES */
     const char *export_format;      /* FLAGS_EXPORT; NULL without the flag */
+    gboolean by_label;              /* FLAGS_EXPORT */
 } Invocation;
 
 #define ANY_NUMBER G_MAXUINT

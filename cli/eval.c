@@ -1,11 +1,13 @@
 /* lidkit eval: a saved model's scores on labelled data. */
 #include "render/results.h"
 
-static char *config_path;
+static char *config_path, **predictions;
 
 static const GOptionEntry flags[] = {
     {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
      "Score with this config's evaluators instead of the default ones", "FILE"},
+    {"predictions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &predictions,
+     "Score another system's answers, and the model only with --model; may be repeated", "FILE"},
     {0},
 };
 
@@ -18,19 +20,21 @@ static gboolean evaluate(const Invocation *call, GError **error)
     g_autoptr(LkData) data = lk_data_read(paths, LK_SIZED(&call->reader), error);
     if (!data)
         return FALSE;
-    g_autofree char *results = lk_evaluate(call->model, data, evaluators, LK_SIZED(&call->request),
-                                           LK_SIZED(&call->host), error);
+    LkModel *model = predictions && !call->names_model ? NULL : call->model;
+    g_autofree char *results = lk_compare(model, (const char *const *)predictions, data, evaluators,
+                                          LK_SIZED(&call->request), LK_SIZED(&call->host), error);
     return results && print_results(call, results, error);
 }
 
 const Command eval_command = {
     .name = "eval",
-    .summary = "score a model on labelled data",
+    .summary = "score a model, or files of predictions, on labelled data",
     .operands = "[DATA...]",
     .max_operands = ANY_NUMBER,
     .examples = "  lidkit eval -m mine.lidkit test.csv\n"
                 "  lidkit eval --languages en,de,fr queries.tsv --json\n"
-                "  lidkit eval -m mine.lidkit test.csv --set scores.labels=gold\n",
+                "  lidkit eval -m mine.lidkit --predictions theirs.txt test.csv\n"
+                "  lidkit eval -m mine.lidkit test.csv --set pipeline.metric=weighted_f1\n",
     .shared_flags = FLAGS_CONFIG | FLAGS_MODEL | FLAGS_READER | FLAGS_TABLES | FLAGS_EXPORT,
     .flags = flags,
     .run = evaluate,

@@ -13,7 +13,7 @@ static char *model_path, *languages, *min_confidence;
 
 static const GOptionEntry config_flags[] = {
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed.assignments,
-     "Override a key of the config; may be repeated", "NAME.KEY=VALUE"},
+     "Set a key of the config; KIND.NAME.KEY adds the section; may be repeated", "NAME.KEY=VALUE"},
     {0},
 };
 
@@ -56,6 +56,8 @@ static const GOptionEntry table_flags[] = {
 static const GOptionEntry export_flags[] = {
     {"export", 0, 0, G_OPTION_ARG_FILENAME, &parsed.export_format,
      "Print only the leaderboard, as markdown, csv or latex", "FORMAT"},
+    {"by-label", 0, 0, G_OPTION_ARG_NONE, &parsed.by_label,
+     "With --export, print F1 by model and label instead", NULL},
     {0},
 };
 
@@ -156,6 +158,8 @@ static gboolean check_usage(const Command *command, GError **error)
     if (parsed.export_format && !find_exporter(parsed.export_format))
         return usage_error(error, "--export takes markdown, csv or latex, not '%s'",
                            parsed.export_format);
+    if (parsed.by_label && !parsed.export_format)
+        return usage_error(error, "--by-label needs --export");
     if (parsed.export_format && parsed.json)
         return usage_error(error, "--export and --json exclude each other");
     for (size_t i = 0; parsed.assignments && parsed.assignments[i]; i++)
@@ -180,6 +184,7 @@ static gboolean run_with_model(const Command *command, GError **error)
     g_autoptr(LkLanguages) model_languages = lk_languages_new(lk_model_labels(model));
     Invocation call = parsed;
     call.model = model;
+    call.names_model = model_path != NULL;
     call.languages = model_languages;
     call.request =
         (LkRequest){.label_weights = weights, .thresholds = thresholds, .threads = threads};

@@ -1,6 +1,6 @@
-/* Writes the leaderboard for a README, a spreadsheet or a paper. */
+/* Writes tables of results for a README, a spreadsheet or a paper. */
 #include "export.h"
-#include "leaderboard.h"
+#include "label-scores.h"
 #include "text.h"
 
 #include <string.h>
@@ -48,10 +48,8 @@ void append_markdown_table(GString *out, const json_t *table)
     append_rows(out, table, &syntax);
 }
 
-static void export_markdown(GString *out, const json_t *results)
+static void export_markdown(GString *out, const json_t *table, const char *caption)
 {
-    g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_WIDE);
-    g_autofree char *caption = leaderboard_caption(results);
     append_markdown_table(out, table);
     g_string_append_c(out, '\n');
     append_markdown(out, caption);
@@ -71,10 +69,9 @@ static void append_spreadsheet_cell(GString *out, const json_t *cell)
     append_csv_cell(out, (LkText){text->str, text->len}, FALSE);
 }
 
-static void export_csv(GString *out, const json_t *results)
+static void export_csv(GString *out, const json_t *table, G_GNUC_UNUSED const char *caption)
 {
     const Syntax syntax = {"", ",", "\n", append_spreadsheet_cell};
-    g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_RAW);
     append_headings(out, table, &syntax);
     append_rows(out, table, &syntax);
 }
@@ -92,34 +89,57 @@ static void append_latex_text(GString *out, const char *text)
 
 static void append_latex_cell(GString *out, const json_t *cell)
 {
-    g_autofree char *text = format_cell(cell);
+    g_autofree char *text =
+        json_is_real(cell) ? g_strdup_printf("%.2f", json_real_value(cell)) : format_cell(cell);
     append_latex_text(out, text);
 }
 
-static void export_latex(GString *out, const json_t *results)
+/* What this sets ends with the table. */
+static const char latex_start[] =
+    "% Needs \\usepackage{booktabs}. With graphicx, a table wider than the column shrinks to fit.\n"
+    "\\begin{table}\n"
+    "  \\centering\\small\\setlength{\\tabcolsep}{3pt}\\providecommand{\\resizebox}[3]{#3}\n"
+    "  \\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
+    "  \\begin{tabular}{@{}";
+
+static void export_latex(GString *out, const json_t *table, const char *caption)
 {
     const Syntax syntax = {"    ", " & ", " \\\\\n", append_latex_cell};
-    g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_WIDE);
-    g_autofree char *caption = leaderboard_caption(results);
-    g_string_append(out, "% Needs \\usepackage{booktabs}.\n"
-                         "\\begin{table*}\n  \\centering\\small\n  \\begin{tabular}{");
-    for (size_t column = 0; column < table_columns(table); column++)
+    g_string_append(out, latex_start);
+    for (size_t column = 0; column < MAX(table_columns(table), 1); column++)
         g_string_append_c(out, column_is_numeric(table, column) ? 'r' : 'l');
-    g_string_append(out, "}\n    \\toprule\n");
+    g_string_append(out, "@{}}\n    \\toprule\n");
     append_headings(out, table, &syntax);
     g_string_append(out, "    \\midrule\n");
     append_rows(out, table, &syntax);
-    g_string_append(out, "    \\bottomrule\n  \\end{tabular}\n  \\caption{");
+    g_string_append(out, "    \\bottomrule\n  \\end{tabular}}\n  \\caption{");
     append_latex_text(out, caption);
-    g_string_append(out, "}\n\\end{table*}\n");
+    g_string_append(out, "}\n\\end{table}\n");
 }
 
 const Exporter exporters[] = {
-    {.name = "markdown", .file = "leaderboard.md", .append = export_markdown},
-    {.name = "csv", .file = "leaderboard.csv", .append = export_csv},
-    {.name = "latex", .file = "leaderboard.tex", .append = export_latex},
+    {.name = "markdown", .extension = ".md", .form = LEADERBOARD_WIDE, .append = export_markdown},
+    {.name = "csv", .extension = ".csv", .form = LEADERBOARD_RAW, .append = export_csv},
+    {.name = "latex", .extension = ".tex", .form = LEADERBOARD_PAPER, .append = export_latex},
     {0},
 };
+
+void export_leaderboard(GString *out, const json_t *results, const Exporter *exporter)
+{
+    g_autoptr(json_t) table = leaderboard_new(results, exporter->form);
+    g_autofree char *caption = leaderboard_caption(results, exporter->form);
+    exporter->append(out, table, caption);
+}
+
+gboolean export_label_scores(GString *out, const json_t *results, const Exporter *exporter)
+{
+    g_autoptr(json_t) table = label_scores_new(results, SIZE_MAX);
+    g_autofree char *caption = g_strdup_printf("F1 by model and label, on %s.",
+                                               name_data(string_at(results, "scored_on")));
+    if (table)
+        exporter->append(out, table, caption);
+    return table != NULL;
+}
 
 const Exporter *find_exporter(const char *name)
 {

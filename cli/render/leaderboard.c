@@ -2,25 +2,50 @@
 #include "leaderboard.h"
 #include "text.h"
 
-static const char *const metrics[] = {"accuracy", "macro_f1"};
-
-static int compare_ranks(const void *left, const void *right)
+static int compare_ranks(const void *left, const void *right, G_GNUC_UNUSED void *data)
 {
     double difference =
         number_at(*(json_t *const *)left, "rank") - number_at(*(json_t *const *)right, "rank");
     return (difference > 0) - (difference < 0);
 }
 
+static json_t *rank_every_row(const json_t *results)
+{
+    return sorted_array(json_object_get(results, "results"), compare_ranks, NULL);
+}
+
+static json_t *without_idle_keys(json_t *row)
+{
+    json_t *copy = json_copy(row);
+    json_t *setting = json_copy(json_object_get(row, "setting"));
+    const json_t *idle = json_object_get(row, "unaffected_by");
+    for (size_t i = 0; i < json_array_size(idle); i++)
+        json_object_del(setting, string_of(json_array_get(idle, i)));
+    json_object_set_new(copy, "setting", setting);
+    return copy;
+}
+
+/* Unrelated runs may have steps of one name, but their scores differ. */
+static char *identify(const json_t *row)
+{
+    g_autofree char *name = name_row(row);
+    return g_strdup_printf("%s %a %a", name, number_at(row, "accuracy"),
+                           number_at(row, "macro_f1"));
+}
+
 json_t *rank_rows(const json_t *results)
 {
-    const json_t *rows = json_object_get(results, "results");
-    g_autoptr(GPtrArray) order = g_ptr_array_new();
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        g_ptr_array_add(order, json_array_get(rows, i));
-    g_ptr_array_sort(order, compare_ranks);
+    g_autoptr(json_t) rows = rank_every_row(results);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     json_t *ranked = json_array();
-    for (size_t i = 0; i < order->len; i++)
-        json_array_append(ranked, order->pdata[i]);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        g_autoptr(json_t) row = without_idle_keys(json_array_get(rows, i));
+        if (json_array_size(json_object_get(row, "unaffected_by")) &&
+            !g_hash_table_add(seen, identify(row)))
+            continue;
+        json_array_append(ranked, row);
+        json_object_set_new(row, "rank", json_integer((json_int_t)json_array_size(ranked)));
+    }
     return ranked;
 }
 
@@ -63,7 +88,18 @@ char *name_row(const json_t *row)
 
 const char *name_metric(const char *key)
 {
-    return g_str_equal(key, "macro_f1") ? "macro F1" : key;
+    g_autoptr(GString) name = g_string_new(key);
+    g_string_replace(name, "_f1", " F1", 0);
+    return g_intern_string(g_strdelimit(name->str, "_", ' '));
+}
+
+const char **list_metrics(const json_t *results)
+{
+    const char *ranking = string_at(results, "metric");
+    const char *metrics[] = {"accuracy", "macro_f1", NULL, NULL};
+    if (!g_strv_contains(metrics, ranking))
+        metrics[2] = ranking;
+    return g_memdup2(metrics, sizeof metrics);
 }
 
 /* ---- Cells ---- */
@@ -105,6 +141,20 @@ static json_t *score_cell(const json_t *row, const Column *column)
     if (score && spread)
         return json_sprintf("%.4f ± %.3f", json_number_value(score), json_number_value(spread));
     return score ? json_sprintf("%.4f", json_number_value(score)) : NULL;
+}
+
+static json_t *short_score_cell(const json_t *row, const Column *column)
+{
+    const json_t *score = find_value(row, column, "");
+    return score ? json_sprintf("%.3f", json_number_value(score)) : NULL;
+}
+
+static json_t *short_spread_cell(const json_t *row, const Column *column)
+{
+    const json_t *score = find_value(row, column, ""), *spread = find_value(row, column, "_sd");
+    return score && spread
+               ? json_sprintf("%.3f±%.3f", json_number_value(score), json_number_value(spread))
+               : short_score_cell(row, column);
 }
 
 static json_t *low_cell(const json_t *row, const Column *column)
@@ -175,7 +225,7 @@ static gboolean rows_differ_in(const json_t *rows, const char *key)
 }
 
 /* Shards of one sweep need no column for their folders: their settings tell the rows apart. */
-static gboolean names_repeat(const json_t *rows)
+gboolean names_repeat(const json_t *rows)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < json_array_size(rows); i++)
@@ -186,7 +236,8 @@ static gboolean names_repeat(const json_t *rows)
 
 static void add_names(const Builder *builder, LeaderboardForm form)
 {
-    add_member(builder, "rank");
+    if (form != LEADERBOARD_PAPER)
+        add_member(builder, "rank");
     if (form == LEADERBOARD_RAW || names_repeat(builder->rows))
         add_member(builder, "run");
     add_member(builder, "name");
@@ -200,7 +251,7 @@ static void add_names(const Builder *builder, LeaderboardForm form)
         add_column(builder, key, (Column){.make = plain_cell, .parent = "setting", .key = key});
 }
 
-static void add_raw_figures(const Builder *builder)
+static void add_raw_figures(const Builder *builder, const json_t *results)
 {
     static const struct {
         const char *prefix, *suffix, *parent;
@@ -213,7 +264,8 @@ static void add_raw_figures(const Builder *builder)
         {"validation_", "", "validation", plain_cell},
         {"validation_", "_sd", "validation", spread_cell},
     };
-    for (size_t metric = 0; metric < G_N_ELEMENTS(metrics); metric++)
+    g_autofree const char **metrics = list_metrics(results);
+    for (size_t metric = 0; metrics[metric]; metric++)
         for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
             g_autofree char *heading =
                 g_strconcat(figures[i].prefix, metrics[metric], figures[i].suffix, NULL);
@@ -242,7 +294,8 @@ static void add_figures(const Builder *builder, const json_t *results, Leaderboa
         g_strdup_printf("%s %s", *chosen_on ? chosen_on : "validation", name_metric(ranking));
     add_column(builder, validation,
                (Column){.make = score_cell, .parent = "validation", .key = ranking});
-    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+    g_autofree const char **metrics = list_metrics(results);
+    for (size_t i = 0; metrics[i]; i++) {
         add_column(builder, name_metric(metrics[i]),
                    (Column){.make = score_cell, .key = metrics[i]});
         if (form == LEADERBOARD_WIDE || g_str_equal(metrics[i], ranking))
@@ -254,16 +307,32 @@ static void add_figures(const Builder *builder, const json_t *results, Leaderboa
     add_quantity(builder, "size", "model_bytes", format_bytes);
 }
 
+static void add_paper_figures(const Builder *builder, const json_t *results)
+{
+    const char *ranking = string_at(results, "metric");
+    g_autofree const char **metrics = list_metrics(results);
+    for (const char **metric = metrics; *metric; metric++) {
+        gboolean ranks = g_str_equal(*metric, ranking);
+        add_column(builder, g_str_equal(*metric, "accuracy") ? "acc." : name_metric(*metric),
+                   (Column){.make = ranks ? short_spread_cell : short_score_cell, .key = *metric});
+        if (ranks)
+            add_column(builder, "95% CI", (Column){.make = interval_cell, .key = *metric});
+    }
+    add_quantity(builder, "p", "p_value", format_p_value);
+}
+
 json_t *leaderboard_new(const json_t *results, LeaderboardForm form)
 {
-    g_autoptr(json_t) rows = rank_rows(results);
+    g_autoptr(json_t) rows = form == LEADERBOARD_RAW ? rank_every_row(results) : rank_rows(results);
     Builder builder = {.table = table_new("", (const char *[]){NULL}), .rows = rows};
     json_object_set_new(builder.table, "figures", json_array());
     for (size_t i = 0; i < json_array_size(rows); i++)
         table_add_row(builder.table);
     add_names(&builder, form);
     if (form == LEADERBOARD_RAW)
-        add_raw_figures(&builder);
+        add_raw_figures(&builder, results);
+    else if (form == LEADERBOARD_PAPER)
+        add_paper_figures(&builder, results);
     else
         add_figures(&builder, results, form);
     return builder.table;
@@ -271,7 +340,7 @@ json_t *leaderboard_new(const json_t *results, LeaderboardForm form)
 
 /* ---- The caption ---- */
 
-static const char *name_data(const char *source)
+const char *name_data(const char *source)
 {
     if (g_str_equal(source, "folds"))
         return "the folds";
@@ -288,7 +357,16 @@ const char *name_ranking_data(const json_t *results)
     return name_data(*chosen_on ? chosen_on : string_at(results, "scored_on"));
 }
 
-static void explain_columns(GString *caption, const json_t *results, const json_t *rows)
+static size_t count_having(const json_t *rows, const char *key)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        count += json_object_get(json_array_get(rows, i), key) != NULL;
+    return count;
+}
+
+static void explain_columns(GString *caption, const json_t *results, const json_t *rows,
+                            LeaderboardForm form)
 {
     const json_t *best = json_array_get(rows, 0);
     gboolean compares = json_array_size(rows) > 1;
@@ -296,29 +374,38 @@ static void explain_columns(GString *caption, const json_t *results, const json_
     if (!rows_differ_in(rows, "items"))
         g_string_append_printf(caption, " (%.0f items)", number_at(best, "items"));
     if (compares)
-        g_string_append_printf(caption, " and ranked by %s",
-                               name_metric(string_at(results, "metric")));
-    if (compares && ranking_scores(best) != best && *string_at(results, "chosen_on"))
+        g_string_append_printf(
+            caption, " and ranked by %s%s",
+            g_str_equal(string_at(results, "direction"), "minimize") ? "the lowest " : "",
+            name_metric(string_at(results, "metric")));
+    gboolean is_validated = *string_at(results, "chosen_on") && count_having(rows, "validation");
+    if (compares && is_validated)
         g_string_append_printf(caption, " on %s", name_ranking_data(results));
     g_string_append_c(caption, '.');
-    if (json_object_get(ranking_scores(best), "folds"))
+    if (is_validated && count_having(rows, "validation") < json_array_size(rows))
+        g_string_append(caption, " Files of predictions are placed by their test scores.");
+    if (json_object_get(best, "folds") ||
+        (form != LEADERBOARD_PAPER && json_object_get(ranking_scores(best), "folds")))
         g_string_append(caption, " ± is the standard deviation over folds.");
     g_string_append_printf(caption, " CI is a bootstrap interval over sentences%s.",
                            compares ? "; p is a paired test of the scores against the first row's"
                                     : "");
 }
 
-char *leaderboard_caption(const json_t *results)
+char *leaderboard_caption(const json_t *results, LeaderboardForm form)
 {
     g_autoptr(json_t) rows = rank_rows(results);
     GString *caption = g_string_new(NULL);
     if (json_array_size(rows))
-        explain_columns(caption, results, rows);
+        explain_columns(caption, results, rows, form);
     const json_t *winner = find_winner(results);
-    if (winner && winner != json_array_get(rows, 0)) {
+    if (winner && number_at(winner, "rank") > 1 && form != LEADERBOARD_PAPER) {
         g_autofree char *name = name_row(winner);
-        g_string_append_printf(caption, " The winner is %s, since the config names its output.",
-                               name);
+        g_string_append_printf(
+            caption, " The winner is %s, since %s.", name,
+            g_str_equal(string_at(json_array_get(rows, 0), "plugin"), "predictions")
+                ? "a file of predictions is no model"
+                : "the config names its output");
     }
     if (number_at(results, "settings_done") < number_at(results, "settings"))
         g_string_append_printf(caption, " Only %.0f of the %.0f settings are here.",

@@ -2,6 +2,7 @@
 #include "results.h"
 #include "export.h"
 #include "html/html.h"
+#include "label-scores.h"
 #include "leaderboard.h"
 #include "terminal.h"
 
@@ -50,19 +51,28 @@ static void draw_leaderboard(Screen *screen, const json_t *results)
     g_autoptr(json_t) table =
         leaderboard_new(results, screen->all ? LEADERBOARD_WIDE : LEADERBOARD_NARROW);
     size_t total = table_rows(table);
-    while (!screen->all && table_rows(table) > LEADERBOARD_ROWS)
-        json_array_remove(json_object_get(table, "rows"), table_rows(table) - 1);
+    table_keep_rows(table, screen->all ? total : LEADERBOARD_ROWS);
     draw_heading(screen, "Leaderboard");
     draw_table(screen, table);
     if (table_rows(table) < total)
         draw_paragraph(screen, 2, "(--all shows all %zu rows)", total);
 
-    g_autofree char *caption = leaderboard_caption(results);
+    g_autofree char *caption = leaderboard_caption(results, LEADERBOARD_WIDE);
     draw_gap(screen);
     draw_paragraph(screen, 2, "%s", caption);
     const char *folder = string_at(find_winner(results), "run");
     if (*folder)
         draw_paragraph(screen, 2, "The winner is from %s.", folder);
+}
+
+static void draw_label_scores(Screen *screen, const json_t *results)
+{
+    g_autoptr(json_t) table = label_scores_new(results, screen->all ? SIZE_MAX : LEADERBOARD_ROWS);
+    if (!table || (!screen->all && !g_str_equal(table_heading(table, 0), "model")))
+        return;
+    draw_heading(screen, "%s", string_at(table, "title"));
+    json_object_del(table, "title");
+    draw_table(screen, table);
 }
 
 /* The leaderboard comes last, where a terminal leaves it in view. */
@@ -75,6 +85,8 @@ static void draw_results(Screen *screen, const json_t *results)
         draw_paragraph(screen, 0, "(--all shows the tables of all %zu rows)",
                        json_array_size(rows));
     }
+    if (json_array_size(rows) > 1)
+        draw_label_scores(screen, results);
     draw_leaderboard(screen, results);
 }
 
@@ -86,17 +98,15 @@ gboolean print_results(const Invocation *call, const char *json, GError **error)
     if (!results)
         return FALSE;
     g_autoptr(GString) text = g_string_new(NULL);
-    find_exporter(call->export_format)->append(text, results);
+    const Exporter *exporter = find_exporter(call->export_format);
+    if (!call->by_label)
+        export_leaderboard(text, results, exporter);
+    else if (!export_label_scores(text, results, exporter))
+        return lk_fail(
+            error, LK_ERROR_CONFIG,
+            "--by-label needs F1 per label; run with --set evaluator.scores.plugin=report");
     clear_progress();
     return print_bytes(text->str, text->len, error);
-}
-
-static gboolean save_as(void (*append)(GString *, const json_t *), const json_t *results,
-                        const char *path, GError **error)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    append(text, results);
-    return lk_write_file(path, text->str, text->len, error);
 }
 
 /* A page can always be drawn again, so one is replaced; any other file is somebody's work. */
@@ -113,11 +123,20 @@ static gboolean check_replaceable(const char *path, GError **error)
 
 gboolean save_page(const Invocation *call, const json_t *results, const char *path, GError **error)
 {
-    if (!check_replaceable(path, error) || !save_as(append_page, results, path, error))
+    g_autoptr(GString) page = g_string_new(NULL);
+    append_page(page, results);
+    if (!check_replaceable(path, error) || !lk_write_file(path, page->str, page->len, error))
         return FALSE;
     if (!call->quiet)
         print_message("Wrote %s.", path);
     return TRUE;
+}
+
+static gboolean save_export(const char *folder, const char *name, const Exporter *exporter,
+                            const GString *text, GError **error)
+{
+    g_autofree char *path = g_strconcat(folder, G_DIR_SEPARATOR_S, name, exporter->extension, NULL);
+    return lk_write_file(path, text->str, text->len, error);
 }
 
 gboolean save_reports(const Invocation *call, const json_t *results, const char *folder,
@@ -127,8 +146,12 @@ gboolean save_reports(const Invocation *call, const json_t *results, const char 
     if (!save_page(call, results, page, error))
         return FALSE;
     for (const Exporter *exporter = exporters; exporter->name; exporter++) {
-        g_autofree char *path = g_build_filename(folder, exporter->file, NULL);
-        if (!save_as(exporter->append, results, path, error))
+        g_autoptr(GString) text = g_string_new(NULL);
+        export_leaderboard(text, results, exporter);
+        if (!save_export(folder, "leaderboard", exporter, text, error))
+            return FALSE;
+        if (export_label_scores(g_string_truncate(text, 0), results, exporter) &&
+            !save_export(folder, "f1-by-label", exporter, text, error))
             return FALSE;
     }
     return TRUE;

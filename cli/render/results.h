@@ -9,6 +9,6 @@
 gboolean print_results(const Invocation *call, const char *json, GError **error);
 /* Writes the HTML page to `path`. */
 gboolean save_page(const Invocation *call, const json_t *results, const char *path, GError **error);
-/* Writes report.html and each export of the leaderboard into `folder`, which exists. */
+/* Writes report.html and each export into `folder`, which exists. */
 gboolean save_reports(const Invocation *call, const json_t *results, const char *folder,
                       GError **error);

@@ -36,6 +36,18 @@ char *join_strings(const json_t *array, const char *separator)
     return g_string_free(joined, FALSE);
 }
 
+json_t *sorted_array(const json_t *array, GCompareDataFunc compare, void *data)
+{
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(array); i++)
+        g_ptr_array_add(order, json_array_get(array, i));
+    g_ptr_array_sort_with_data(order, compare, data);
+    json_t *sorted = json_array();
+    for (size_t i = 0; i < order->len; i++)
+        json_array_append(sorted, order->pdata[i]);
+    return sorted;
+}
+
 json_t *table_new(const char *title, const char *const *columns)
 {
     json_t *headings = json_array();
@@ -72,6 +84,12 @@ void row_add_string(json_t *row, char *text)
 {
     json_array_append_new(row, json_string(text));
     g_free(text);
+}
+
+void table_keep_rows(json_t *table, size_t count)
+{
+    while (table_rows(table) > count)
+        json_array_remove(json_object_get(table, "rows"), table_rows(table) - 1);
 }
 
 size_t table_columns(const json_t *table)
@@ -156,6 +174,34 @@ char *format_metric(const json_t *value)
     double number = json_number_value(value);
     return number > 1 && number == floor(number) ? g_strdup_printf("%.0f", number)
                                                  : format_cell(value);
+}
+
+gboolean is_share(const json_t *cell)
+{
+    return json_is_real(cell) && json_real_value(cell) >= 0 && json_real_value(cell) <= 1;
+}
+
+static int lower_first(const void *left, const void *right, void *column)
+{
+    double difference =
+        json_number_value(json_array_get(*(json_t *const *)left, *(size_t *)column)) -
+        json_number_value(json_array_get(*(json_t *const *)right, *(size_t *)column));
+    return (difference > 0) - (difference < 0);
+}
+
+json_t *lowest_bars_first(const json_t *table, const char **heading)
+{
+    size_t last_bar = 0;
+    for (size_t column = 1; column < table_columns(table); column++)
+        if (is_share(table_cell(table, 0, column)))
+            last_bar = column;
+    if (!table_has_style(table, "bars") || table_rows(table) <= LONG_TABLE_ROWS || last_bar == 0)
+        return NULL;
+    *heading = table_heading(table, last_bar);
+    json_t *sorted = json_copy((json_t *)table);
+    json_object_set_new(sorted, "rows",
+                        sorted_array(json_object_get(table, "rows"), lower_first, &last_bar));
+    return sorted;
 }
 
 gboolean on_diagonal(const json_t *heat_map, size_t row, size_t column)

@@ -11,6 +11,8 @@ const char *string_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 /* The strings of an array with `separator` between them, for g_free(). */
 char *join_strings(const json_t *array, const char *separator);
+/* A stable sort, into a new array; `compare` gets pointers to two json_t pointers. */
+json_t *sorted_array(const json_t *array, GCompareDataFunc compare, void *data);
 
 /* A plain table with no rows. `columns` ends in NULL. */
 json_t *table_new(const char *title, const char *const *columns);
@@ -22,6 +24,7 @@ json_t *table_add_row(json_t *table);
 void row_add(json_t *row, const json_t *value);
 /* Takes over `text`. */
 void row_add_string(json_t *row, char *text);
+void table_keep_rows(json_t *table, size_t count);
 
 size_t table_columns(const json_t *table);
 size_t table_rows(const json_t *table);
@@ -37,6 +40,13 @@ gboolean column_is_numeric(const json_t *table, size_t column);
 char *format_cell(const json_t *cell);
 /* The same, but a count, which a metric holds as a real number, has no decimals. */
 char *format_metric(const json_t *value);
+
+/* A table of bars past this many rows is shown from its lowest rows, which need attention. */
+#define LONG_TABLE_ROWS 30
+/* Whether a cell is a real number from 0 to 1. */
+gboolean is_share(const json_t *cell);
+/* A long table of bars, sorted by its last bar, whose heading it gives; NULL for any other. */
+json_t *lowest_bars_first(const json_t *table, const char **heading);
 
 /* Whether a cell of a heat map has the same name on both axes. */
 gboolean on_diagonal(const json_t *heat_map, size_t row, size_t column);

@@ -236,6 +236,15 @@ void draw_table(Screen *screen, const json_t *table)
 {
     if (table_columns(table) == 0)
         return;
+    const char *heading;
+    g_autoptr(json_t) lowest = screen->all ? NULL : lowest_bars_first(table, &heading);
+    if (lowest) {
+        table_keep_rows(lowest, LONG_TABLE_ROWS);
+        draw_table(screen, lowest);
+        draw_paragraph(screen, INDENT, "(the lowest by %s; --all shows all %zu rows)", heading,
+                       table_rows(table));
+        return;
+    }
     g_autofree Column *columns = measure_columns(table);
     gboolean fits = screen->all || fit_columns(columns, table_columns(table), screen->width);
     if (!fits && table_has_style(table, "heat-map")) {

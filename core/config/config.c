@@ -9,9 +9,9 @@
 #include <string.h>
 
 static const char *const unnamed_kinds[] = {"data", "pipeline", "sweep", NULL};
-static const char *const kinds[] = {"data",       "pipeline",   "sweep",    "preprocessor",
-                                    "featurizer", "classifier", "combiner", "evaluator",
-                                    "model",      NULL};
+static const char *const kinds[] = {"data",       "pipeline",    "sweep",    "preprocessor",
+                                    "featurizer", "classifier",  "combiner", "evaluator",
+                                    "model",      "predictions", NULL};
 
 static void free_entry(void *data)
 {
@@ -104,7 +104,7 @@ LkEntry *lk_section_entry(const LkSection *section, const char *key)
 
 char *lk_section_header(const LkSection *section)
 {
-    return g_str_equal(section->kind, section->name)
+    return g_strv_contains(unnamed_kinds, section->name)
                ? g_strdup_printf("[%s]", section->kind)
                : g_strdup_printf("[%s %s]", section->kind, section->name);
 }
@@ -166,15 +166,9 @@ static char *cut_comment(char *value)
 
 /* ---- Parsing ---- */
 
-/* Returns the new section, or NULL after noting why there is none. */
-static LkSection *parse_header(LkConfig *config, char *line, const char *place)
+/* Takes "kind name". Returns the new section, or NULL after noting why there is none. */
+static LkSection *open_section(LkConfig *config, char *header, const char *place)
 {
-    if (!g_str_has_suffix(cut_comment(line), "]")) {
-        lk_problem_at(config->problems, place, "a section's header must end in ']'");
-        return NULL;
-    }
-    line[strlen(line) - 1] = '\0';
-    char *header = g_strstrip(line + 1);
     size_t kind_length = strcspn(header, " \t");
     g_autofree char *kind = g_ascii_strdown(header, (gssize)kind_length);
     const char *given_name = g_strchug(header + kind_length);
@@ -200,6 +194,16 @@ static LkSection *parse_header(LkConfig *config, char *line, const char *place)
     else
         return add_section(config, kind, name, place);
     return NULL;
+}
+
+static LkSection *parse_header(LkConfig *config, char *line, const char *place)
+{
+    if (!g_str_has_suffix(cut_comment(line), "]")) {
+        lk_problem_at(config->problems, place, "a section's header must end in ']'");
+        return NULL;
+    }
+    line[strlen(line) - 1] = '\0';
+    return open_section(config, g_strstrip(line + 1), place);
 }
 
 static void parse_entry(LkConfig *config, LkSection *section, char *line, const LkEntry *like)
@@ -338,14 +342,27 @@ gboolean lk_config_put(LkConfig *config, const char *path, const char *value, co
     if (!section) {
         g_autofree const char **names = lk_config_section_names(config);
         g_autofree char *suggestion = lk_suggest(name, names);
-        return lk_fail(error, LK_ERROR_CONFIG, "%s has no section named '%s'%s", config->origin,
-                       name, suggestion);
+        return lk_fail(error, LK_ERROR_CONFIG,
+                       "%s has no section named '%s'%s (--set KIND.NAME.KEY=VALUE adds one)",
+                       config->origin, name, suggestion);
     }
     remove_entry(section, dot + 1);
     add_entry(section, dot + 1, value, like);
     /* A key that is given one value is not swept. */
     remove_entry(lk_config_section(config, "sweep"), path);
     return TRUE;
+}
+
+/* Takes the kind off "KIND.NAME.KEY", and adds that section unless it is there. NULL on a fault. */
+static const char *add_if_new(LkConfig *config, const char *path)
+{
+    g_auto(GStrv) parts = g_strsplit_set(path, ". ", 3);
+    if (g_strv_length(parts) < 3 || g_str_equal(parts[0], "sweep"))
+        return path;
+    const LkSection *section = lk_config_section(config, parts[1]);
+    g_autofree char *header = g_strconcat(parts[0], " ", parts[1], NULL);
+    gboolean is_there = section && g_ascii_strcasecmp(section->kind, parts[0]) == 0;
+    return is_there || open_section(config, header, "--set") ? path + strlen(parts[0]) + 1 : NULL;
 }
 
 gboolean lk_config_set(LkConfig *config, const char *assignment, GError **error)
@@ -360,6 +377,8 @@ gboolean lk_config_set(LkConfig *config, const char *assignment, GError **error)
                         : strchr(sides[1], '"')            ? "'"
                                                            : "\"";
     g_autofree char *value = g_strconcat(quote, sides[1], quote, NULL);
-    return lk_config_put(config, g_strstrip(sides[0]), value,
-                         &(LkEntry){.place = "--set", .folder = "."}, error);
+    const char *path = add_if_new(config, g_strstrip(sides[0]));
+    if (!path)
+        return lk_problems_check(config->problems, error);
+    return lk_config_put(config, path, value, &(LkEntry){.place = "--set", .folder = "."}, error);
 }

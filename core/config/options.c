@@ -262,6 +262,7 @@ static void read_option(const LkConfig *config, const LkSection *section, const 
                                 values->allocations, &error)) {
         lk_problem(problems, section, option->name, "%s", error->message);
     } else if (names_files) {
+        g_ptr_array_add(values->path_entries, (void *)entry);
         record_paths(values, option->name, (const LkList *)((char *)fields + option->offset));
     } else {
         g_string_append_printf(values->text, "%s = %s\n", option->name, value);
@@ -277,6 +278,7 @@ LkOptionValues *lk_options_read(const LkConfig *config, const LkSection *section
     LkOptionValues *values = g_new(LkOptionValues, 1);
     *values = (LkOptionValues){.allocations = g_ptr_array_new_with_free_func(g_free),
                                .paths = g_ptr_array_new(),
+                               .path_entries = g_ptr_array_new(),
                                .text = g_string_new(first_line),
                                .pathless_text = g_string_new(first_line)};
     note_unknown_keys(section, targets, problems);
@@ -290,6 +292,7 @@ void lk_option_values_free(LkOptionValues *values)
 {
     g_ptr_array_unref(values->allocations);
     g_ptr_array_unref(values->paths);
+    g_ptr_array_unref(values->path_entries);
     g_string_free(values->text, TRUE);
     g_string_free(values->pathless_text, TRUE);
     g_free(values);

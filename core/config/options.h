@@ -12,10 +12,11 @@ typedef struct {
 } LkOptionTarget;
 
 typedef struct {
-    GPtrArray *allocations; /* behind the strings and lists */
-    GPtrArray *paths;       /* every file that the section names */
-    GString *text;          /* its keys with every default filled in */
-    GString *pathless_text; /* the same without the keys that name files */
+    GPtrArray *allocations;  /* behind the strings and lists */
+    GPtrArray *paths;        /* every file that the section names */
+    GPtrArray *path_entries; /* the LkEntries that name them */
+    GString *text;           /* its keys with every default filled in */
+    GString *pathless_text;  /* the same without the keys that name files */
 } LkOptionValues;
 
 /* Fills the targets' fields from the section and notes every fault, unknown keys included. */

@@ -4,8 +4,6 @@
 #include "core/plugin/descriptor.h"
 #include "core/plugin/loader.h"
 
-const char *const lk_metric_names[] = {"macro_f1", "accuracy", NULL};
-
 static const LkOption pipeline_options[] = {
     {.name = "output",
      .help = "the section that a saved model answers with",
@@ -13,8 +11,10 @@ static const LkOption pipeline_options[] = {
      .offset = offsetof(LkGraph, output_name)},
     {LK_FIELD(LkGraph, seed), .help = "the seed of everything random", .type = LK_OPTION_INT,
      .default_value = "1", .max = INT_MAX},
-    {LK_FIELD(LkGraph, metric), .help = "what ranks the results", .type = LK_OPTION_CHOICE,
-     .default_value = "macro_f1", .choices = lk_metric_names},
+    {LK_FIELD(LkGraph, metric), .help = "what ranks the results", .type = LK_OPTION_STRING,
+     .default_value = "macro_f1"},
+    {LK_FIELD(LkGraph, direction), .type = LK_OPTION_CHOICE,
+     .choices = LK_CHOICES("auto", "maximize", "minimize")},
     {0},
 };
 
@@ -341,7 +341,7 @@ LkGraph *lk_graph_new(const LkConfig *config, const LkPlugin *saved_model, const
     lk_problems_add_all(problems, config->problems);
     for (guint i = 0; i < config->sections->len; i++) {
         const LkSection *section = config->sections->pdata[i];
-        if (g_strv_contains(LK_CHOICES("data", "pipeline", "sweep"), section->kind))
+        if (g_strv_contains(LK_CHOICES("data", "pipeline", "sweep", "predictions"), section->kind))
             continue;
         const LkPlugin *plugin = g_str_equal(section->kind, "model")
                                      ? saved_model

@@ -12,8 +12,7 @@
 #define LK_MAX_EDGES 5000
 #define LK_MAX_FOLDS 100
 
-typedef enum { LK_METRIC_MACRO_F1, LK_METRIC_ACCURACY, LK_METRIC_COUNT } LkMetric;
-extern const char *const lk_metric_names[];
+typedef enum { LK_DIRECTION_AUTO, LK_MAXIMIZE, LK_MINIMIZE } LkDirection;
 
 /* The keys of a section that the core reads itself. */
 typedef struct {
@@ -54,7 +53,8 @@ typedef struct {
     LkOptionValues *values; /* of [pipeline], as is what follows */
     const char *output_name;
     int seed;
-    int metric;
+    const char *metric;
+    int direction;
 } LkGraph;
 
 /* The graph is usable only if this adds no problem. It borrows `config`.

@@ -54,6 +54,24 @@ LK_API void lk_rand_unlock(void);
 LK_API uint8_t *lk_items_split(const LkItems *items, const double *shares, size_t part_count,
                                uint32_t seed, GError **error);
 
+/* What a step that tunes itself should aim at: `metric` under [pipeline], on the training items. */
+typedef struct {
+    const char *metric;
+    const uint8_t *averaged; /* a flag per label: whether means over the labels count it */
+} LkObjective;
+
+#define LK_RESAMPLES 1000
+
+LK_API LkObjective *lk_fit_objective(LkFit *fit, GError **error);
+LK_API void lk_objective_free(LkObjective *objective);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkObjective, lk_objective_free)
+/* Measures scores for the training items, on any thread. Higher is better, so a loss is negated.
+ * `metric` is NULL for the objective's own, or one that lk_outcome_score() knows. `resampled` is
+ * NULL, or takes the score in each of LK_RESAMPLES bootstrap resamples, the same in every call. */
+LK_API gboolean lk_objective_measure(const LkObjective *objective, const char *metric,
+                                     const LkScores *scores, double *score, float *resampled,
+                                     GError **error);
+
 typedef struct {
     const LkShape *shape; /* lives as long as the instance */
     size_t columns;       /* a featurizer sets this to the width of its output */

@@ -97,6 +97,8 @@ typedef struct {
     const char *const *member_names;
     const LkLabels *const *member_labels; /* `labels`, but a saved model brings its own */
     const LkStep *step;
+    /* For an evaluator to check its options by: NULL, or every label of the data. */
+    const LkLabels *scored_labels;
 } LkShape;
 
 /* Appends the name that its featurizer gives to an input column. */

@@ -179,6 +179,12 @@ LK_API char *lk_run(const LkConfig *config, const LkRunOptions *options, const L
 LK_API char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluators,
                          const LkRequest *request, const LkHost *host, GError **error);
 
+/* The same for other systems' files of predictions, a list that ends in NULL, which it ranks and
+ * tests together with the model. `model` may be NULL. */
+LK_API char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
+                        const LkConfig *evaluators, const LkRequest *request, const LkHost *host,
+                        GError **error);
+
 /* Merges the run folders of a list that ends in NULL. JSON: the results. */
 LK_API char *lk_merge_runs(const char *const *folders, GError **error);
 

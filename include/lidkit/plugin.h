@@ -40,6 +40,7 @@ typedef enum {
     /* An item's output depends on its own text and input alone, not on its hint or neighbours. When
      * every step says so, a word that repeats in a batch is labelled once. */
     LK_IGNORES_CONTEXT = 1 << 2,
+    LK_READS_UNSEEN = 1 << 3, /* an evaluator that wants LkOutcome.unseen */
 } LkPluginFlags;
 
 /* One batch on its way through one step. */
@@ -59,6 +60,10 @@ typedef struct {
     const LkLabels *labels;   /* the model's, then those that only the data has, and "und" */
     const int32_t *predicted; /* indexes into `labels`, as the gold labels are */
     const LkScores *scores;   /* over the model's labels */
+    const uint8_t *averaged;  /* a flag per label: whether means over labels count it by default */
+    /* NULL, or a flag per word: whether the training data lacked it. See LK_READS_UNSEEN. */
+    const uint8_t *unseen;
+    gboolean lacks_probabilities; /* the answers came from a file, with a confidence at most */
 } LkOutcome;
 
 /* One label's counts in an outcome. */
@@ -68,6 +73,10 @@ typedef struct {
 
 /* A tally per label of the outcome, for g_free(). */
 LK_API LkTally *lk_outcome_tally(const LkOutcome *outcome);
+
+/* "accuracy", "log_loss", or "macro_" or "weighted_" before "precision", "recall" or "f1", over
+ * the outcome's `averaged` labels. NAN for any other name. */
+LK_API double lk_outcome_score(const LkOutcome *outcome, const char *metric);
 
 static inline double lk_tally_f1(LkTally tally)
 {

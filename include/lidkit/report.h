@@ -29,8 +29,8 @@ LK_API void lk_table_text(LkTable *table, LkText value);
 LK_API void lk_table_count(LkTable *table, int64_t value);
 LK_API void lk_table_real(LkTable *table, double value); /* NAN leaves the cell empty */
 
-/* For an evaluator: makes the leaderboard's macro F1, with its interval, average only the labels
- * whose flag is set. `counted` has a flag per label of the outcome. */
+/* For an evaluator: makes the leaderboard's means over labels, with their intervals, count only the
+ * labels whose flag is set. `counted` has a flag per label of the outcome. */
 LK_API void lk_report_averaged_labels(LkReport *report, const uint8_t *counted, size_t count);
 
 G_END_DECLS

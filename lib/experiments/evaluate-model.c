@@ -1,4 +1,4 @@
-/* Scores a saved model on labelled data. */
+/* Scores a saved model, and files of predictions, on labelled data. */
 #include "core/base/sized.h"
 #include "core/pipeline/answers.h"
 #include "core/pipeline/saved-model.h"
@@ -38,10 +38,10 @@ static void collect(void *data, size_t first, const LkScores *scores)
 /* The data under the model's labels, followed by those that the model lacks. */
 static LkSet *relabel(LkData *data, const LkModel *model, LkLabelTable *table)
 {
-    g_free(lk_label_table_map(table, &model->labels, &(LkLabels){0}));
-    lk_label_table_close(table);
     LkLabels present = lk_data_labels(data);
-    g_autofree int32_t *map = lk_label_table_map(table, &present, &(LkLabels){0});
+    g_free(lk_label_table_map(table, model ? &model->labels : &present));
+    lk_label_table_close(table);
+    g_autofree int32_t *map = lk_label_table_map(table, &present);
     lk_label_table_add(table, LK_UNDETERMINED);
     LkItems items = lk_data_items(data);
     LkSet *set = lk_set_new(items.batch.unit);
@@ -49,50 +49,68 @@ static LkSet *relabel(LkData *data, const LkModel *model, LkLabelTable *table)
     return set;
 }
 
-static json_t *score_model(LkModel *model, const LkEvaluation *evaluation, const LkRequest *request,
-                           const char *metric, GError **error)
+static gboolean score_model(LkModel *model, const LkEvaluation *evaluation,
+                            const LkRequest *request, json_t *record, GError **error)
 {
-    const LkBatch *batch = &evaluation->items->batch;
+    const LkBatch *batch = &evaluation->gold.items->batch;
+    const LkJudge *judge = evaluation->judge;
     g_auto(LkOutput) output = {0};
     lk_output_reset_scores(&output, batch->count, &model->labels);
-    unsigned threads = request->threads ? request->threads : evaluation->session->host.threads;
+    unsigned threads = request->threads ? request->threads : judge->session->host.threads;
     Collection collection = {.all = &output.scores, .request = request};
     LkQuery query = {.label_weights = request->label_weights,
                      .core_nanoseconds = &collection.nanoseconds,
-                     .session = evaluation->session};
+                     .session = judge->session};
     if (!lk_model_score(model, batch, &query, threads, collect, &collection, error))
-        return NULL;
+        return FALSE;
 
     const LkNode *node = model->graph->output;
     g_autoptr(json_t) row =
         json_pack("{ss ss s{}}", "name", node->name, "plugin", node->plugin->name, "setting");
     g_autoptr(json_t) resamples = NULL;
     if (!lk_evaluation_run(evaluation, &output.scores, row, &resamples, error))
-        return NULL;
+        return FALSE;
     json_object_update_new(
         row, json_pack("{sn so sI s[]}", "train_seconds", "items_per_second",
                        lk_json_real(1e9 * (double)batch->count / (double)collection.nanoseconds),
                        "model_bytes", (json_int_t)g_bytes_get_size(model->bytes), "training"));
-    json_t *record =
-        lk_record_new(&(LkRecordHeading){.setting = 1, .metric = metric, .scored_on = "test"});
     lk_record_add_row(record, row, resamples, FALSE);
-    return json_pack("[o]", record);
+    return TRUE;
+}
+
+static gboolean score_predictions(const char *path, const LkEvaluation *evaluation,
+                                  LkLabelTable *labels, json_t *record, GError **error)
+{
+    if (!lk_judge_takes_predictions(evaluation->judge, error))
+        return FALSE;
+    g_autoptr(LkPredictions) predictions = lk_predictions_read(
+        path, &(LkReadOptions){0}, &evaluation->gold.items->batch, labels, error);
+    g_autoptr(json_t) row =
+        json_pack("{so sn s{}}", "name", lk_json_string(path), "plugin", "setting");
+    g_autoptr(json_t) resamples = NULL;
+    g_auto(LkOutput) output = {0};
+    if (!predictions ||
+        !lk_evaluation_run_on_predictions(evaluation, predictions, &output, row, &resamples, error))
+        return FALSE;
+    lk_record_add_row(record, row, resamples, FALSE);
+    return TRUE;
 }
 
 static gboolean check_sizes(const LkSet *set, const LkLabelTable *labels, const LkModel *model,
                             GError **error)
 {
-    if (labels->known.count != model->labels.count)
+    if (model && labels->known.count != model->labels.count)
         return lk_fail(error, LK_ERROR_MODEL, "the model has labels that differ only in case");
     if (set->items.batch.count == 0)
         return lk_fail(error, LK_ERROR_DATA, "the data has no items");
-    return lk_check_memory((double)set->items.batch.count * (double)model->labels.count *
+    return lk_check_memory((double)set->items.batch.count * (double)labels->known.count *
                                sizeof(float),
                            "score the data in parts", error);
 }
 
-char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluators,
-                  const LkRequest *request, const LkHost *host, GError **error)
+char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
+                 const LkConfig *evaluators, const LkRequest *request, const LkHost *host,
+                 GError **error)
 {
     g_autoptr(LkSession) session = lk_session_new(host);
     g_autoptr(GPtrArray) problems = lk_problems_new();
@@ -105,17 +123,30 @@ char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluators,
     lk_set_clean(set, clean_text);
     lk_warn_of_unknown_labels(session, labels, &set->items, "the data");
 
-    LkEvaluation evaluation = {.session = session,
-                               .evaluators = graph->evaluators,
-                               .labels = labels,
-                               .items = &set->items,
-                               .fold_count = 1};
-    LkRequest asked = lk_request_given(request);
-    g_autoptr(json_t) records =
-        score_model(model, &evaluation, &asked, lk_metric_names[graph->metric], error);
-    if (!records)
+    /* A model may know many more labels than the data has, so only the gold ones are averaged. */
+    LkGold gold = {.labels = labels, .items = &set->items};
+    g_autoptr(LkJudge) judge = lk_judge_new(graph, &gold, TRUE, session, error);
+    if (!judge)
         return NULL;
+    LkEvaluation evaluation = {.judge = judge, .gold = gold, .fold_count = 1};
+    LkRequest asked = lk_request_given(request);
+    json_t *record = lk_record_new(&(LkRecordHeading){.setting = 1,
+                                                      .metric = judge->metric,
+                                                      .lowest_is_best = judge->lowest_is_best,
+                                                      .scored_on = "test"});
+    g_autoptr(json_t) records = json_pack("[o]", record);
+    if (model && !score_model(model, &evaluation, &asked, record, error))
+        return NULL;
+    for (; predictions && *predictions; predictions++)
+        if (!score_predictions(*predictions, &evaluation, labels, record, error))
+            return NULL;
     g_autoptr(json_t) warnings = lk_session_warnings(session);
     g_autoptr(json_t) results = lk_results_new(records, 1, warnings);
     return lk_json_dump(results);
+}
+
+char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluators,
+                  const LkRequest *request, const LkHost *host, GError **error)
+{
+    return lk_compare(model, NULL, data, evaluators, request, host, error);
 }

@@ -1,18 +1,23 @@
 /* From one model's scores to one row of results. */
 #pragma once
 
-#include "lib/training/labels.h"
-#include "metrics.h"
+#include "judge.h"
+#include "predictions.h"
 
 typedef struct {
-    LkSession *session;
-    const GPtrArray *evaluators; /* their nodes */
-    LkLabelTable *labels;        /* holds LK_UNDETERMINED */
-    const LkItems *items;
+    const LkJudge *judge;
+    LkGold gold;
     size_t fold_count;
-    const uint8_t *folds;
+    const uint8_t *folds; /* each item's fold; NULL when there is one */
 } LkEvaluation;
 
-/* Sets the scores in `row`. With `resamples`, also the intervals and the evaluators' reports. */
+/* Sets `items`, `accuracy`, `macro_f1` and the judge's metric in `row`; with folds, their mean,
+ * spread and values. With `resamples`, also the intervals and the evaluators' reports. */
 gboolean lk_evaluation_run(const LkEvaluation *evaluation, const LkScores *scores, json_t *row,
                            json_t **resamples, GError **error);
+
+/* The same for a file of predictions, and for a row that needs only its name and setting. Leaves
+ * the scores in `output`, which starts zeroed. */
+gboolean lk_evaluation_run_on_predictions(const LkEvaluation *evaluation,
+                                          const LkPredictions *predictions, LkOutput *output,
+                                          json_t *row, json_t **resamples, GError **error);

@@ -59,6 +59,7 @@ void lk_folder_free(LkFolder *folder)
     close(folder->descriptor);
     g_free(folder->path);
     g_free(folder->fingerprint);
+    json_decref(folder->modules);
     g_free(folder);
 }
 
@@ -89,6 +90,7 @@ static gboolean read_manifest(LkFolder *folder, GError **error)
         return FALSE;
     folder->settings = (size_t)json_integer_value(json_object_get(manifest, "settings"));
     folder->fingerprint = g_strdup(json_string_value(json_object_get(manifest, "fingerprint")));
+    folder->modules = json_incref(json_object_get(manifest, "modules"));
     return (folder->fingerprint && folder->settings > 0 && folder->settings <= LK_MAX_SETTINGS) ||
            lk_fail(error, LK_ERROR_DATA, "%s/" MANIFEST " is damaged", folder->path);
 }
@@ -109,8 +111,22 @@ static gboolean is_unused(const LkFolder *folder)
     return TRUE;
 }
 
-static gboolean claim(LkFolder *folder, const LkExperiment *experiment, const LkConfig *config,
-                      GError **error)
+/* What sets the folder's run apart from the manifest's. */
+static char *name_difference(const LkFolder *folder, const json_t *manifest)
+{
+    if (!folder->modules)
+        return g_strdup("an earlier release of lidkit");
+    const char *name;
+    const json_t *checksum;
+    json_object_foreach (json_object_get(manifest, "modules"), name, checksum) {
+        const json_t *kept = json_object_get(folder->modules, name);
+        if (kept && !json_equal(kept, checksum))
+            return g_strdup_printf("another build of %s", name);
+    }
+    return g_strdup("another config or other data");
+}
+
+static gboolean claim(LkFolder *folder, const LkExperiment *experiment, GError **error)
 {
     g_autoptr(json_t) manifest = lk_manifest_new(experiment);
     if (!holds(folder, MANIFEST)) {
@@ -124,19 +140,19 @@ static gboolean claim(LkFolder *folder, const LkExperiment *experiment, const Lk
     if (!read_manifest(folder, error))
         return FALSE;
     const char *fingerprint = json_string_value(json_object_get(manifest, "fingerprint"));
+    g_autofree char *difference = name_difference(folder, manifest);
     if (g_strcmp0(folder->fingerprint, fingerprint) != 0)
         return lk_fail(error, LK_ERROR_CONFIG,
-                       "%s holds a run with another config or other data, and is left as it is; "
+                       "%s holds a run with %s, and is left as it is; "
                        "choose another folder, or delete that one",
-                       folder->path);
+                       folder->path, difference);
     if (folder->settings != experiment->settings->len)
         return lk_fail(error, LK_ERROR_DATA, "%s/" MANIFEST " is damaged", folder->path);
-    g_autofree char *text = lk_manifest_config(experiment, config);
+    g_autofree char *text = lk_manifest_config(experiment);
     return holds(folder, "config.ini") || keep(folder, "config.ini", text, strlen(text), error);
 }
 
-LkFolder *lk_folder_claim(const char *path, const LkExperiment *experiment, const LkConfig *config,
-                          GError **error)
+LkFolder *lk_folder_claim(const char *path, const LkExperiment *experiment, GError **error)
 {
     if (g_mkdir_with_parents(path, 0777) != 0) {
         lk_fail_on_file(error, "create", path);
@@ -146,10 +162,18 @@ LkFolder *lk_folder_claim(const char *path, const LkExperiment *experiment, cons
     if (!folder)
         return NULL;
     lk_folder_lock(folder);
-    if (!claim(folder, experiment, config, error))
+    if (!claim(folder, experiment, error))
         return NULL;
     flock(folder->descriptor, LOCK_UN);
     return g_steal_pointer(&folder);
+}
+
+char *lk_folder_read_config(const LkFolder *folder)
+{
+    g_autofree char *path = path_in(folder, "config.ini");
+    g_autoptr(GBytes) text = lk_map_file(path, NULL);
+    size_t size = text ? g_bytes_get_size(text) : 0;
+    return size ? g_strndup(g_bytes_get_data(text, NULL), size) : NULL;
 }
 
 /* ---- Records ---- */

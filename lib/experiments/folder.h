@@ -9,11 +9,11 @@ typedef struct {
     int descriptor;
     size_t settings;
     char *fingerprint;
+    json_t *modules; /* NULL in a folder of release 0.1.0 */
 } LkFolder;
 
 /* Creates the folder for an experiment, or reopens it if it holds the same run; never another's. */
-LkFolder *lk_folder_claim(const char *path, const LkExperiment *experiment, const LkConfig *config,
-                          GError **error);
+LkFolder *lk_folder_claim(const char *path, const LkExperiment *experiment, GError **error);
 LkFolder *lk_folder_open(const char *path, GError **error);
 void lk_folder_free(LkFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkFolder, lk_folder_free)
@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkFolder, lk_folder_free)
 /* Waits for other processes, since shards may share a folder. It lasts until the folder is freed.
  */
 void lk_folder_lock(const LkFolder *folder);
+
+/* The text of its config, or NULL. */
+char *lk_folder_read_config(const LkFolder *folder);
 
 gboolean lk_folder_has_record(const LkFolder *folder, size_t setting);
 /* An array of the records that are there, in order. */

@@ -1,5 +1,6 @@
 #include "holdout.h"
 
+#include "lib/training/contents.h"
 #include "lib/training/split.h"
 
 /* The share of the training data on which a sweep chooses when the config sets nothing aside. */
@@ -8,6 +9,7 @@
 void lk_holdout_free(LkHoldout *holdout)
 {
     g_free(holdout->folds);
+    g_free(holdout->unseen);
     g_free(holdout->trains);
     g_free(holdout->held_out);
     g_ptr_array_unref(holdout->own_sets);
@@ -56,4 +58,18 @@ LkHoldout *lk_holdout_on_training_data(const LkCorpus *corpus, GError **error)
     holdout->scored = options->folds ? corpus->train : holdout->held_out[0];
     holdout->folds = options->folds ? g_steal_pointer(&parts) : NULL;
     return holdout;
+}
+
+void lk_holdout_find_unseen(LkHoldout *holdout, const LkCorpus *corpus)
+{
+    const LkBatch *words = &holdout->scored->items.batch;
+    g_autoptr(GList) named = g_hash_table_get_values(corpus->named);
+    if (holdout->unseen || words->unit != LK_UNIT_WORD || !(holdout->trains[0] || named))
+        return;
+    holdout->unseen = memset(g_malloc(words->count), TRUE, words->count);
+    for (size_t fold = 0; fold < holdout->fold_count && holdout->trains[fold]; fold++)
+        lk_clear_seen(words, holdout->folds, fold, &holdout->trains[fold]->items.batch,
+                      holdout->unseen);
+    for (const GList *set = named; set; set = set->next)
+        lk_clear_seen(words, NULL, 0, &((const LkSet *)set->data)->items.batch, holdout->unseen);
 }

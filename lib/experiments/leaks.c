@@ -1,35 +1,20 @@
 #include "leaks.h"
 
-#include "core/base/files.h"
+#include "lib/training/contents.h"
 
-/* Something that both keys read, or NULL. */
-static const char *shared_input(LkDataKey key, LkDataKey other)
+/* Whether the data of `key` is that of `other`, or some of its files, under any name. */
+static gboolean is_copy(LkCorpusCache *cache, LkDataKey key, LkDataKey other)
 {
-    if (key.in_memory && key.in_memory == other.in_memory)
-        return "the same data";
-    for (size_t i = 0; i < key.paths->count; i++)
-        if (lk_paths_covering(other.paths, key.paths->names[i]))
-            return key.paths->names[i];
-    for (size_t i = 0; i < other.paths->count; i++)
-        if (lk_paths_covering(key.paths, other.paths->names[i]))
-            return other.paths->names[i];
-    return NULL;
+    LkData *data;
+    LkData *other_data;
+    return lk_corpus_cache_read(cache, key, &data, NULL) && data &&
+           lk_corpus_cache_read(cache, other, &other_data, NULL) && other_data &&
+           lk_data_is_copied_from(data, other_data);
 }
 
-/* The pool leaves out the run's own files, but a folder is read whole. */
-static void note_pooled_folders(const LkDataSection *data, GPtrArray *problems)
+static gboolean are_alike(LkCorpusCache *cache, LkDataKey key, LkDataKey other)
 {
-    const LkList *lists[] = {&data->train, &data->dev, &data->test};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        for (size_t j = 0; j < lists[i]->count; j++) {
-            const char *path = lists[i]->names[j];
-            const char *folder = lk_paths_covering(&data->pool, path);
-            if (folder && !lk_data_section_reads(data, folder))
-                lk_problem(problems, data->section, "pool",
-                           "the folder %s holds %s, which must not be pooled; list its other files",
-                           folder, path);
-        }
-    }
+    return is_copy(cache, key, other) || is_copy(cache, other, key);
 }
 
 static gboolean learns_from(const LkNode *node, const LkDataSection *data)
@@ -66,36 +51,50 @@ static GHashTable *find_stacked_nodes(const LkGraph *graph, const LkDataSection 
 static void note_unfolded_copy(const LkGraph *graph, const LkDataSection *data,
                                const LkDataSection *named, gboolean is_split, GPtrArray *problems)
 {
-    const char *shared = shared_input(lk_data_key(named, "train"), lk_data_key(data, "train"));
-    if (!shared)
-        return;
     g_autoptr(GHashTable) stacked = find_stacked_nodes(graph, data);
     for (guint i = 0; i < graph->nodes->len; i++) {
         const LkNode *node = graph->nodes->pdata[i];
         if (learns_from(node, named) && (is_split || g_hash_table_contains(stacked, node)))
             lk_problem(problems, node->section, "data",
-                       "[data %s] and [data] both read %s, so this step would train on the rows "
+                       "[data %s] and [data] both have the same data, so this step would train on "
+                       "the rows "
                        "that %s; remove this key, or give that section other data",
-                       named->section->name, shared,
+                       named->section->name,
                        is_split ? "are held out to score it" : "a stack needs held-out scores of");
     }
 }
 
-void lk_note_leaks(const LkSetting *setting, LkAim aim, LkSession *session, GPtrArray *problems)
+static void note_trained_copy(const LkSetting *setting, const char *name, LkCorpusCache *cache,
+                              GPtrArray *problems)
 {
     const LkDataSection *data = setting->data_sections->pdata[0];
-    note_pooled_folders(data, problems);
+    for (guint i = 0; i < setting->data_sections->len; i++) {
+        const LkDataSection *section = setting->data_sections->pdata[i];
+        if (is_copy(cache, lk_data_key(data, name), lk_data_key(section, "train")))
+            lk_problem(problems, data->section, name,
+                       "is the same data as `%s.train` has, so its scores would mean nothing; "
+                       "give other data, or use `folds` or `split` in its place",
+                       section->section->name);
+    }
+}
 
+void lk_note_leaks(const LkSetting *setting, LkAim aim, LkCorpusCache *cache, GPtrArray *problems)
+{
+    const LkDataSection *data = setting->data_sections->pdata[0];
     gboolean is_scored = aim != LK_AIM_TO_TRAIN || lk_setting_is_swept(setting);
     gboolean is_split = is_scored && lk_setting_splits_training_data(setting);
-    for (guint i = 1; i < setting->data_sections->len; i++)
-        note_unfolded_copy(setting->graph, data, setting->data_sections->pdata[i], is_split,
-                           problems);
-
-    const char *shared = shared_input(lk_data_key(data, "dev"), lk_data_key(data, "test"));
-    if (shared && aim != LK_AIM_TO_TRAIN)
-        lk_session_warn(session,
-                        "`dev` and `test` both read %s, so the test scores are optimistic: `dev` "
-                        "stops training and chooses the winner",
-                        shared);
+    for (guint i = 1; i < setting->data_sections->len; i++) {
+        const LkDataSection *named = setting->data_sections->pdata[i];
+        if (are_alike(cache, lk_data_key(named, "train"), lk_data_key(data, "train")))
+            note_unfolded_copy(setting->graph, data, named, is_split, problems);
+    }
+    if (is_scored)
+        note_trained_copy(setting, "dev", cache, problems);
+    if (aim == LK_AIM_TO_TRAIN)
+        return;
+    note_trained_copy(setting, "test", cache, problems);
+    if (are_alike(cache, lk_data_key(data, "dev"), lk_data_key(data, "test")))
+        lk_session_warn(cache->session,
+                        "`dev` and `test` both read the same data, so the test scores are "
+                        "optimistic: `dev` stops training and chooses the winner");
 }

@@ -3,5 +3,5 @@
 
 #include "setting.h"
 
-/* The setting must have no other fault. */
-void lk_note_leaks(const LkSetting *setting, LkAim aim, LkSession *session, GPtrArray *problems);
+/* The setting's data must have been read, through `cache`. */
+void lk_note_leaks(const LkSetting *setting, LkAim aim, LkCorpusCache *cache, GPtrArray *problems);

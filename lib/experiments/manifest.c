@@ -1,12 +1,16 @@
 #include "manifest.h"
 
 #include "core/base/files.h"
+#include "core/base/names.h"
 #include "core/pipeline/model.h"
 #include "core/pipeline/saved-model.h"
+#include "core/plugin/loader.h"
 #include "lib/training/split.h"
 #include "results.h"
 
+#include <dlfcn.h>
 #include <utf8proc.h>
+#include <xxhash.h>
 
 typedef struct {
     GChecksum *fingerprint;
@@ -60,16 +64,76 @@ static void add_to_fingerprint(Manifest *manifest, const char *text)
     g_checksum_update(manifest->fingerprint, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
+/* A plugin may be given a folder, all of whose files it reads. */
+static void record_path(Manifest *manifest, const char *path, unsigned depth)
+{
+    enum { DEEPEST = 16 }; /* links can make a loop */
+    add_to_fingerprint(manifest, record_file(manifest, path));
+    g_autoptr(GDir) folder = depth < DEEPEST ? g_dir_open(path, 0, NULL) : NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        if (*name != '.')
+            g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, lk_compare_names);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+        add_to_fingerprint(manifest, names->pdata[i]);
+        record_path(manifest, inner, depth + 1);
+    }
+}
+
+static void record_module(Manifest *manifest, json_t *modules, const char *name, const char *path)
+{
+    g_autoptr(GBytes) contents = path ? lk_map_file(path, NULL) : NULL;
+    size_t size = 0;
+    const void *bytes = contents ? g_bytes_get_data(contents, &size) : NULL;
+    json_t *checksum = json_sprintf("%016" G_GINT64_MODIFIER "x", XXH3_64bits(bytes, size));
+    json_object_set_new(modules, name, checksum);
+    add_to_fingerprint(manifest, json_string_value(checksum));
+}
+
+static void add_name(GQuark name, G_GNUC_UNUSED void *plugin, void *names)
+{
+    g_ptr_array_add(names, (void *)g_quark_to_string(name));
+}
+
+/* The session has met every plugin by now, those inside saved models too. */
+static json_t *record_modules(Manifest *manifest, LkSession *session)
+{
+    json_t *modules = json_object();
+    static const char in_this_library;
+    Dl_info library = {0};
+    dladdr(&in_this_library, &library);
+    record_module(manifest, modules, "liblidkit", library.dli_fname);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_datalist_foreach(&session->found_plugins, add_name, names);
+    g_ptr_array_sort(names, lk_compare_names);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = lk_plugin_locate(&session->host, names->pdata[i], NULL);
+        record_module(manifest, modules, names->pdata[i], path);
+    }
+    return modules;
+}
+
 static void record_setting(Manifest *manifest, const LkSetting *setting)
 {
     g_autofree char *text = lk_setting_text(setting, FALSE);
     add_to_fingerprint(manifest, text);
     add_to_fingerprint(manifest, record_corpus(manifest, setting->corpus));
+    for (guint i = 0; i < setting->predictions_sections->len; i++) {
+        const LkPredictionsSection *own = setting->predictions_sections->pdata[i];
+        /* A pipe has no checksum. */
+        g_autofree char *answers = g_strdup_printf(
+            "%" G_GINT64_MODIFIER "x",
+            XXH3_64bits(own->predictions->decisions, own->predictions->count * sizeof(int32_t)));
+        add_to_fingerprint(manifest, answers);
+        record_path(manifest, own->path.names[0], 0);
+    }
     for (guint i = 0; i < setting->graph->nodes->len; i++) {
         const LkNode *node = setting->graph->nodes->pdata[i];
         const GPtrArray *paths = node->values->paths;
         for (guint j = 0; j < paths->len; j++)
-            add_to_fingerprint(manifest, record_file(manifest, paths->pdata[j]));
+            record_path(manifest, paths->pdata[j], 0);
         if (node->is_saved_model) {
             g_autofree char *model = lk_saved_model_path(node);
             add_to_fingerprint(manifest, record_file(manifest, model));
@@ -85,23 +149,25 @@ json_t *lk_manifest_new(const LkExperiment *experiment)
     for (guint i = 0; i < experiment->settings->len; i++)
         record_setting(&manifest, experiment->settings->pdata[i]);
 
+    json_t *modules = record_modules(&manifest, experiment->session);
+
     const LkSetting *first = experiment->settings->pdata[0];
     return json_pack(
-        "{si ss si si s{ss si so ss} so}", "format", LK_RESULTS_FORMAT, "fingerprint",
+        "{si ss si si s{ss si so ss} so so}", "format", LK_RESULTS_FORMAT, "fingerprint",
         g_checksum_get_string(fingerprint), "settings", (int)experiment->settings->len, "seed",
         first->graph->seed, "versions", "lidkit", lk_version(), "plugin_abi", LK_ABI_VERSION,
         "glib",
         json_sprintf("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version),
-        "unicode", utf8proc_unicode_version(), "sha256", manifest.files);
+        "unicode", utf8proc_unicode_version(), "sha256", manifest.files, "modules", modules);
 }
 
 /* A swept path is written in full, like the others. */
-static void append_axis(GString *text, const LkEntry *entry)
+static void append_axis(GString *text, const LkEntry *entry, const GPtrArray *settings)
 {
     g_auto(GStrv) values = lk_value_split(entry->value, '|');
-    const char *key = strchr(entry->key, '.');
-    gboolean names_files =
-        key && g_strv_contains(LK_CHOICES("train", "dev", "test", "pool", "path"), key + 1);
+    gboolean names_files = FALSE;
+    for (guint i = 0; i < settings->len && !names_files && strchr(entry->key, '.'); i++)
+        names_files = lk_setting_key_names_files(settings->pdata[i], entry->key);
     g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
     g_string_append_printf(text, "%s =", entry->key);
     for (GStrv value = values; *value; value++) {
@@ -135,16 +201,16 @@ static void drop_defaults(GString *text, const LkSetting *setting, const LkSecti
     }
 }
 
-char *lk_manifest_config(const LkExperiment *experiment, const LkConfig *config)
+char *lk_manifest_config(const LkExperiment *experiment)
 {
     g_autofree char *first = lk_setting_text(experiment->settings->pdata[0], TRUE);
     GString *text = g_string_new(first);
-    const LkSection *sweep = lk_config_section(config, "sweep");
+    const LkSection *sweep = lk_config_section(experiment->config, "sweep");
     if (sweep) {
         drop_defaults(text, experiment->settings->pdata[0], sweep);
         g_string_append(text, "\n[sweep]\n");
         for (guint i = 0; i < sweep->entries->len; i++)
-            append_axis(text, sweep->entries->pdata[i]);
+            append_axis(text, sweep->entries->pdata[i], experiment->settings);
     }
     return g_string_free(text, FALSE);
 }

@@ -4,8 +4,8 @@
 #include "experiment.h"
 
 /* Versions, seed, checksums and a fingerprint, which depends on the config and on the contents of
- * its data but not on where they lie. */
+ * its data, its plugins and this library, but not on where they lie. */
 json_t *lk_manifest_new(const LkExperiment *experiment);
 
 /* The config with every default filled in, and its [sweep]. */
-char *lk_manifest_config(const LkExperiment *experiment, const LkConfig *config);
+char *lk_manifest_config(const LkExperiment *experiment);

@@ -1,12 +1,29 @@
 #include "results.h"
 
-#include "metrics.h"
+#include "bootstrap.h"
+
+#include <lidkit/lidkit.h>
+#include <math.h>
+
+/* With many settings and labels, the counts of each label would outweigh the rest. */
+static json_t *shorten_summary(const json_t *sets)
+{
+    json_t *shortened = json_array();
+    for (size_t i = 0; i < json_array_size(sets); i++) {
+        json_t *set = json_copy(json_array_get(sets, i));
+        json_object_del(set, "labels");
+        json_array_append_new(shortened, set);
+    }
+    return shortened;
+}
 
 json_t *lk_record_new(const LkRecordHeading *heading)
 {
-    return json_pack("{si sI ss ss ss? s[] s[]}", "format", LK_RESULTS_FORMAT, "setting",
-                     (json_int_t)heading->setting, "metric", heading->metric, "scored_on",
-                     heading->scored_on, "chosen_on", heading->chosen_on, "entries", "warnings");
+    return json_pack("{si sI ss ss ss ss? so s[] s[]}", "format", LK_RESULTS_FORMAT, "setting",
+                     (json_int_t)heading->setting, "metric", heading->metric, "direction",
+                     heading->lowest_is_best ? "minimize" : "maximize", "scored_on",
+                     heading->scored_on, "chosen_on", heading->chosen_on, "data",
+                     shorten_summary(heading->data_summary), "entries", "warnings");
 }
 
 void lk_record_add_row(json_t *record, json_t *row, json_t *resamples, gboolean may_win)
@@ -39,7 +56,9 @@ typedef struct {
     const json_t *entry;
     json_t *row;
     size_t index;
-    double score; /* the one that ranks */
+    double score;       /* the one that ranks */
+    double own_score;   /* the one that the row shows */
+    gboolean is_placed; /* see place_unvalidated() */
 } Ranked;
 
 static int by_score(const void *left, const void *right)
@@ -48,6 +67,10 @@ static int by_score(const void *left, const void *right)
     const Ranked *second = right;
     if (first->score != second->score)
         return first->score > second->score ? -1 : 1;
+    if (first->is_placed != second->is_placed)
+        return first->is_placed ? -1 : 1;
+    if (first->is_placed && first->own_score != second->own_score)
+        return first->own_score > second->own_score ? -1 : 1;
     return first->index < second->index ? -1 : 1;
 }
 
@@ -67,7 +90,16 @@ static const char *common_string(const json_t *records, const char *key, const c
     return common;
 }
 
-static GArray *list_rows(const json_t *records, const char *metric, gboolean is_choosing)
+/* Higher is better, and a score that is undefined is the worst. */
+static double merit(const json_t *scores, const char *metric, gboolean lowest_is_best)
+{
+    if (!json_is_number(json_object_get(scores, metric)))
+        return -INFINITY;
+    return lowest_is_best ? -number_at(scores, metric) : number_at(scores, metric);
+}
+
+static GArray *list_rows(const json_t *records, const char *metric, gboolean lowest_is_best,
+                         gboolean is_choosing)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Ranked));
     for (size_t i = 0; i < json_array_size(records); i++) {
@@ -76,20 +108,67 @@ static GArray *list_rows(const json_t *records, const char *metric, gboolean is_
             Ranked ranked = {.entry = json_array_get(entries, j), .index = rows->len};
             ranked.row = json_object_get(ranked.entry, "row");
             const json_t *validation = json_object_get(ranked.row, "validation");
-            ranked.score = number_at(is_choosing && validation ? validation : ranked.row, metric);
+            ranked.score =
+                merit(is_choosing && validation ? validation : ranked.row, metric, lowest_is_best);
+            ranked.own_score = merit(ranked.row, metric, lowest_is_best);
             g_array_append_val(rows, ranked);
         }
     }
     return rows;
 }
 
-static void add_warning(json_t *warnings, json_t *warning)
+/* Predictions for the test data have no score on the data that ranks the other rows. They go before
+ * the first row whose test score they beat. */
+static void place_unvalidated(GArray *rows)
 {
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        if (json_equal(json_array_get(warnings, i), warning))
+    Ranked *all = (Ranked *)rows->data, *end = all + rows->len;
+    for (Ranked *placed = all; placed < end; placed++) {
+        if (!json_is_null(json_object_get(placed->row, "model_bytes")))
+            continue;
+        double score = -INFINITY;
+        for (const Ranked *other = all; other < end; other++) {
+            if (!json_object_get(other->row, "validation"))
+                continue;
+            placed->is_placed = TRUE;
+            if (other->own_score < placed->own_score)
+                score = fmax(score, other->score);
+        }
+        placed->score = placed->is_placed ? score : placed->score;
+    }
+}
+
+static void add_once(json_t *array, json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_equal(json_array_get(array, i), value))
             return;
-    if (json_is_string(warning))
-        json_array_append(warnings, warning);
+    json_array_append(array, value);
+}
+
+static void add_warning(json_t *warnings, const char *text)
+{
+    g_autoptr(json_t) warning = json_string(text);
+    if (warning)
+        add_once(warnings, warning);
+}
+
+static json_t *test_against(const Ranked *best, const Ranked *other, const char *metric,
+                            json_t *warnings)
+{
+    if (!json_is_number(json_object_get(other->row, metric))) {
+        g_autofree char *text = g_strdup_printf("%s is undefined for some rows", metric);
+        add_warning(warnings, text);
+        return json_null();
+    }
+    if (other == best || !json_is_number(json_object_get(best->row, metric)))
+        return json_null();
+    json_t *p_value = lk_paired_test(json_object_get(best->entry, "resamples"),
+                                     json_object_get(other->entry, "resamples"), metric,
+                                     number_at(best->row, metric) - number_at(other->row, metric));
+    if (json_is_null(p_value))
+        add_warning(warnings, "some rows were scored on other items than the best, so they are not "
+                              "tested against it");
+    return p_value;
 }
 
 /* Returns the winner's index, or null. */
@@ -99,20 +178,8 @@ static json_t *rank_rows(GArray *rows, const char *metric, json_t *warnings)
     json_t *winner = json_null();
     const Ranked *best = (const Ranked *)rows->data;
     for (const Ranked *ranked = best; ranked < best + rows->len; ranked++) {
-        json_t *p_value = ranked == best
-                              ? json_null()
-                              : lk_metrics_paired_test(
-                                    json_object_get(best->entry, "resamples"),
-                                    json_object_get(ranked->entry, "resamples"), metric,
-                                    number_at(best->row, metric) - number_at(ranked->row, metric));
-        if (ranked != best && json_is_null(p_value)) {
-            g_autoptr(json_t) warning =
-                json_string("some rows were scored on other items than the best, so they are not "
-                            "tested against it");
-            add_warning(warnings, warning);
-        }
         json_object_set_new(ranked->row, "rank", json_integer(ranked - best + 1));
-        json_object_set_new(ranked->row, "p_value", p_value);
+        json_object_set_new(ranked->row, "p_value", test_against(best, ranked, metric, warnings));
         if (json_is_null(winner) && json_is_true(json_object_get(ranked->entry, "may_win")))
             winner = json_integer((json_int_t)ranked->index);
     }
@@ -122,25 +189,42 @@ static json_t *rank_rows(GArray *rows, const char *metric, json_t *warnings)
 json_t *lk_results_new(const json_t *records, size_t settings, json_t *warnings)
 {
     const char *metric = common_string(records, "metric", NULL);
-    metric = metric ? metric : lk_metric_names[0];
+    gboolean lowest_is_best =
+        metric && g_strcmp0(common_string(records, "direction", NULL), "minimize") == 0;
+    metric = metric ? metric : "macro_f1";
     const char *scored_on = common_string(records, "scored_on", "mixed");
     const char *chosen_on = common_string(records, "chosen_on", NULL);
+    json_t *data = json_array();
     for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *sets = json_object_get(json_array_get(records, i), "data");
+        for (size_t j = 0; j < json_array_size(sets); j++)
+            add_once(data, json_array_get(sets, j));
         const json_t *own = json_object_get(json_array_get(records, i), "warnings");
         for (size_t j = 0; j < json_array_size(own); j++)
-            add_warning(warnings, json_array_get(own, j));
+            add_warning(warnings, json_string_value(json_array_get(own, j)));
     }
 
-    g_autoptr(GArray) rows = list_rows(records, metric, chosen_on != NULL);
+    g_autoptr(GArray) rows = list_rows(records, metric, lowest_is_best, chosen_on != NULL);
+    if (chosen_on)
+        place_unvalidated(rows);
     json_t *results = json_array();
     for (guint i = 0; i < rows->len; i++)
         json_array_append(results, g_array_index(rows, Ranked, i).row);
     g_autoptr(json_t) winner = rows->len ? rank_rows(rows, metric, warnings) : json_null();
-    return json_pack("{si ss ss ss ss? sO sI sI sO so}", "format", LK_RESULTS_FORMAT, "lidkit",
-                     lk_version(), "metric", metric, "scored_on", scored_on ? scored_on : "test",
-                     "chosen_on", chosen_on, "winner", chosen_on ? winner : json_null(), "settings",
-                     (json_int_t)settings, "settings_done", (json_int_t)json_array_size(records),
-                     "warnings", warnings, "results", results);
+    return json_pack("{si ss ss ss ss ss? sO sI sI sO so s[] so}", "format", LK_RESULTS_FORMAT,
+                     "lidkit", lk_version(), "metric", metric, "direction",
+                     lowest_is_best ? "minimize" : "maximize", "scored_on",
+                     scored_on ? scored_on : "test", "chosen_on", chosen_on, "winner",
+                     chosen_on ? winner : json_null(), "settings", (json_int_t)settings,
+                     "settings_done", (json_int_t)json_array_size(records), "warnings", warnings,
+                     "data", data, "configs", "results", results);
+}
+
+void lk_results_add_config(json_t *results, const char *folder, const char *text)
+{
+    json_array_append_new(
+        json_object_get(results, "configs"),
+        json_pack("{so so}", "run", lk_json_string(folder), "text", lk_json_string(text)));
 }
 
 const json_t *lk_results_winner(const json_t *results)

@@ -10,7 +10,9 @@
 typedef struct {
     size_t setting;
     const char *metric;
+    gboolean lowest_is_best;
     const char *scored_on, *chosen_on;
+    const json_t *data_summary; /* or NULL */
 } LkRecordHeading;
 
 json_t *lk_record_new(const LkRecordHeading *heading);
@@ -20,5 +22,7 @@ gboolean lk_record_is_sound(const json_t *record, size_t setting);
 
 /* `settings` is how many the whole has; `warnings` is an array of strings. */
 json_t *lk_results_new(const json_t *records, size_t settings, json_t *warnings);
+/* Keeps a config's text in the results. `folder` is NULL unless runs are being merged. */
+void lk_results_add_config(json_t *results, const char *folder, const char *text);
 /* The winning row, or NULL. */
 const json_t *lk_results_winner(const json_t *results);

@@ -1,6 +1,6 @@
 #include "run.h"
 
-#include "core/pipeline/saved-model.h"
+#include "manifest.h"
 #include "results.h"
 #include "trial.h"
 
@@ -20,7 +20,10 @@ static const LkNode *choose_model(const LkExperiment *experiment, const json_t *
 static json_t *rank(const LkExperiment *experiment, const json_t *records)
 {
     g_autoptr(json_t) warnings = lk_session_warnings(experiment->session);
-    return lk_results_new(records, experiment->settings->len, warnings);
+    json_t *results = lk_results_new(records, experiment->settings->len, warnings);
+    g_autofree char *config = lk_manifest_config(experiment);
+    lk_results_add_config(results, NULL, config);
+    return results;
 }
 
 static json_t *run_settings(LkExperiment *experiment, const GPtrArray *settings,
@@ -39,11 +42,7 @@ LkModel *lk_train_in(LkSession *session, const LkConfig *config, GError **error)
         return NULL;
     const LkSetting *setting;
     const LkNode *node = choose_model(experiment, results, &setting);
-    g_autoptr(GBytes) bytes = lk_experiment_fit_model(experiment, setting, node, error);
-    LkModel *model = bytes ? lk_model_load(bytes, &lk_saved_model, session, error) : NULL;
-    if (bytes && !model)
-        g_prefix_error(error, "the trained model ");
-    return model;
+    return lk_experiment_fit_model(experiment, setting, node, error);
 }
 
 LkModel *lk_train(const LkConfig *config, const LkHost *host, GError **error)
@@ -98,9 +97,10 @@ static json_t *run_into_folder(LkExperiment *experiment, const GPtrArray *settin
     if (!results || !lk_folder_keep_results(folder, results, error))
         return NULL;
     const LkNode *node = choose_model(experiment, results, &setting);
-    if (json_array_size(records) > 0 && !lk_folder_has_model(folder, setting, node->name)) {
-        g_autoptr(GBytes) model = lk_experiment_fit_model(experiment, setting, node, error);
-        if (!model || !lk_folder_keep_model(folder, setting, node->name, model, error))
+    if (node && json_array_size(records) > 0 && !lk_folder_has_model(folder, setting, node->name)) {
+        g_autoptr(LkModel) model = lk_experiment_fit_model(experiment, setting, node, error);
+        if (!model ||
+            !lk_folder_keep_model(folder, setting, node->name, lk_model_bytes(model), error))
             return NULL;
     }
     return g_steal_pointer(&results);
@@ -116,8 +116,8 @@ char *lk_run_in(LkSession *session, const LkConfig *config, const LkRunOptions *
     }
     g_autoptr(LkExperiment) experiment = lk_experiment_new(config, session, LK_AIM_TO_SCORE, error);
     g_autoptr(LkFolder) folder = NULL;
-    if (!experiment || (options->folder &&
-                        !(folder = lk_folder_claim(options->folder, experiment, config, error))))
+    if (!experiment ||
+        (options->folder && !(folder = lk_folder_claim(options->folder, experiment, error))))
         return NULL;
     g_autoptr(GPtrArray) settings = settings_to_run(experiment, options, folder);
     g_autoptr(json_t) results = folder ? run_into_folder(experiment, settings, folder, error)

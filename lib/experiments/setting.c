@@ -6,11 +6,49 @@
 static void free_setting(void *data)
 {
     LkSetting *setting = data;
+    g_clear_pointer(&setting->judge, lk_judge_free);
     lk_graph_free(setting->graph);
     g_ptr_array_unref(setting->data_sections);
+    g_ptr_array_unref(setting->predictions_sections);
     lk_config_free(setting->config);
     json_decref(setting->values);
     g_free(setting);
+}
+
+static void free_predictions_section(void *data)
+{
+    lk_option_values_free(((LkPredictionsSection *)data)->values);
+    g_free(data);
+}
+
+static GPtrArray *read_predictions_sections(const LkConfig *config, LkAim aim, GPtrArray *problems)
+{
+#define READING(field) .name = #field, .offset = offsetof(LkPredictionsSection, reading.field)
+    static const LkOption options[] = {
+        {LK_FIELD(LkPredictionsSection, path), .help = "the file of predictions",
+         .type = LK_OPTION_PATHS, .required = TRUE},
+        {READING(format), .type = LK_OPTION_STRING},
+        {READING(encoding), .type = LK_OPTION_STRING},
+        {READING(text_column), .type = LK_OPTION_STRING},
+        {READING(label_column), .type = LK_OPTION_STRING},
+        {0},
+    };
+    GPtrArray *sections = g_ptr_array_new_with_free_func(free_predictions_section);
+    for (guint i = 0; i < config->sections->len; i++) {
+        const LkSection *section = config->sections->pdata[i];
+        if (!g_str_equal(section->kind, "predictions"))
+            continue;
+        LkPredictionsSection *own = g_new0(LkPredictionsSection, 1);
+        g_ptr_array_add(sections, own);
+        own->section = section;
+        own->values =
+            lk_options_read(config, section, (LkOptionTarget[]){{options, own}, {0}}, problems);
+        if (own->path.count > 1)
+            lk_problem(problems, section, "path", "takes one file");
+        if (aim != LK_AIM_TO_TRAIN)
+            lk_note_missing_files(section, "path", &own->path, problems);
+    }
+    return sections;
 }
 
 static gboolean has(const LkDataSection *section, const char *key)
@@ -28,10 +66,13 @@ static void note_data_problem(const LkSetting *setting, const char *key, const c
         lk_problem_at(problems, setting->graph->config->origin, "[data] %s: %s", key, message);
 }
 
-static gboolean needs_main_training_data(const LkSetting *setting)
+static gboolean needs_main_training_data(const LkSetting *setting, LkAim aim)
 {
     const LkDataSection *data = setting->data_sections->pdata[0];
-    gboolean needs = setting->data_sections->len == 1 || data->folds || data->split > 0;
+    /* Where nothing learns, the scored data can give the labels. */
+    gboolean has_labels = setting->data_sections->len > 1 ||
+                          (aim != LK_AIM_TO_TRAIN && (has(data, "test") || has(data, "dev")));
+    gboolean needs = !has_labels || data->folds || data->split > 0;
     for (guint i = 0; i < setting->graph->nodes->len; i++) {
         const LkNode *node = setting->graph->nodes->pdata[i];
         needs |= node->plugin && node->plugin->fit &&
@@ -43,7 +84,7 @@ static gboolean needs_main_training_data(const LkSetting *setting)
 static void note_missing_data(const LkSetting *setting, LkAim aim, GPtrArray *problems)
 {
     const LkDataSection *data = setting->data_sections->pdata[0];
-    if (!has(data, "train") && needs_main_training_data(setting))
+    if (!has(data, "train") && needs_main_training_data(setting, aim))
         note_data_problem(setting, "train", "is missing: it gives the files to train on", problems);
     if (aim == LK_AIM_TO_SCORE && !has(data, "test") && !has(data, "dev") && !data->folds &&
         data->split == 0 && !lk_setting_is_swept(setting))
@@ -60,7 +101,7 @@ static void note_missing_data(const LkSetting *setting, LkAim aim, GPtrArray *pr
         lk_note_missing_files(data->section, "test", &data->test, problems);
 }
 
-static void note_faulty_nodes(const LkGraph *graph, GPtrArray *problems)
+static void note_faulty_nodes(const LkGraph *graph, gboolean needs_a_step, GPtrArray *problems)
 {
     gboolean all_have_plugins = TRUE;
     for (guint i = 0; i < graph->nodes->len; i++) {
@@ -72,7 +113,8 @@ static void note_faulty_nodes(const LkGraph *graph, GPtrArray *problems)
                                             (const char **)node->values->paths->pdata, NULL},
                                   problems);
     }
-    if (graph->scored->len == 0 && all_have_plugins && graph->config->problems->len == 0)
+    if (needs_a_step && graph->scored->len == 0 && all_have_plugins &&
+        graph->config->problems->len == 0)
         lk_problem_at(problems, graph->config->origin, "there is no [classifier NAME] section");
 }
 
@@ -86,10 +128,13 @@ GPtrArray *lk_settings_new(const LkConfig *config, const LkSession *session, LkA
         LkSetting *setting = g_new(LkSetting, 1);
         *setting = (LkSetting){.number = i + 1, .config = variant.config, .values = variant.values};
         setting->data_sections = lk_data_sections_new(variant.config, problems);
+        setting->predictions_sections = read_predictions_sections(variant.config, aim, problems);
         setting->graph = lk_graph_new(variant.config, &lk_saved_model, session, problems);
         g_ptr_array_add(settings, setting);
         note_missing_data(setting, aim, problems);
-        note_faulty_nodes(setting->graph, problems);
+        note_faulty_nodes(setting->graph,
+                          aim == LK_AIM_TO_TRAIN || setting->predictions_sections->len == 0,
+                          problems);
     }
     return settings;
 }
@@ -100,6 +145,40 @@ gboolean lk_setting_splits_training_data(const LkSetting *setting)
     return data->folds || data->split > 0 ||
            (lk_setting_is_swept(setting) && !lk_data_key_is_set(lk_data_key(data, "dev")) &&
             lk_data_key_is_set(lk_data_key(data, "train")));
+}
+
+static void add_sections_behind(GHashTable *sections, GHashTable *seen, const LkNode *node)
+{
+    if (!node || !g_hash_table_add(seen, (void *)node))
+        return;
+    g_hash_table_add(sections, (void *)node->section);
+    add_sections_behind(sections, seen, node->text);
+    for (guint i = 0; i < node->inputs->len; i++)
+        add_sections_behind(sections, seen, node->inputs->pdata[i]);
+}
+
+static const LkSection *section_of_key(const LkSetting *setting, const char *path)
+{
+    g_autofree char *name = g_strndup(path, strcspn(path, "."));
+    return lk_config_section(setting->config, name);
+}
+
+json_t *lk_setting_keys_not_affecting(const LkSetting *setting, const LkSection *section)
+{
+    g_autoptr(GHashTable) behind = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(behind, (void *)section);
+    add_sections_behind(behind, seen, lk_graph_node(setting->graph, section->name));
+    json_t *keys = json_array();
+    const char *key;
+    const json_t *value;
+    json_object_foreach (setting->values, key, value) {
+        const LkSection *swept = section_of_key(setting, key);
+        if (!g_strv_contains(LK_CHOICES("data", "pipeline", "evaluator"), swept->kind) &&
+            !g_hash_table_contains(behind, swept))
+            json_array_append_new(keys, json_string(key));
+    }
+    return keys;
 }
 
 /* The LkOptionValues of the setting's sections; the array borrows them. */
@@ -114,6 +193,9 @@ static GPtrArray *list_values(const LkSetting *setting)
     for (guint i = 0; i < setting->graph->nodes->len; i++)
         if (((const LkNode *)setting->graph->nodes->pdata[i])->values)
             g_ptr_array_add(list, ((const LkNode *)setting->graph->nodes->pdata[i])->values);
+    for (guint i = 0; i < setting->predictions_sections->len; i++)
+        g_ptr_array_add(
+            list, ((const LkPredictionsSection *)setting->predictions_sections->pdata[i])->values);
     return list;
 }
 
@@ -127,6 +209,16 @@ char *lk_setting_text(const LkSetting *setting, gboolean with_paths)
                                (with_paths ? values->text : values->pathless_text)->str);
     }
     return g_string_free(text, FALSE);
+}
+
+gboolean lk_setting_key_names_files(const LkSetting *setting, const char *path)
+{
+    const LkEntry *entry = lk_section_entry(section_of_key(setting, path), strchr(path, '.') + 1);
+    g_autoptr(GPtrArray) list = list_values(setting);
+    for (guint i = 0; i < list->len; i++)
+        if (g_ptr_array_find(((const LkOptionValues *)list->pdata[i])->path_entries, entry, NULL))
+            return TRUE;
+    return FALSE;
 }
 
 /* Every file or folder that the setting names; the array borrows them. */

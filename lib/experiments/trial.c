@@ -102,12 +102,13 @@ static void plan_round(Schedule *schedule, Trial *trial, Round *round)
     }
 }
 
-static gboolean plan_trial(Schedule *schedule, const LkSetting *setting, gboolean output_only,
-                           GError **error)
+static void plan_trial(Schedule *schedule, const LkSetting *setting, gboolean output_only)
 {
     Trial *trial = g_new(Trial, 1);
     *trial = (Trial){.setting = setting,
                      .nodes = g_ptr_array_new(),
+                     .choosing = {setting->choosing},
+                     .test = {setting->test},
                      .lineage = g_array_new(FALSE, FALSE, sizeof(guint)),
                      .lock = PTHREAD_MUTEX_INITIALIZER};
     g_ptr_array_add(schedule->trials, trial);
@@ -116,13 +117,8 @@ static gboolean plan_trial(Schedule *schedule, const LkSetting *setting, gboolea
     else
         g_ptr_array_extend(trial->nodes, setting->graph->scored, NULL, NULL);
 
-    if (!lk_experiment_choosing_holdout(schedule->experiment, setting, &trial->choosing.holdout,
-                                        error))
-        return FALSE;
-    trial->test.holdout = lk_experiment_test_holdout(schedule->experiment, setting);
     plan_round(schedule, trial, &trial->choosing);
     plan_round(schedule, trial, &trial->test);
-    return TRUE;
 }
 
 static int by_lineage(const void *left, const void *right)
@@ -159,13 +155,10 @@ static void order_folds(GArray *folds)
 
 /* ---- A finished setting ---- */
 
-static LkEvaluation describe_evaluation(const Schedule *schedule, const Trial *trial,
-                                        const LkHoldout *holdout)
+static LkEvaluation describe_evaluation(const LkSetting *setting, const LkHoldout *holdout)
 {
-    return (LkEvaluation){.session = schedule->experiment->session,
-                          .evaluators = trial->setting->graph->evaluators,
-                          .labels = trial->setting->corpus->labels,
-                          .items = &holdout->scored->items,
+    return (LkEvaluation){.judge = setting->judge,
+                          .gold = lk_setting_gold(setting, holdout),
                           .fold_count = holdout->fold_count,
                           .folds = holdout->folds};
 }
@@ -180,16 +173,42 @@ static void add_costs(json_t *row, const Costs *costs, const LkHoldout *holdout)
     json_object_set(row, "training", costs->training);
 }
 
+static json_t *start_row(const LkSetting *setting, const LkSection *section)
+{
+    return json_pack("{ss sn sO so*}", "name", section->name, "plugin", "setting", setting->values,
+                     "unaffected_by",
+                     lk_setting_is_swept(setting) ? lk_setting_keys_not_affecting(setting, section)
+                                                  : NULL);
+}
+
+static gboolean add_predictions_row(const Schedule *schedule, Trial *trial,
+                                    const LkPredictionsSection *own, GError **error)
+{
+    const LkSetting *setting = trial->setting;
+    const LkHoldout *holdout = lk_setting_reported(setting);
+    LkEvaluation evaluation = describe_evaluation(setting, holdout);
+    g_autoptr(json_t) row = start_row(setting, own->section);
+    g_autoptr(json_t) resamples = NULL;
+    g_auto(LkOutput) output = {0};
+    if (!lk_evaluation_run_on_predictions(&evaluation, own->predictions, &output, row, &resamples,
+                                          error))
+        return FALSE;
+    lk_record_add_row(trial->record, row, resamples, FALSE);
+    return !schedule->folder ||
+           lk_folder_keep_predictions(schedule->folder, setting, own->section->name, holdout,
+                                      &output.scores, error);
+}
+
 static gboolean add_row(const Schedule *schedule, Trial *trial, const Round *reported, size_t index,
                         GError **error)
 {
     const LkSetting *setting = trial->setting;
     const LkNode *node = trial->nodes->pdata[index];
     const LkScores *scores = &reported->scores[index].scores;
-    g_autoptr(json_t) row = json_pack("{ss ss sO}", "name", node->name, "plugin",
-                                      node->plugin->name, "setting", setting->values);
+    g_autoptr(json_t) row = start_row(setting, node->section);
+    json_object_set_new(row, "plugin", json_string(node->plugin->name));
     g_autoptr(json_t) resamples = NULL;
-    LkEvaluation evaluation = describe_evaluation(schedule, trial, reported->holdout);
+    LkEvaluation evaluation = describe_evaluation(setting, reported->holdout);
     if (!lk_evaluation_run(&evaluation, scores, row, &resamples, error))
         return FALSE;
     add_costs(row, &reported->costs[index], reported->holdout);
@@ -197,7 +216,7 @@ static gboolean add_row(const Schedule *schedule, Trial *trial, const Round *rep
     if (trial->choosing.holdout && reported != &trial->choosing) {
         json_t *validation = json_object();
         json_object_set_new(row, "validation", validation);
-        evaluation = describe_evaluation(schedule, trial, trial->choosing.holdout);
+        evaluation = describe_evaluation(setting, trial->choosing.holdout);
         if (!lk_evaluation_run(&evaluation, &trial->choosing.scores[index].scores, validation, NULL,
                                error))
             return FALSE;
@@ -213,13 +232,20 @@ static gboolean finish_trial(const Schedule *schedule, Trial *trial, GError **er
     const Round *reported = trial->test.holdout ? &trial->test : &trial->choosing;
     trial->record = lk_record_new(&(LkRecordHeading){
         .setting = trial->setting->number,
-        .metric = lk_metric_names[trial->setting->graph->metric],
+        .metric = trial->setting->judge->metric,
+        .lowest_is_best = trial->setting->judge->lowest_is_best,
+        .data_summary = trial->setting->data_summary,
         .scored_on = reported->holdout->name,
         .chosen_on = trial->choosing.holdout ? trial->choosing.holdout->name : NULL,
     });
     for (guint i = 0; i < trial->nodes->len; i++)
         if (!add_row(schedule, trial, reported, i, error))
             return FALSE;
+    for (guint i = 0; i < trial->setting->predictions_sections->len; i++) {
+        const LkPredictionsSection *own = trial->setting->predictions_sections->pdata[i];
+        if (own->predictions && !add_predictions_row(schedule, trial, own, error))
+            return FALSE;
+    }
     clear_round(&trial->choosing, trial->nodes->len);
     clear_round(&trial->test, trial->nodes->len);
     json_object_set_new(trial->record, "warnings",
@@ -255,7 +281,8 @@ static void count_costs(const Fold *fold, LkJob *job, Costs *costs)
         LkJob *needed = closure->pdata[i];
         costs->bytes += measure_new_arrays(needed->step, stored);
         costs->train_seconds += needed->fit_seconds;
-        costs->train_seconds += lk_job_time_on(needed, holdout->trains[fold->fold]).seconds;
+        if (holdout->trains[fold->fold])
+            costs->train_seconds += lk_job_time_on(needed, holdout->trains[fold->fold]).seconds;
         costs->predict_seconds +=
             lk_job_time_on(needed, holdout->held_out[fold->fold]).core_seconds;
         if (!lk_report_is_empty(needed->report))
@@ -342,8 +369,7 @@ json_t *lk_run_trials(LkExperiment *experiment, const GPtrArray *settings, const
                          .readers = readers,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
     for (guint i = 0; i < settings->len; i++)
-        if (!plan_trial(&schedule, settings->pdata[i], output_only, error))
-            return NULL;
+        plan_trial(&schedule, settings->pdata[i], output_only);
     order_folds(folds);
     if (!lk_workers_try(experiment->session->workers, folds->len, run_or_name_setting, &schedule,
                         error))

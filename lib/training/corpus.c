@@ -1,6 +1,7 @@
 #include "corpus.h"
 
 #include "balance.h"
+#include "contents.h"
 
 #define MOST_LABELS_LISTED 20
 
@@ -62,25 +63,15 @@ static const char **paths_to_read(LkDataKey key)
     return paths;
 }
 
-static gboolean is_pooled_own_data(LkDataKey key)
-{
-    if (key.paths != &key.section->pool)
-        return FALSE;
-    return key.in_memory == lk_data_key(key.section, "train").in_memory ||
-           key.in_memory == lk_data_key(key.section, "dev").in_memory ||
-           key.in_memory == lk_data_key(key.section, "test").in_memory;
-}
-
 static void pass_warning(void *session, const char *message)
 {
     lk_session_warn(session, "%s", message);
 }
 
-/* Sets `*data`, which the cache owns, to NULL when the key names nothing. */
-static gboolean read_key(LkCorpusCache *cache, LkDataKey key, LkData **data, GError **error)
+gboolean lk_corpus_cache_read(LkCorpusCache *cache, LkDataKey key, LkData **data, GError **error)
 {
     g_autofree const char **paths = paths_to_read(key);
-    *data = is_pooled_own_data(key) ? NULL : key.in_memory;
+    *data = key.in_memory;
     if (*data || !paths[0])
         return TRUE;
 
@@ -139,36 +130,98 @@ static gboolean check_wanted_labels(LkSession *session, LkDataKey key, const LkL
     return TRUE;
 }
 
+/* To train, `test` is read only to keep it out of the pool, and need not be there. */
+static gboolean is_at_hand(const LkCorpusCache *cache, LkDataKey key)
+{
+    for (size_t i = 0; !cache->reads_test && i < key.paths->count; i++)
+        if (key.paths == &key.section->test &&
+            !g_file_test(key.paths->names[i], G_FILE_TEST_EXISTS))
+            return FALSE;
+    return TRUE;
+}
+
+/* Flags the pool's items whose sentence is in `train`, `dev` or `test`. Without a pool, it leaves
+ * `*is_own` NULL. */
+static gboolean find_own_sentences(LkCorpusCache *cache, LkDataKey pool, uint8_t **is_own,
+                                   GError **error)
+{
+    LkData *pooled;
+    if (!lk_corpus_cache_read(cache, pool, &pooled, error))
+        return FALSE;
+    if (!pooled)
+        return TRUE;
+    LkItems items = lk_data_items(pooled);
+    *is_own = g_new0(uint8_t, items.batch.count);
+    for (const char *const *name = LK_CHOICES("train", "dev", "test"); *name; name++) {
+        LkDataKey key = lk_data_key(pool.section, *name);
+        LkData *own = NULL;
+        if (is_at_hand(cache, key) && !lk_corpus_cache_read(cache, key, &own, error))
+            return FALSE;
+        if (own)
+            lk_flag_shared_sentences(&items, (LkItems[]){lk_data_items(own)}, *is_own);
+    }
+    size_t left_out = 0;
+    for (size_t i = 0; i < items.batch.count; i++)
+        left_out += (*is_own)[i];
+    if (left_out > 0)
+        lk_session_warn(cache->session,
+                        "[data] pool: %zu of its %zu items are left out, since their sentences are "
+                        "in `train`, `dev` or `test`",
+                        left_out, items.batch.count);
+    return TRUE;
+}
+
+/* Adds the wanted labels of the items that are not left out, and returns each label's index. */
+static int32_t *map_labels(LkLabelTable *table, LkDataKey key, const LkData *data,
+                           const uint8_t *is_left_out)
+{
+    LkItems items = lk_data_items(data);
+    LkLabels present = lk_data_labels(data);
+    LkLabels wanted = wanted_labels(key);
+    g_autofree uint8_t *is_kept = g_new0(uint8_t, present.count);
+    for (size_t i = 0; is_left_out && i < items.batch.count; i++)
+        is_kept[items.labels[i]] |= !is_left_out[i];
+    int32_t *map = g_new(int32_t, present.count);
+    for (size_t i = 0; i < present.count; i++) {
+        gboolean is_wanted =
+            wanted.count == 0 || lk_labels_find(&wanted, present.names[i]) != LK_NO_LABEL;
+        map[i] = is_wanted && (!is_left_out || is_kept[i])
+                     ? lk_label_table_add(table, present.names[i])
+                     : LK_NO_LABEL;
+    }
+    return map;
+}
+
 static gboolean add_training_labels(LkCorpusCache *cache, LkCorpus *corpus, LkDataKey key,
-                                    GError **error)
+                                    const uint8_t *is_left_out, GError **error)
 {
     LkData *data;
-    if (!read_key(cache, key, &data, error))
+    if (!lk_corpus_cache_read(cache, key, &data, error))
         return FALSE;
     if (!data)
         return TRUE;
     LkLabels present = lk_data_labels(data);
-    LkLabels wanted = wanted_labels(key);
-    g_free(lk_label_table_map(corpus->labels, &present, &wanted));
+    g_free(map_labels(corpus->labels, key, data, is_left_out));
     return check_wanted_labels(cache->session, key, &present, error);
 }
 
-static gboolean make_set(LkCorpusCache *cache, LkCorpus *corpus, LkDataKey key, LkSet **set,
-                         GError **error)
+static gboolean make_set(LkCorpusCache *cache, LkCorpus *corpus, LkDataKey key,
+                         const uint8_t *is_left_out, LkSet **set, GError **error)
 {
     LkData *data;
-    if (!read_key(cache, key, &data, error))
+    if (!lk_corpus_cache_read(cache, key, &data, error))
         return FALSE;
     if (!data)
         return TRUE;
     const LkDataSection *section = key.section;
     LkItems items = lk_data_items(data);
-    LkLabels present = lk_data_labels(data);
     LkLabels wanted = wanted_labels(key);
-    g_autofree int32_t *map = lk_label_table_map(corpus->labels, &present, &wanted);
+    g_autofree int32_t *map = map_labels(corpus->labels, key, data, is_left_out);
     *set = lk_set_new(items.batch.unit);
     lk_set_take(*set, &items,
                 &(LkSelection){.label_map = map,
+                               .parts = is_left_out,
+                               .part = FALSE,
                                .as_lone_words =
                                    wanted.count && wanted.names == section->pool_labels.names});
     lk_set_clean(*set, corpus->clean_text);
@@ -209,14 +262,34 @@ LkSet *lk_corpus_training_set(const LkCorpus *corpus, const uint8_t *parts, size
     return set;
 }
 
+/* With nothing to train on, the scored data gives the labels and the unit. */
+static gboolean take_scored_labels(LkCorpusCache *cache, LkCorpus *corpus, GError **error)
+{
+    for (const char *const *name = LK_CHOICES("dev", "test"); *name; name++) {
+        LkDataKey key = lk_data_key(corpus->options, *name);
+        LkData *data;
+        if (!lk_corpus_cache_read(cache, key, &data, error) ||
+            !add_training_labels(cache, corpus, key, NULL, error))
+            return FALSE;
+        corpus->unit = data ? lk_data_items(data).batch.unit : corpus->unit;
+    }
+    return TRUE;
+}
+
 static gboolean read_training_sets(LkCorpusCache *cache, LkCorpus *corpus,
                                    const GPtrArray *sections, GError **error)
 {
     LkDataKey pool = lk_data_key(corpus->options, "pool");
     for (guint i = 0; i < sections->len; i++)
-        if (!add_training_labels(cache, corpus, lk_data_key(sections->pdata[i], "train"), error))
+        if (!add_training_labels(cache, corpus, lk_data_key(sections->pdata[i], "train"), NULL,
+                                 error))
             return FALSE;
-    if (!add_training_labels(cache, corpus, pool, error))
+    g_autofree uint8_t *is_own = NULL;
+    if (!find_own_sentences(cache, pool, &is_own, error) ||
+        !add_training_labels(cache, corpus, pool, is_own, error))
+        return FALSE;
+    if (corpus->labels->all.count == 0 && cache->reads_test &&
+        !take_scored_labels(cache, corpus, error))
         return FALSE;
     lk_label_table_close(corpus->labels);
     if (corpus->labels->known.count > LK_MAX_LABELS)
@@ -226,21 +299,22 @@ static gboolean read_training_sets(LkCorpusCache *cache, LkCorpus *corpus,
     for (guint i = 1; i < sections->len; i++) {
         const LkDataSection *section = sections->pdata[i];
         g_autoptr(LkSet) set = NULL;
-        if (!make_set(cache, corpus, lk_data_key(section, "train"), &set, error))
+        if (!make_set(cache, corpus, lk_data_key(section, "train"), NULL, &set, error))
             return FALSE;
         lk_set_balance(set, section->balance, corpus->seed);
         g_hash_table_insert(corpus->named, g_ascii_strdown(section->section->name, -1),
                             g_steal_pointer(&set));
     }
-    return make_set(cache, corpus, pool, &corpus->pool, error) &&
-           make_set(cache, corpus, lk_data_key(corpus->options, "train"), &corpus->train, error);
+    return make_set(cache, corpus, pool, is_own, &corpus->pool, error) &&
+           make_set(cache, corpus, lk_data_key(corpus->options, "train"), NULL, &corpus->train,
+                    error);
 }
 
 static gboolean read_held_out_set(LkCorpusCache *cache, LkCorpus *corpus, const char *name,
                                   LkSet **set, GError **error)
 {
     LkDataKey key = lk_data_key(corpus->options, name);
-    if (!make_set(cache, corpus, key, set, error))
+    if (!make_set(cache, corpus, key, NULL, set, error))
         return FALSE;
     if (!*set)
         return TRUE;
@@ -275,6 +349,7 @@ static LkCorpus *read_corpus(LkCorpusCache *cache, const GPtrArray *sections, ui
         (cache->reads_test && !read_held_out_set(cache, corpus, "test", &corpus->test, error)))
         return NULL;
     lk_label_table_add(corpus->labels, LK_UNDETERMINED);
+    corpus->own_label_count = corpus->labels->all.count;
     return g_steal_pointer(&corpus);
 }
 

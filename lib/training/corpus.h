@@ -12,6 +12,7 @@ typedef struct {
     uint32_t seed;
     LkUnit unit;
     LkLabelTable *labels;
+    size_t own_label_count;           /* those of its sets, and LK_UNDETERMINED */
     LkSet *train, *dev, *test, *pool; /* each may be NULL; `train` is not yet balanced */
     LkSet *full_train;                /* with the pool, balanced */
     GHashTable *named;                /* the sets of [data NAME], balanced, by lower-case name */
@@ -31,6 +32,9 @@ void lk_corpus_cache_free(LkCorpusCache *cache);
 /* The corpus of some LkDataSections, which it borrows. The cache owns it. */
 LkCorpus *lk_corpus_cache_get(LkCorpusCache *cache, const GPtrArray *sections, uint32_t seed,
                               GError **error);
+
+/* Sets `*data`, which the cache owns, to NULL when the key names nothing. */
+gboolean lk_corpus_cache_read(LkCorpusCache *cache, LkDataKey key, LkData **data, GError **error);
 
 /* The training set without one part of `train`: pooled and balanced afresh. */
 LkSet *lk_corpus_training_set(const LkCorpus *corpus, const uint8_t *parts, size_t part);

@@ -12,7 +12,13 @@ typedef struct {
     LkFit fit;
     LkStep *step;
     LkSession *session;
+    const LkJob *job;
 } Fitting;
+
+const LkJob *lk_fit_job(const LkFit *fit)
+{
+    return ((const Fitting *)fit)->job;
+}
 
 void *lk_fit_array(LkFit *fit, const char *name, LkType type, size_t count)
 {
@@ -125,7 +131,7 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
         (scope->dev && !gather(job, step, scope->dev, LK_FOR_SCORING, &dev, error)))
         return FALSE;
     if (scope->dev)
-        hide_unknown_labels(&dev, scope->labels);
+        hide_unknown_labels(&dev, &scope->labels->known);
 
     LkSession *session = job->planner->session;
     Fitting fitting = {.fit = {.shape = &step->shape,
@@ -135,7 +141,8 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
                                .threads = lk_workers_count(session->workers),
                                .report = job->report},
                        .step = step,
-                       .session = session};
+                       .session = session,
+                       .job = job};
     lk_fit_progress(&fitting.fit, 0, NULL);
     double started = lk_seconds();
     if (!check_weights(&scope->train->items, error) ||
@@ -149,7 +156,7 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
 LkStep *lk_fit_step(LkJob *job, GError **error)
 {
     LkSession *session = job->planner->session;
-    g_autoptr(LkStep) step = lk_step_new(job->node, job->scope.labels, job->scope.unit);
+    g_autoptr(LkStep) step = lk_step_new(job->node, &job->scope.labels->known, job->scope.unit);
     step->text = job->text ? job->text->step : NULL;
     for (guint i = 0; i < job->inputs->len; i++)
         g_ptr_array_add(step->inputs, ((const LkJob *)job->inputs->pdata[i])->step);

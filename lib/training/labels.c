@@ -40,13 +40,10 @@ void lk_label_table_close(LkLabelTable *table)
     table->known = table->all;
 }
 
-int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels, const LkLabels *wanted)
+int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels)
 {
     int32_t *map = g_new(int32_t, labels->count);
-    for (size_t i = 0; i < labels->count; i++) {
-        gboolean is_wanted =
-            wanted->count == 0 || lk_labels_find(wanted, labels->names[i]) != LK_NO_LABEL;
-        map[i] = is_wanted ? lk_label_table_add(table, labels->names[i]) : LK_NO_LABEL;
-    }
+    for (size_t i = 0; i < labels->count; i++)
+        map[i] = lk_label_table_add(table, labels->names[i]);
     return map;
 }

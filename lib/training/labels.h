@@ -19,6 +19,5 @@ int32_t lk_label_table_add(LkLabelTable *table, const char *name);
 /* Sorts the labels so far, which changes their indexes, and makes them the known ones. */
 void lk_label_table_close(LkLabelTable *table);
 
-/* Adds `labels` and returns each one's index. Unless `wanted` is empty, a label that it lacks is
- * not added and gets LK_NO_LABEL. */
-int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels, const LkLabels *wanted);
+/* Adds `labels` and returns each one's index. */
+int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels);

@@ -130,6 +130,10 @@ static char *make_key(const LkNode *node, const LkScope *scope, const LkJob *tex
                            text ? text->key : "-");
     for (guint i = 0; i < inputs->len; i++)
         g_string_append(key, ((const LkJob *)inputs->pdata[i])->key);
+    /* A step may tune itself for what an evaluator reports. */
+    for (guint i = 0; scope->train && i < scope->graph->evaluators->len; i++)
+        g_string_append(key,
+                        ((const LkNode *)scope->graph->evaluators->pdata[i])->values->text->str);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key->str, (gssize)key->len);
 }
 

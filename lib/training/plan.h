@@ -5,6 +5,7 @@
 
 #include "core/pipeline/call.h"
 #include "core/plugin/report.h"
+#include "labels.h"
 #include "set.h"
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
 
 /* The data for one fitting of a graph. All of it must outlive the jobs. */
 typedef struct {
-    const LkLabels *labels;
+    const LkGraph *graph; /* for its metric and evaluators */
+    const LkLabelTable *labels;
     LkUnit unit;
     uint32_t seed;
     const LkSet *train;

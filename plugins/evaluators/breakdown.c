@@ -1,5 +1,5 @@
 /* Accuracy by text length and by hint, and how often the hint is the gold label. */
-#include "plugins/common/hint.h"
+#include <lidkit/plugin.h>
 
 enum { MEASURE_CHARACTERS, MEASURE_WORDS };
 enum { MAX_OTHER_HINTS = 100 };
@@ -7,6 +7,7 @@ enum { MAX_OTHER_HINTS = 100 };
 typedef struct {
     LkList lengths;
     int measure;
+    LkList hint_groups;
 } Breakdown;
 
 static const LkOption options[] = {
@@ -16,6 +17,9 @@ static const LkOption options[] = {
      .max = LK_MAX_TEXT_BYTES},
     {LK_FIELD(Breakdown, measure), .help = "what a length counts", .type = LK_OPTION_CHOICE,
      .default_value = "characters", .choices = LK_CHOICES("characters", "words")},
+    {LK_FIELD(Breakdown, hint_groups),
+     .help = "groups of hints to compare with the rest, each a hint or NAME=HINT HINT...",
+     .type = LK_OPTION_NAMES},
     {0},
 };
 
@@ -29,6 +33,11 @@ static gboolean check(const void *self, G_GNUC_UNUSED size_t input_count, GError
     for (size_t i = 1; i < lengths->count; i++)
         if (lengths->numbers[i] <= lengths->numbers[i - 1])
             return lk_fail(error, LK_ERROR_CONFIG, "lengths: each must be greater than the last");
+    const LkList *groups = &((const Breakdown *)self)->hint_groups;
+    for (size_t i = 0; i < groups->count; i++)
+        if (*groups->names[i] == '=' || g_str_has_suffix(groups->names[i], "="))
+            return lk_fail(error, LK_ERROR_CONFIG, "hint_groups: '%s' needs a name and hints",
+                           groups->names[i]);
     return TRUE;
 }
 
@@ -97,29 +106,83 @@ static int compare_names(const void *left, const void *right, G_GNUC_UNUSED void
     return g_strcmp0(left, right);
 }
 
-/* Hints that name one label are one group; a hint that names none stands for itself. */
-static Group *find_hint_group(GTree *groups, const LkLabels *labels, LkText hint, int32_t label)
+typedef struct {
+    GTree *groups;    /* by name */
+    LkLabels listed;  /* the hints of `hint_groups`, */
+    GPtrArray *hints; /* which this holds, */
+    GPtrArray *homes; /* and the group of each */
+    LkLanguages *listed_languages;
+} Grouping;
+
+static Group *group_named(GTree *groups, const char *name)
 {
-    g_autofree char *name = label != LK_NO_LABEL ? g_strdup(labels->names[label])
-                            : hint.length        ? g_strndup(hint.data, hint.length)
-                                                 : g_strdup("(none)");
     Group *group = g_tree_lookup(groups, name);
-    if (!group && label == LK_NO_LABEL && hint.length &&
-        (size_t)g_tree_nnodes(groups) > labels->count + MAX_OTHER_HINTS)
-        return find_hint_group(groups, &(LkLabels){1, LK_COLUMNS("(the rest)")}, hint, 0);
     if (!group)
-        g_tree_insert(groups, g_steal_pointer(&name), group = g_new0(Group, 1));
+        g_tree_insert(groups, g_strdup(name), group = g_new0(Group, 1));
     return group;
 }
 
-static void report_hints(const LkOutcome *outcome, LkReport *out)
+/* A listed group has its row even when it is empty, so that a mistyped hint shows. */
+static void start_grouping(Grouping *grouping, const LkList *listed)
+{
+    *grouping = (Grouping){.groups = g_tree_new_full(compare_names, NULL, g_free, g_free),
+                           .hints = g_ptr_array_new_with_free_func(g_free),
+                           .homes = g_ptr_array_new()};
+    for (size_t i = 0; i < listed->count; i++) {
+        g_auto(GStrv) sides = g_strsplit(listed->names[i], "=", 2);
+        g_auto(GStrv) hints = g_strsplit_set(sides[1] ? sides[1] : sides[0], " \t", -1);
+        Group *group = group_named(grouping->groups, g_strchomp(sides[0]));
+        for (GStrv hint = hints; *hint; hint++) {
+            if (**hint) {
+                g_ptr_array_add(grouping->hints, g_strdup(*hint));
+                g_ptr_array_add(grouping->homes, group);
+            }
+        }
+    }
+    grouping->listed =
+        (LkLabels){grouping->hints->len, (const char *const *)grouping->hints->pdata};
+    grouping->listed_languages = lk_languages_new(&grouping->listed);
+}
+
+static void clear_grouping(Grouping *grouping)
+{
+    lk_languages_free(grouping->listed_languages);
+    g_tree_unref(grouping->groups);
+    g_ptr_array_unref(grouping->hints);
+    g_ptr_array_unref(grouping->homes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grouping, clear_grouping)
+
+/* Unless groups are listed, hints that name one label are one group, and a hint that names none
+ * stands for itself. */
+static Group *find_hint_group(const Grouping *grouping, const LkLabels *labels, LkText hint,
+                              int32_t label)
+{
+    if (hint.length == 0)
+        return group_named(grouping->groups, "(none)");
+    if (grouping->listed.count) {
+        int32_t listed = lk_languages_find(grouping->listed_languages, hint);
+        return listed == LK_NO_LABEL ? group_named(grouping->groups, "(the rest)")
+                                     : grouping->homes->pdata[listed];
+    }
+    if (label != LK_NO_LABEL)
+        return group_named(grouping->groups, labels->names[label]);
+    g_autofree char *name = g_strndup(hint.data, hint.length);
+    gboolean has_room = (size_t)g_tree_nnodes(grouping->groups) <= labels->count + MAX_OTHER_HINTS;
+    return group_named(grouping->groups,
+                       has_room || g_tree_lookup(grouping->groups, name) ? name : "(the rest)");
+}
+
+static void report_hints(const Breakdown *breakdown, const LkOutcome *outcome, LkReport *out)
 {
     const LkBatch *batch = &outcome->items.batch;
-    g_autoptr(GTree) groups = g_tree_new_full(compare_names, NULL, g_free, g_free);
+    g_auto(Grouping) grouping;
+    start_grouping(&grouping, &breakdown->hint_groups);
+    g_autoptr(LkLanguages) languages = lk_languages_new(outcome->labels);
     size_t hinted = 0, hinted_right = 0;
     for (size_t item = 0; batch->hints && item < batch->count; item++) {
-        int32_t label = find_hinted_label(outcome->labels, batch->hints[item]);
-        Group *group = find_hint_group(groups, outcome->labels, batch->hints[item], label);
+        int32_t label = lk_languages_find(languages, batch->hints[item]);
+        Group *group = find_hint_group(&grouping, outcome->labels, batch->hints[item], label);
         count_item(group, outcome, item);
         group->hinted_right += label == outcome->items.labels[item];
         hinted_right += label == outcome->items.labels[item];
@@ -131,7 +194,8 @@ static void report_hints(const LkOutcome *outcome, LkReport *out)
     lk_report_metric(out, "hint_equals_label", (double)hinted_right / hinted);
     LkTable *table = lk_report_table(out, "By hint", LK_TABLE_BARS,
                                      LK_COLUMNS("hint", "items", "accuracy", "hint equals label"));
-    for (GTreeNode *node = g_tree_node_first(groups); node; node = g_tree_node_next(node)) {
+    for (GTreeNode *node = g_tree_node_first(grouping.groups); node;
+         node = g_tree_node_next(node)) {
         const Group *group = g_tree_node_value(node);
         add_group(table, g_tree_node_key(node), group);
         lk_table_real(table, (double)group->hinted_right / group->items);
@@ -141,7 +205,7 @@ static void report_hints(const LkOutcome *outcome, LkReport *out)
 static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *out,
                          G_GNUC_UNUSED GError **error)
 {
-    report_hints(outcome, out);
+    report_hints(self, outcome, out);
     report_lengths(self, outcome, out);
     return TRUE;
 }

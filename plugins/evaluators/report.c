@@ -1,8 +1,9 @@
-/* Accuracy, and precision, recall and F1 per label with their averages. As in scikit-learn, an
- * undefined ratio counts as 0, and macro F1 is the plain mean of the labels' F1. */
-#include <lidkit/plugin.h>
+/* Accuracy and log loss, and precision, recall and F1 per label with their averages. */
+#include "label-options.h"
 
-enum { LABELS_UNION, LABELS_GOLD };
+#include <math.h>
+
+enum { LABELS_AUTO, LABELS_UNION, LABELS_GOLD };
 
 typedef struct {
     int labels;
@@ -11,35 +12,33 @@ typedef struct {
 
 static const LkOption options[] = {
     {LK_FIELD(Report, labels),
-     .help = "what to average over: labels that are gold or predicted, or only the gold ones",
-     .type = LK_OPTION_CHOICE, .default_value = "union", .choices = LK_CHOICES("union", "gold")},
+     .help = "what to average over: labels that are gold or predicted, or only the gold ones; auto "
+             "is union in a run and gold in `eval`",
+     .type = LK_OPTION_CHOICE, .default_value = "auto",
+     .choices = LK_CHOICES("auto", "union", "gold")},
     {LK_FIELD(Report, ignore_labels),
      .help = "labels to leave out of the table and the averages; accuracy still counts their items",
      .type = LK_OPTION_NAMES},
     {0},
 };
 
-typedef struct {
-    double precision, recall, f1, weight;
-} Sums;
-
 static double ratio(double part, double whole)
 {
     return whole > 0 ? part / whole : 0;
 }
 
-static void add_label(Sums *sums, LkTally tally, double weight)
+static gboolean load(void *self, LkLoad *loading, GError **error)
 {
-    sums->precision += weight * ratio(tally.correct, tally.predicted);
-    sums->recall += weight * ratio(tally.correct, tally.gold);
-    sums->f1 += weight * lk_tally_f1(tally);
-    sums->weight += weight;
+    return check_label_option("ignore_labels", &((const Report *)self)->ignore_labels,
+                              loading->shape, error);
 }
 
-static uint8_t *choose_labels(const Report *report, const LkLabels *labels, const LkTally *tallies)
+static uint8_t *choose_labels(const Report *report, const LkOutcome *outcome,
+                              const LkTally *tallies)
 {
-    uint8_t *counted = g_new(uint8_t, labels->count);
-    for (size_t label = 0; label < labels->count; label++)
+    const LkLabels *labels = outcome->labels;
+    uint8_t *counted = g_memdup2(outcome->averaged, labels->count);
+    for (size_t label = 0; report->labels != LABELS_AUTO && label < labels->count; label++)
         counted[label] =
             tallies[label].gold || (report->labels == LABELS_UNION && tallies[label].predicted);
     for (size_t i = 0; i < report->ignore_labels.count; i++) {
@@ -56,22 +55,17 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
     const Report *report = self;
     const LkLabels *labels = outcome->labels;
     g_autofree LkTally *tallies = lk_outcome_tally(outcome);
-    g_autofree uint8_t *counted = choose_labels(report, labels, tallies);
-    if (report->labels == LABELS_GOLD || report->ignore_labels.count)
+    g_autofree uint8_t *counted = choose_labels(report, outcome, tallies);
+    if (report->labels == LABELS_GOLD || report->ignore_labels.count ||
+        memcmp(counted, outcome->averaged, labels->count) != 0)
         lk_report_averaged_labels(out, counted, labels->count);
 
     LkTable *table = lk_report_table(out, "Per label", LK_TABLE_BARS,
                                      LK_COLUMNS("label", "precision", "recall", "f1", "items"));
-    Sums macro = {0}, weighted = {0};
-    size_t correct = 0, items = 0;
     for (size_t label = 0; label < labels->count; label++) {
         LkTally tally = tallies[label];
-        correct += tally.correct;
-        items += tally.gold;
         if (!counted[label])
             continue;
-        add_label(&macro, tally, 1);
-        add_label(&weighted, tally, tally.gold);
         lk_table_string(table, labels->names[label]);
         lk_table_real(table, ratio(tally.correct, tally.predicted));
         lk_table_real(table, ratio(tally.correct, tally.gold));
@@ -79,16 +73,21 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
         lk_table_count(table, tally.gold);
     }
 
-    lk_report_metric(out, "accuracy", ratio(correct, items));
-    lk_report_metric(out, "macro_precision", ratio(macro.precision, macro.weight));
-    lk_report_metric(out, "macro_recall", ratio(macro.recall, macro.weight));
-    lk_report_metric(out, "macro_f1", ratio(macro.f1, macro.weight));
-    lk_report_metric(out, "weighted_precision", ratio(weighted.precision, weighted.weight));
-    lk_report_metric(out, "weighted_recall", ratio(weighted.recall, weighted.weight));
-    lk_report_metric(out, "weighted_f1", ratio(weighted.f1, weighted.weight));
+    LkOutcome chosen = *outcome;
+    chosen.averaged = counted;
+    for (const char *const *name =
+             LK_CHOICES("accuracy", "macro_precision", "macro_recall", "macro_f1",
+                        "weighted_precision", "weighted_recall", "weighted_f1", "log_loss");
+         *name; name++) {
+        double score = lk_outcome_score(&chosen, *name);
+        if (!isnan(score))
+            lk_report_metric(out, *name, score);
+    }
     return TRUE;
 }
 
-LK_PLUGIN(.kind = LK_EVALUATOR, .name = "report",
-          .summary = "accuracy; precision, recall and F1 per label, with macro and weighted means",
-          .options = options, .instance_size = sizeof(Report), .evaluate = evaluate);
+LK_PLUGIN(
+        .kind = LK_EVALUATOR, .name = "report",
+        .summary =
+            "accuracy; log loss; precision, recall and F1 per label, with macro and weighted means",
+        .options = options, .instance_size = sizeof(Report), .load = load, .evaluate = evaluate);

@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import itertools
 import json
 import random
 import re
@@ -111,6 +112,8 @@ def test_page_with_200_labels(lidkit, many_labels):
 def test_terminal_with_200_labels_lists_the_largest_confusions(lidkit, many_labels):
     output = lidkit("run", "run.ini")
     assert re.search(r"gold +predicted +count\n  l150 +l007 +3\n", output)
+    assert re.search(r"items\n  l007 .*\n  l150 ", output), "the weakest labels come first"
+    assert len(output.splitlines()) < 100
     assert max(map(len, output.splitlines())) <= 100
     assert re.search(r"gold \\ predicted +l000 .* l199\n", lidkit("run", "run.ini", "--all"))
 
@@ -131,8 +134,9 @@ def test_an_empty_shard_says_so(lidkit, three_labels):
 
 
 def test_runs_on_different_data_are_told_apart(lidkit, three_labels):
+    lidkit.write("other.jsonl", json.dumps({"text": HEBREW, "label": "he"}))
     lidkit("run", "run.ini", "--out", "on-dev")
-    lidkit("run", "run.ini", "--out", "on-test", "--set", "data.test=train.jsonl")
+    lidkit("run", "run.ini", "--out", "on-test", "--set", "data.test=other.jsonl")
     merged = lidkit.run("report", "on-dev", "on-test")
     assert "each run's own data" in merged.stdout
     assert len(re.findall(r"\d  on-(dev|test) +nb ", merged.stdout)) == 4
@@ -234,6 +238,108 @@ def test_settings_stay_text_in_each_export(lidkit, three_labels, name, expected)
     lidkit.write("run.ini", CONFIG + f"    data.train = train.jsonl | {odd}\n")
     lidkit("run", "run.ini", "--out", "kept")
     assert expected in (lidkit.folder / "kept" / name).read_text()
+
+
+BASELINE = "--set=classifier.baseline.plugin=naive-bayes", "--set=baseline.features=letters"
+
+
+def test_the_page_names_its_data_and_shows_its_config(lidkit, three_labels):
+    lidkit("run", "run.ini", "--out", "kept", "--set=mistakes.top=7")
+    lidkit("report", "kept")
+    for name in ("kept/report.html", "report.html"):
+        page = (lidkit.folder / name).read_text()
+        assert "test.jsonl" in page.split("<h1>")[0]
+        assert re.search(r"data.train</td><td[^>]*>train.jsonl</td><td[^>]*>3<", page)
+        config = html.unescape(re.search(r"<pre[^>]*>(.*)</pre>", page, re.DOTALL)[1])
+        assert config == (lidkit.folder / "kept/config.ini").read_text()
+        assert "top = 7" in config
+
+
+def test_a_step_that_the_sweep_does_not_affect_has_one_row(lidkit, three_labels):
+    output = lidkit("run", "run.ini", *BASELINE, "--out", "kept").split("Leaderboard")[1]
+    ranks = re.findall(r"\n +(\d)  (nb|baseline) ", output)
+    assert [rank for rank, _ in ranks] == ["1", "2", "3"]
+    assert sorted(name for _, name in ranks) == ["baseline", "nb", "nb"]
+    assert (lidkit.folder / "kept/report.html").read_text().count("<bdi>baseline") == 1
+    swept = lidkit(
+        "run", "run.ini", *BASELINE, "--set=sweep.letters.ngrams=1|2", "--export=markdown"
+    )
+    assert swept.count("| baseline |") == 2
+
+
+def curve_heights(lidkit, curves):
+    """The pixel of each point, by chart, for a sweep whose rows are made to score so."""
+    lidkit("run", "run.ini", "--set=sweep.nb.alpha=1|2|3|4", "--out", "kept")
+    for index in range(4):
+        path = lidkit.folder / f"kept/parts/{index + 1}.json"
+        part = json.loads(path.read_text())
+        (entry,) = part["entries"]
+        part["entries"] = [
+            {**entry, "row": {**entry["row"], "name": name, "macro_f1": scores[index]}}
+            for name, scores in curves.items()
+        ]
+        path.write_text(json.dumps(part))
+    lidkit("report", "kept")
+    sweep = (lidkit.folder / "report.html").read_text().split('id="sweep"')[1].split("<h2>")[0]
+    return [list(map(float, re.findall(r'cy="(.*?)"', svg))) for svg in sweep.split("<svg")[1:]]
+
+
+@pytest.mark.parametrize(
+    "curves",
+    [
+        {"a": [0.41, 0.962, 0.967, 0.971]},
+        {"a": [0.951, 0.953, 0.955, 0.957], "b": [0.601, 0.603, 0.605, 0.607]},
+    ],
+    ids=["an outlier", "two levels"],
+)
+def test_small_differences_show_in_curves(lidkit, three_labels, curves):
+    charts = curve_heights(lidkit, curves)
+    assert len(charts) == len(curves)
+    for heights in charts:
+        assert all(lower - higher > 12 for lower, higher in itertools.pairwise(heights))
+        assert 12 <= min(heights) < max(heights) <= 214
+
+
+def test_f1_by_model_and_label_holds_the_reports_figures(lidkit, three_labels):
+    best = min(lidkit.json("run", "run.ini")["results"], key=lambda row: row["rank"])
+    exported = lidkit("run", "run.ini", "--export=csv", "--by-label", "--out=kept")
+    first, _ = csv.DictReader(io.StringIO(exported))
+    assert first.pop("model") == f"nb (nb.alpha = {best['setting']['nb.alpha']})"
+    expected = {row[0]: row[3] for row in best["evaluators"][0]["tables"][0]["rows"]}
+    assert {label: float(f1) for label, f1 in first.items()} == expected
+    assert (lidkit.folder / "kept/f1-by-label.csv").read_text() == exported
+    lidkit.write("run.ini", CONFIG.replace("plugin = report", "plugin = errors"))
+    assert "plugin=report" in lidkit.error("run", "run.ini", "--export=csv", "--by-label")
+
+
+@pytest.mark.parametrize(
+    ("packages", "flags"),
+    [
+        ("booktabs", []),
+        ("booktabs", ["--set=data.test=", "--set=data.folds=2"]),
+        ("booktabs,graphicx", ["--by-label"]),
+        ("booktabs,graphicx", ["--set=sweep.data.test=a_b&%{x}$^~.csv|ta-test.csv"]),
+        ("booktabs,graphicx", ["--set=pipeline.metric=weighted_f1"]),
+    ],
+    ids=str,
+)
+def test_latex_compiles_and_fits_a_column(lidkit, packages, flags):
+    pdflatex = shutil.which("pdflatex") or pytest.skip("LaTeX is not installed")
+    shutil.copytree(lidkit.source / "examples/dravidian", lidkit.folder, dirs_exist_ok=True)
+    shutil.copy(lidkit.folder / "ta-test.csv", lidkit.folder / "a_b&%{x}$^~.csv")
+    table = lidkit("run", "dravidian.ini", "--export=latex", *flags)
+    assert table.count(r" \\") > 10
+    assert not re.search(r"items/s|\d (ms|kB)", table)
+    # 219 points is a column of the ACL's papers.
+    lidkit.write(
+        "paper.tex",
+        rf"\documentclass[twocolumn]{{article}}\usepackage{{{packages}}}\textwidth=448pt"
+        + f"\n\\begin{{document}}\nText.\n{table}\\end{{document}}\n",
+    )
+    command = [pdflatex, "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    log = subprocess.run(command, cwd=lidkit.folder, capture_output=True, text=True, check=False)
+    assert log.returncode == 0, log.stdout
+    assert "Overfull" not in log.stdout
 
 
 def test_report_writes_its_page_where_asked_and_over_nothing_else(lidkit, three_labels):

@@ -4,9 +4,12 @@ import hashlib
 import json
 import math
 import random
+import shutil
 import statistics
 
 import pytest
+from conftest import SOURCE
+from toolchain import build_module
 
 CONFIG = """
 [data]
@@ -110,6 +113,75 @@ def test_an_earlier_result_is_never_overwritten(lidkit):
     assert "other data" in lidkit.error("run", "a.ini", "--out", "run")
     assert (lidkit.folder / "run/results.json").read_bytes() == kept
     assert "not a run's" in lidkit.error("run", "a.ini", "--out", ".")
+
+
+def test_a_rebuilt_plugin_does_not_get_the_old_scores(lidkit):
+    source = (SOURCE / "tests/lib/mistakes.c").read_text()
+    command = ["run", "a.ini", "--set=evaluator.mine.plugin=mistakes", "--plugin-path=."]
+    for folder, code in (("one", source), ("two", source.replace("1 - wrong", "2 - wrong"))):
+        build_module(lidkit.write("mistakes.c", code), lidkit.folder / "mistakes.so")
+        lidkit(*command, "--out", folder)
+    assert "another build of mistakes" in lidkit.error(*command, "--out=one")
+    assert "already holds 6" in lidkit.run(*command, "--out=two").stderr
+    assert len(lidkit.json("report", "one", "two")["results"]) == 12
+
+
+def test_the_plugins_inside_a_saved_model_are_covered_too(lidkit):
+    lidkit("train", "a.ini", "-o", "saved.lidkit")
+    lidkit.write("b.ini", "[data]\ntest = train.tsv\n[model saved]\npath = saved.lidkit\n")
+    lidkit("run", "b.ini", "--out=run")
+    module = (lidkit.plugins / "naive-bayes.so").read_bytes()
+    lidkit.write("moved/naive-bayes.so", module)
+    lidkit("run", "b.ini", "--out=run", "--plugin-path=moved")
+    lidkit.write("moved/naive-bayes.so", module + b"rebuilt")
+    assert "build of naive-bayes" in lidkit.error(
+        "run", "b.ini", "--out=run", "--plugin-path=moved"
+    )
+
+
+def test_a_folder_of_the_first_release_is_not_resumed(lidkit):
+    shutil.copytree(SOURCE / "tests/fixtures/v1/run", lidkit.folder / "old")
+    assert "an earlier release" in lidkit.error("run", "a.ini", "--out=old")
+
+
+def test_a_third_partys_paths_are_saved_in_full_and_its_folders_are_covered(lidkit):
+    source = (SOURCE / "tests/lib/mistakes.c").read_text()
+    option = '{.name = "lists", .help = "some", .type = LK_OPTION_PATHS}'
+    more = f".instance_size = sizeof(LkList), .options = (const LkOption[]){{{option}, {{0}}}},"
+    code = lidkit.write("mistakes.c", source.replace(".evaluate =", more + ".evaluate ="))
+    build_module(code, lidkit.folder / "mistakes.so")
+    lidkit.write("one/words.txt", "a")
+    lidkit.write("two.txt", "b")
+    lidkit.write(
+        "a.ini", CONFIG + "mine.lists = one | two.txt\n[evaluator mine]\nplugin = mistakes"
+    )
+    command = ["run", "a.ini", "--plugin-path=.", "--out=run"]
+    lidkit(*command)
+    saved = (lidkit.folder / "run/config.ini").read_text()
+    assert f"mine.lists = {lidkit.folder}/one | {lidkit.folder}/two.txt\n" in saved
+    lidkit.write("one/words.txt", "c")
+    assert "other data" in lidkit.error(*command)
+
+
+def test_a_section_may_be_named_after_its_kind(lidkit):
+    config = CONFIG.replace("chars", "featurizer").replace(" nb]", " classifier]")
+    lidkit.write("a.ini", config + "[evaluator evaluator]\nplugin = report\n")
+    results = lidkit.json("run", "a.ini", "--out=run")
+    assert lidkit("detect", "-m", "run/best.lidkit", stdin="aaabaaa").startswith("a\t")
+    assert stable(lidkit.json("run", "run/config.ini")) == stable(results)
+
+
+def test_set_adds_a_section_when_it_is_given_the_kind(lidkit):
+    added = ["classifier.flat.plugin=naive-bayes", "flat.features=chars", "classifier flat.alpha=9"]
+    found = lidkit.json("run", "a.ini", *(f"--set={each}" for each in added))
+    lidkit.write("b.ini", CONFIG + "[classifier flat]\nplugin=naive-bayes\nfeatures=chars\nalpha=9")
+    assert stable(found) == stable(lidkit.json("run", "b.ini"))
+    for assignment, message in (
+        ("flat.plugin=tree", "--set KIND.NAME.KEY=VALUE"),
+        ("clasifier.flat.plugin=tree", "did you mean 'classifier'"),
+        ("featurizer.nb.plugin=count", "'nb' is already used"),
+    ):
+        assert message in lidkit.error("check", "a.ini", "--set", assignment)
 
 
 def test_shards_merge_into_the_whole_run(lidkit):

@@ -166,17 +166,18 @@ def test_random_labels_cannot_be_learned_across_folds(lidkit):
     lidkit.write("train.tsv", table(rows))
     configure(lidkit, STACK, train="train.tsv", folds=4, balance="oversample")
     assert all(row["macro_f1"] < 0.6 for row in lidkit.json("run", "a.ini")["results"])
-    configure(lidkit, train="train.tsv", test="train.tsv", balance="oversample")
+    lidkit.write("some.tsv", table(rows[:200]))
+    configure(lidkit, train="train.tsv", test="some.tsv", balance="oversample")
     assert lidkit.json("run", "a.ini")["results"][0]["macro_f1"] > 0.95
 
 
 def test_a_stack_learns_from_held_out_scores(lidkit):
     """Naive Bayes memorises random labels; a tree that saw that would just repeat it."""
     generator = random.Random(5)
-    lidkit.write(
-        "train.tsv", table((generator.choice("ab"), w) for w in random_words(generator, 400))
-    )
-    configure(lidkit, STACK, train="train.tsv", test="train.tsv")
+    rows = [(generator.choice("ab"), word) for word in random_words(generator, 400)]
+    lidkit.write("train.tsv", table(rows))
+    lidkit.write("some.tsv", table(rows[:300]))
+    configure(lidkit, STACK, train="train.tsv", test="some.tsv")
     memoriser, stack = lidkit.json("run", "a.ini")["results"]
     assert memoriser["accuracy"] > 0.95
     assert stack["accuracy"] < 0.8
@@ -212,9 +213,13 @@ def test_no_test_row_can_influence_training_or_the_winner(lidkit):
 def test_a_step_can_have_training_data_of_its_own(lidkit):
     lidkit.write("main.tsv", table([("en", "uno dos"), ("es", "one two")]))
     lidkit.write("own.tsv", table([("en", "one two"), ("es", "uno dos")]))
+    lidkit.write("test.tsv", table([("en", "two one"), ("es", "dos uno")]))
     own = "[classifier own]\nplugin = naive-bayes\nfeatures = chars\ndata = lists\n"
     configure(
-        lidkit, PIPELINE + own + "[data lists]\ntrain = own.tsv\n", train="main.tsv", test="own.tsv"
+        lidkit,
+        PIPELINE + own + "[data lists]\ntrain = own.tsv\n",
+        train="main.tsv",
+        test="test.tsv",
     )
     assert [row["accuracy"] for row in lidkit.json("run", "a.ini")["results"]] == [0, 1]
 
@@ -275,8 +280,7 @@ def test_a_steps_own_data_may_be_the_training_file_when_none_of_it_is_held_out(l
 def test_the_runs_own_files_are_not_pooled_through_a_folder(lidkit, skewed):
     lidkit.write("held/c.tsv", table([("c", "v")] * 50))
     assert priors(lidkit, test="held", pool="held/c.tsv") == {"a": 0.7, "b": 0.2, "c": 0.1}
-    configure(lidkit, train="train.tsv", test="held/c.tsv", pool="held")
-    assert "pool: the folder held holds held/c.tsv" in lidkit.error("check", "a.ini")
+    assert priors(lidkit, test="held/c.tsv", pool="held") == {"a": 0.7, "b": 0.2, "c": 0.1}
 
 
 def test_choosing_on_the_test_file_gets_a_warning(lidkit, skewed):

@@ -160,3 +160,60 @@ def test_breakdown_counts_characters_or_words(lidkit, evaluate):
 def test_breakdown_refuses_lengths_out_of_order(lidkit, evaluate):
     evaluate("breakdown")
     assert "lengths" in lidkit.error("check", "run.ini", "--set", "judge.lengths=5, 3")
+
+
+def test_breakdown_compares_groups_of_hints_with_the_rest(lidkit, evaluate):
+    hinted = [("a", "en-GB"), ("b", "eng"), ("a", "de_AT"), ("a", "nl"), ("b", "fr"), ("a", "")]
+    lines = "".join(f"{text}\tA\t{hint}\n" for text, hint in hinted)
+    lidkit.write("hinted.tsv", "text\tlabel\thint\n" + lines)
+    report = evaluate("breakdown", "data.test=hinted.tsv", hint_groups="en, Near = de nl, sv")[1]
+    assert [row[:3] for row in rows(report)] == [
+        ["(none)", 1, 1],
+        ["(the rest)", 1, 0],
+        ["Near", 2, 1],
+        ["en", 2, 0.5],
+        ["sv", 0, None],
+    ]
+
+
+@pytest.fixture
+def mixed(lidkit):
+    """The model answers `en` for words of a, `hi` for those of b and `name` for those of c."""
+    lidkit.write("train.conll", "aa\ten\nbb\thi\n\ncc\tname\naaa\ten\nbbb\thi\nccc\tname\n")
+    sentences = ["aa:en cc:name bb:hi aaaa:hi AA:en", "bb:hi bbbb:hi", "cccc:name"]
+    text = "\n\n".join(sentences).replace(" ", "\n").replace(":", "\t")
+    lidkit.write("test.conll", text)
+    return "data.train=train.conll", "data.test=test.conll"
+
+
+def test_code_mixing(evaluate, mixed):
+    report = evaluate("code-mixing", *mixed)[1]
+    assert report["metrics"] == approx(
+        {
+            "cmi": 50 / 3,
+            "cmi_of_mixed": 50,
+            "mixed_sentences": 1 / 3,
+            "switch_points": 2,
+            "predicted_cmi": 25 / 3,
+            "predicted_switch_points": 2,
+            "switch_point_f1": 0.5,
+            "switch_point_accuracy": 1,
+            "unseen_accuracy": 2 / 3,
+        }
+    )
+    assert [row[1] for row in rows(report)] == [2, 6, 3, 5]
+    assert rows(report, 1) == [["en", 2], ["hi", 4]]
+    report = evaluate("code-mixing", *mixed, languages="en, name")[1]
+    assert report["metrics"]["cmi"] == approx(100 / 3 / 3)
+
+
+def test_code_mixing_finds_unseen_words_fold_by_fold_and_can_rank(lidkit, evaluate):
+    words = [f"ab\ten\nw{'ab'[n % 2] * n}\thi\n" for n in range(1, 13)]
+    lidkit.write("train.conll", "\n".join(words))
+    folds = ["data.train=train.conll", "data.test=", "data.folds=3"]
+    row, report = evaluate("code-mixing", *folds, "pipeline.metric=unseen_accuracy")
+    assert [row[1] for row in rows(report)][2:] == [12, 12]
+    assert len(row["unseen_accuracy_interval"]) == 2
+    assert "did you mean 'hi'" in lidkit.error(
+        "check", "run.ini", *(f"--set={each}" for each in [*folds, "judge.languages=en,hii"])
+    )

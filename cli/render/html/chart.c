@@ -1,4 +1,5 @@
 /* Line charts, as inline SVG. */
+#include "axis.h"
 #include "cli/render/text.h"
 #include "html.h"
 
@@ -8,12 +9,10 @@
 /* The edges of the plot within the picture, in pixels. */
 enum { WIDTH = 460, HEIGHT = 260, LEFT = 62, RIGHT = 442, TOP = 12, BOTTOM = 214 };
 enum { MAX_CURVES = 8 }; /* report.css has this many colours */
-enum { TICKS = 5, MAX_MARKED_POINTS = 40, PIXELS_PER_CHARACTER = 7, SHORTEST_TICK_NAME = 6 };
+enum { MAX_MARKED_POINTS = 40, PIXELS_PER_CHARACTER = 7, SHORTEST_TICK_NAME = 6 };
 
-typedef struct {
-    double low, high, step;
-    double from, to; /* the pixels of `low` and `high` */
-} Axis;
+/* Curves of a sweep share a chart unless that makes each this many times flatter. */
+#define MOST_FLATTENING 6
 
 typedef struct {
     const json_t *table;
@@ -24,28 +23,6 @@ typedef struct {
 } Chart;
 
 /* ---- Axes ---- */
-
-/* Widens a range to whole steps of 1, 2 or 5 times a power of ten. */
-static Axis round_axis(double low, double high, double least_step, double from, double to)
-{
-    double span = high - low > 1e-6 * fabs(high) ? high - low : high != 0 ? fabs(high) / 10 : 1;
-    double power = pow(10, floor(log10(span / TICKS))), digit = span / TICKS / power;
-    double step = fmax(least_step, power * (digit > 5 ? 10 : digit > 2 ? 5 : digit > 1 ? 2 : 1));
-    Axis axis = {floor(low / step) * step, ceil(high / step) * step, step, from, to};
-    if (axis.high <= axis.low)
-        axis.low -= step;
-    return axis;
-}
-
-static double to_pixel(const Axis *axis, double value)
-{
-    return axis->from + (value - axis->low) / (axis->high - axis->low) * (axis->to - axis->from);
-}
-
-static int count_ticks(const Axis *axis)
-{
-    return (int)fmin(round((axis->high - axis->low) / axis->step), 2 * TICKS) + 1;
-}
 
 static double x_of(const Chart *chart, size_t row)
 {
@@ -69,20 +46,30 @@ static gboolean is_reliability(const Chart *chart)
     return !chart->by_category && g_str_equal(table_heading(chart->table, 0), "confidence");
 }
 
-static void fit_axes(Chart *chart)
+static Axis fit_y(const Chart *chart)
+{
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    double low = 0, high = 1;
+    for (size_t i = 0; i < chart->curve_count; i++) {
+        widen_to_column(chart->table, chart->columns[i], &low, &high);
+        for (size_t row = 0; row < table_rows(chart->table); row++) {
+            const json_t *cell = table_cell(chart->table, row, chart->columns[i]);
+            if (json_is_number(cell))
+                g_array_append_vals(values, (double[]){json_number_value(cell)}, 1);
+        }
+    }
+    return is_reliability(chart) ? round_axis(low, high, 0, BOTTOM, TOP)
+                                 : fit_axis(values, BOTTOM, TOP);
+}
+
+static Axis fit_x(const Chart *chart)
 {
     const json_t *table = chart->table;
+    if (chart->by_category)
+        return (Axis){.low = -0.5, .high = table_rows(table) - 0.5, .from = LEFT, .to = RIGHT};
     double low = is_reliability(chart) ? 0 : INFINITY, high = is_reliability(chart) ? 1 : -INFINITY;
-    double x_low = low, x_high = high;
-    for (size_t i = 0; i < chart->curve_count; i++)
-        widen_to_column(table, chart->columns[i], &low, &high);
-    chart->y = round_axis(low, high, 0, BOTTOM, TOP);
-
-    widen_to_column(table, 0, &x_low, &x_high);
-    chart->x =
-        chart->by_category
-            ? (Axis){-0.5, table_rows(table) - 0.5, 1, LEFT, RIGHT}
-            : round_axis(x_low, x_high, json_is_integer(table_cell(table, 0, 0)), LEFT, RIGHT);
+    widen_to_column(table, 0, &low, &high);
+    return round_axis(low, high, json_is_integer(table_cell(table, 0, 0)), LEFT, RIGHT);
 }
 
 static void append_x_tick(GString *out, const Chart *chart, double value, const char *name)
@@ -105,8 +92,8 @@ static void append_category_ticks(GString *out, const Chart *chart)
 
 static void append_axes(GString *out, const Chart *chart, const char *y_title)
 {
-    for (int tick = 0; tick < count_ticks(&chart->y); tick++) {
-        double value = (round(chart->y.low / chart->y.step) + tick) * chart->y.step;
+    for (int tick = 0; tick < chart->y.tick_count; tick++) {
+        double value = chart->y.ticks[tick];
         double pixel = to_pixel(&chart->y, value);
         html(out,
              "<path class=\"rule\" d=\"M%d %.1fH%d\"/>"
@@ -115,16 +102,16 @@ static void append_axes(GString *out, const Chart *chart, const char *y_title)
     }
     if (chart->by_category)
         append_category_ticks(out, chart);
-    for (int tick = 0; !chart->by_category && tick < count_ticks(&chart->x); tick++) {
-        double value = (round(chart->x.low / chart->x.step) + tick) * chart->x.step;
+    for (int tick = 0; tick < chart->x.tick_count; tick++) {
+        double value = chart->x.ticks[tick];
         g_autofree char *name = g_strdup_printf("%g", value);
         append_x_tick(out, chart, value, name);
     }
     html(out,
          "<text class=\"title\" x=\"%d\" y=\"%d\">%s</text>"
-         "<text class=\"title\" transform=\"rotate(-90)\" x=\"-%d\" y=\"11\">%s</text>\n",
+         "<text class=\"title\" transform=\"rotate(-90)\" x=\"-%d\" y=\"11\">%s%s</text>\n",
          (LEFT + RIGHT) / 2, HEIGHT - 6, table_heading(chart->table, 0), (TOP + BOTTOM) / 2,
-         y_title);
+         y_title, chart->y.linear_range > 0 ? " (stretched scale)" : "");
     if (is_reliability(chart))
         html(out, "<path class=\"ideal\" d=\"M%.1f %.1fL%.1f %.1f\"/>", to_pixel(&chart->x, 0),
              to_pixel(&chart->y, 0), to_pixel(&chart->x, 1), to_pixel(&chart->y, 1));
@@ -156,7 +143,8 @@ static void append_curve(GString *out, const Chart *chart, size_t curve)
 
 static void append_chart(GString *out, Chart *chart, const char *y_title)
 {
-    fit_axes(chart);
+    chart->x = fit_x(chart);
+    chart->y = fit_y(chart);
     html(out, "<div class=\"chart\"><svg role=\"img\" viewBox=\"0 0 %d %d\">", WIDTH, HEIGHT);
     append_axes(out, chart, y_title);
     for (size_t curve = 0; curve < chart->curve_count; curve++)
@@ -190,6 +178,20 @@ static gboolean is_curve(const json_t *table, size_t column)
     return FALSE;
 }
 
+static gboolean would_flatten(const Chart *chart, size_t column)
+{
+    double low = INFINITY, high = -INFINITY, widest = 0;
+    for (size_t i = 0; i <= chart->curve_count; i++) {
+        double own_low = INFINITY, own_high = -INFINITY;
+        widen_to_column(chart->table, i < chart->curve_count ? chart->columns[i] : column, &own_low,
+                        &own_high);
+        low = fmin(low, own_low);
+        high = fmax(high, own_high);
+        widest = fmax(widest, own_high - own_low);
+    }
+    return widest > 0 && high - low > MOST_FLATTENING * widest;
+}
+
 static GArray *plan_charts(const json_t *table)
 {
     GArray *charts = g_array_new(FALSE, FALSE, sizeof(Chart));
@@ -200,7 +202,8 @@ static GArray *plan_charts(const json_t *table)
         for (; index < charts->len; index++) {
             const Chart *chart = &g_array_index(charts, Chart, index);
             if (chart->curve_count < MAX_CURVES &&
-                g_str_equal(quantity_of(table, chart->columns[0]), quantity_of(table, column)))
+                g_str_equal(quantity_of(table, chart->columns[0]), quantity_of(table, column)) &&
+                !(json_object_get(table, "y") && would_flatten(chart, column)))
                 break;
         }
         if (index == charts->len)

@@ -32,7 +32,8 @@ void append_heat_map(GString *out, const json_t *table);
 /* ---- chart.c ---- */
 
 /* Charts of the columns of real numbers against the first column. Those whose names end in the
- * same word, such as "loss" and "dev loss", share one, as do all of a table with a "y" title. */
+ * same word, such as "loss" and "dev loss", share one, as do those of a table with a "y" title that
+ * lie close together. */
 void append_charts(GString *out, const json_t *table);
 size_t count_charts(const json_t *table);
 

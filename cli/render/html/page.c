@@ -1,4 +1,5 @@
-/* The page: the best row, the leaderboard, sweep curves, and each row's reports. */
+/* The page: the best row, the leaderboard, sweep curves, each row's reports, and what was run. */
+#include "cli/render/label-scores.h"
 #include "cli/render/leaderboard.h"
 #include "cli/render/text.h"
 #include "html.h"
@@ -31,19 +32,48 @@ static void append_score(GString *out, const json_t *row, const char *metric)
     append_statistic(out, name_metric(metric), format_cell(json_object_get(row, metric)), interval);
 }
 
+/* The files that the scores come from, by their own names. */
+static void append_scored_data(GString *out, const json_t *results)
+{
+    enum { MOST_NAMES = 4 };
+    const char *source = string_at(results, "scored_on");
+    gboolean is_training = g_str_equal(source, "folds") || g_str_equal(source, "split");
+    g_autofree char *key = g_strconcat("data.", is_training ? "train" : source, NULL);
+    g_autoptr(json_t) names = json_array();
+    const json_t *sets = json_object_get(results, "data");
+    for (size_t i = 0; i < json_array_size(sets); i++) {
+        const json_t *set = json_array_get(sets, i), *files = json_object_get(set, "files");
+        for (size_t j = 0; g_str_equal(string_at(set, "name"), key) && j < json_array_size(files);
+             j++)
+            row_add_string(names, g_path_get_basename(string_of(json_array_get(files, j))));
+    }
+    g_autofree char *list = join_strings(names, ", ");
+    if (*list && json_array_size(names) <= MOST_NAMES)
+        html(out, " <span>on %s%s<bdi>%s</bdi></span>", is_training ? name_data(source) : "",
+             is_training ? " of " : "", list);
+}
+
 static void append_header(GString *out, const json_t *results, const json_t *ranked)
 {
     const json_t *best = json_array_get(ranked, 0);
     g_autofree char *name = name_row(best);
-    html(out, "<header><p class=\"brand\">lidkit report</p>\n<h1><bdi>%s</bdi>", name);
+    html(out, "<header><p class=\"brand\">lidkit report");
+    append_scored_data(out, results);
+    html(out, "</p>\n<h1><bdi>%s</bdi>", name);
     if (json_array_size(ranked) > 1)
         html(out, " <small>ranks first of %zu</small>", json_array_size(ranked));
     html(out, "</h1>\n<dl class=\"headline\">\n");
-    append_score(out, best, "macro_f1");
-    append_score(out, best, "accuracy");
-    append_statistic(out, "speed on one core", format_count(number_at(best, "items_per_second")),
-                     "items/s");
-    append_statistic(out, "model size", format_bytes(number_at(best, "model_bytes")), "");
+    const char *ranking = string_at(results, "metric");
+    append_score(out, best, ranking);
+    g_autofree const char **metrics = list_metrics(results);
+    for (const char **metric = metrics; *metric; metric++)
+        if (!g_str_equal(*metric, ranking))
+            append_score(out, best, *metric);
+    if (number_at(best, "model_bytes") > 0) {
+        append_statistic(out, "speed on one core",
+                         format_count(number_at(best, "items_per_second")), "items/s");
+        append_statistic(out, "model size", format_bytes(number_at(best, "model_bytes")), "");
+    }
     html(out, "</dl></header>\n");
 
     const json_t *warnings = json_object_get(results, "warnings");
@@ -81,7 +111,7 @@ static void append_leaderboard(GString *out, const json_t *results, const json_t
         scale.high = fmax(scale.high, interval_end(json_array_get(ranked, i), scale.metric, 1));
     }
     g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_WIDE);
-    g_autofree char *caption = leaderboard_caption(results);
+    g_autofree char *caption = leaderboard_caption(results, LEADERBOARD_WIDE);
     html(out, "<h2>Leaderboard</h2>\n<figure id=\"leaderboard\"><div class=\"scroll\">"
               "<table>\n<thead><tr>");
     append_heading_cells(out, table);
@@ -147,6 +177,18 @@ static void append_sweep(GString *out, const json_t *results)
     html(out, "</div>\n");
 }
 
+static void append_label_scores(GString *out, const json_t *results)
+{
+    enum { MOST_MODELS = 12 };
+    g_autoptr(json_t) table = label_scores_new(results, MOST_MODELS);
+    if (!table)
+        return;
+    html(out, "<h2>%s <small>of the first %d at most</small></h2>\n<figure id=\"labels\">",
+         string_at(table, "title"), MOST_MODELS);
+    append_bars(out, table);
+    html(out, "</figure>\n");
+}
+
 static void append_metrics(GString *out, json_t *metrics)
 {
     const char *key;
@@ -202,6 +244,37 @@ static void append_models(GString *out, const json_t *results, const json_t *ran
              total - shown);
 }
 
+/* ---- What was run ---- */
+
+static void append_data(GString *out, const json_t *sets)
+{
+    if (json_array_size(sets) == 0)
+        return;
+    g_autoptr(json_t) table = table_of_objects(
+        "", sets, COLUMNS("name", "files", "items", "sentences", "sentences_also_in_training"));
+    json_array_set_new(json_object_get(table, "columns"), 4,
+                       json_string("sentences also in training"));
+    for (size_t row = 0; row < table_rows(table); row++) {
+        g_autofree char *files = join_strings(table_cell(table, row, 1), ", ");
+        json_array_set_new(table_row(table, row), 1, json_string(*files ? files : "(in memory)"));
+    }
+    html(out, "<h2>Data</h2>\n<figure id=\"data\">");
+    append_table(out, table);
+    html(out, "</figure>\n");
+}
+
+static void append_configs(GString *out, const json_t *configs)
+{
+    for (size_t i = 0; i < json_array_size(configs); i++) {
+        const json_t *config = json_array_get(configs, i);
+        html(out,
+             "<h2>Config <small>with its defaults%s<bdi>%s</bdi></small></h2>\n"
+             "<figure><pre class=\"scroll\">%s</pre></figure>\n",
+             *string_at(config, "run") ? ", of " : "", string_at(config, "run"),
+             string_at(config, "text"));
+    }
+}
+
 void append_page(GString *out, const json_t *results)
 {
     g_string_append(out, PAGE_START
@@ -217,7 +290,11 @@ void append_page(GString *out, const json_t *results)
         append_header(out, results, ranked);
         append_leaderboard(out, results, ranked);
         append_sweep(out, results);
+        if (json_array_size(ranked) > 1)
+            append_label_scores(out, results);
+        append_data(out, json_object_get(results, "data"));
         append_models(out, results, ranked);
+        append_configs(out, json_object_get(results, "configs"));
     } else {
         html(out, "<h1>This run has no results</h1>\n");
     }

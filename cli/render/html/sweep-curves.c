@@ -49,13 +49,15 @@ static json_t *trace_curves(const json_t *ranked, const char *key, const char *m
     json_t *curves = json_object();
     for (size_t i = 0; i < json_array_size(ranked); i++) {
         const json_t *row = json_array_get(ranked, i);
+        if (!*value_of(row, key))
+            continue;
         g_autofree char *name = per_step ? g_strdup(string_at(row, "name")) : name_curve(row, key);
         if (!json_object_get(curves, name))
             json_object_set_new(curves, name, json_object());
         json_t *scores = json_object_get(curves, name);
         if (!json_object_get(scores, value_of(row, key)))
-            json_object_set_new(scores, value_of(row, key),
-                                json_real(number_at(ranking_scores(row), metric)));
+            json_object_set(scores, value_of(row, key),
+                            json_object_get(ranking_scores(row), metric));
     }
     return curves;
 }

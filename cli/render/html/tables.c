@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { LONG_TABLE_ROWS = 30, LONG_TEXT_BYTES = 32 };
+enum { LONG_TEXT_BYTES = 32 };
 
 void html(GString *out, const char *format, ...)
 {
@@ -19,11 +19,6 @@ void append_heading_cells(GString *out, const json_t *table)
     for (size_t column = 0; column < table_columns(table); column++)
         html(out, "<th class=\"%s\" dir=\"auto\">%s</th>",
              column_is_numeric(table, column) ? "number" : "text", table_heading(table, column));
-}
-
-static gboolean is_share(const json_t *cell)
-{
-    return json_is_real(cell) && json_real_value(cell) >= 0 && json_real_value(cell) <= 1;
 }
 
 void append_row_cells(GString *out, const json_t *table, size_t row)
@@ -42,54 +37,25 @@ void append_row_cells(GString *out, const json_t *table, size_t row)
     }
 }
 
-static void append_rows_in_order(GString *out, const json_t *table, const size_t *order)
+void append_table(GString *out, const json_t *table)
 {
     html(out, "<div class=\"scroll\"><table>\n<thead><tr>");
     append_heading_cells(out, table);
     html(out, "</tr></thead>\n");
     for (size_t i = 0; i < table_rows(table); i++) {
         g_string_append(out, "<tr>");
-        append_row_cells(out, table, order ? order[i] : i);
+        append_row_cells(out, table, i);
         g_string_append(out, "</tr>\n");
     }
     html(out, "</table></div>\n");
 }
 
-void append_table(GString *out, const json_t *table)
-{
-    append_rows_in_order(out, table, NULL);
-}
-
-typedef struct {
-    const json_t *table;
-    size_t column;
-} SortKey;
-
-static int lower_first(const void *left, const void *right, void *data)
-{
-    const SortKey *key = data;
-    double difference =
-        json_number_value(table_cell(key->table, *(const size_t *)left, key->column)) -
-        json_number_value(table_cell(key->table, *(const size_t *)right, key->column));
-    return (difference > 0) - (difference < 0);
-}
-
-/* A long table scrolls, so the rows that need attention go first: the lowest in its last bar. */
 void append_bars(GString *out, const json_t *table)
 {
-    SortKey key = {table, 0};
-    for (size_t column = 1; column < table_columns(table); column++)
-        if (is_share(table_cell(table, 0, column)))
-            key.column = column;
-    if (table_rows(table) <= LONG_TABLE_ROWS || key.column == 0) {
-        append_table(out, table);
-        return;
-    }
-    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t row = 0; row < table_rows(table); row++)
-        g_array_append_val(order, row);
-    g_array_sort_with_data(order, lower_first, &key);
-    html(out, "<p class=\"note\">%zu rows, from the lowest <bdi>%s</bdi>.</p>\n", table_rows(table),
-         table_heading(table, key.column));
-    append_rows_in_order(out, table, (const size_t *)order->data);
+    const char *heading;
+    g_autoptr(json_t) sorted = lowest_bars_first(table, &heading);
+    if (sorted)
+        html(out, "<p class=\"note\">%zu rows, from the lowest <bdi>%s</bdi>.</p>\n",
+             table_rows(table), heading);
+    append_table(out, sorted ? sorted : table);
 }

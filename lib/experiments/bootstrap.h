@@ -1,0 +1,25 @@
+/* The bootstrap behind the intervals and the paired tests. Rows that are scored on the same items
+ * get the same resamples, whatever the metric, and so pair up. */
+#pragma once
+
+#include "core/base/json.h"
+#include "metrics.h"
+
+/* How often the sentence that starts at item `first` appears in one resample. */
+unsigned lk_resample_weight(size_t first, size_t resample);
+
+/* Adds each metric's value in each resample of the fold to `sums`. */
+void lk_resample_standard(const LkFoldOutcome *fold, const LkStandardMetric *const *metrics,
+                          size_t metric_count, float (*sums)[LK_RESAMPLES]);
+
+/* Moves the resampled values so that their mean is the observed one. Returns the 95% interval. */
+json_t *lk_resamples_centre(float *values, double observed);
+
+json_t *lk_resamples_pack(const float *values);
+/* What tells whether two rows' resamples pair up. `folds` may be NULL. */
+json_t *lk_resamples_identity(const LkOutcome *outcome, const uint8_t *folds);
+
+/* The two-sided p-value of the observed difference between two rows' scores; null unless their
+ * resamples pair up. Each object has its identity as "items", and packed values by metric. */
+json_t *lk_paired_test(const json_t *resamples, const json_t *other, const char *metric,
+                       double difference);
