@@ -4,18 +4,20 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 import harness
 from harness import DATA, SOURCE, Table, Timing
 
 PEERS = ["python-crfsuite", "scikit-learn"]
 
-# Each task's files, and the macro F1 that best.ini must reach.
+# Each task's files, and the macro F1 that best.ini must reach as the mean over SEEDS.
 TASKS = {
-    "fire2015": ("train.conll", "test.conll", 0.75),
-    "sagt": ("train.conllu", "dev.conllu", 0.82),
-    "ijelid": ("train.conll", "dev.conll", 0.93),
+    "fire2015": ("train.conll", "test.conll", 0.81),
+    "sagt": ("train.conllu", "dev.conllu", 0.88),
+    "ijelid": ("train.conll", "dev.conll", 0.94),
 }
+SEEDS = range(1, 6)
 
 # The features of `word_features`.
 SAME_FEATURES = r"""
@@ -80,11 +82,10 @@ def crfsuite(train: str, test: str) -> dict[str, float]:
     }
 
 
-def train_and_score(config: Path, train: Path, test: Path) -> Timing:
+def train_and_score(config: Path, train: Path, test: Path, seed: int = SEEDS[0]) -> Timing:
     model = harness.scratch() / "tagger.model"
-    timing = harness.lidkit(
-        "train", config, "--set", f"data.train={train}", "-o", model, "--threads", 1, "--quiet"
-    )
+    settings = [f"--set=data.train={train}", f"--set=pipeline.seed={seed}"]
+    timing = harness.lidkit("train", config, *settings, "-o", model, "--threads", 1, "--quiet")
     scored = harness.lidkit("eval", "-m", model, test, "--json", "--quiet")
     timing.values = json.loads(scored.output)["results"][0]
     return timing
@@ -96,7 +97,10 @@ def compare(task: str) -> None:
     peer = harness.peer(crfsuite, train, test)
     accuracy, macro_f1 = (peer and peer.values[key] for key in ("accuracy", "macro_f1"))
     crf = train_and_score(harness.write("crf.ini", SAME_FEATURES), train, test)
-    best = train_and_score(SOURCE / "examples" / "code-mixed" / "best.ini", train, test)
+    config = SOURCE / "examples" / "code-mixed" / "best.ini"
+    runs = [train_and_score(config, train, test, seed) for seed in SEEDS]
+    best = Timing(fmean(run.seconds for run in runs))
+    best.values = {key: fmean(run.values[key] for run in runs) for key in ("accuracy", "macro_f1")}
 
     table = Table(f"{task}: word-level tagging, one thread", "CRFsuite")
     table.score("crf, same features: macro F1", crf.values["macro_f1"], macro_f1, macro_f1)

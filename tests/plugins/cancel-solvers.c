@@ -51,7 +51,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/cancel/multinomial", "plugin = logistic", test_cancelling);
     g_test_add_data_func("/cancel/ovr", "plugin = logistic\nmulticlass = ovr", test_cancelling);
-    g_test_add_data_func("/cancel/liblinear", "plugin = svm", test_cancelling);
+    g_test_add_data_func("/cancel/descent", "plugin = svm", test_cancelling);
+    g_test_add_data_func("/cancel/liblinear", "plugin = svm\nsolver = liblinear", test_cancelling);
     g_test_add_data_func("/cancel/libsvm", "plugin = svm\nsolver = libsvm", test_cancelling);
     g_test_add_data_func("/cancel/tree", "plugin = tree", test_cancelling);
     return g_test_run();

@@ -162,3 +162,17 @@ def test_learns_from_one_endless_sentence(lidkit):
     """One step per epoch would leave the rare label unlearned."""
     train(lidkit, "a/x b/y c/x d/y " * 440 + "e/x " * 10 + "a/x f/z b/y " * 60, "crf.epochs=2")
     assert marginals(lidkit, "a f b")[1]["z"] > 0.9
+
+
+def test_sampled_steps_find_the_same_optimum_with_many_labels(lidkit):
+    """On single words the model is logistic regression's, whose solver samples nothing."""
+    names = ["".join(letters) for letters in itertools.product("abcdef", repeat=3)][:150]
+    sentences = "\n".join(f"w{name}/{name}" for name in names * 4)
+    found = []
+    for settings in ([*CONVERGED, "crf.epochs=300"], ["crf.plugin=logistic"]):
+        train(lidkit, sentences, *settings)
+        answers = lidkit("detect", "-m", "model", stdin="".join(f"w{name}\n" for name in names))
+        rows = [row.split("\t") for row in answers.splitlines()]
+        assert [row[0] for row in rows] == names
+        found.append([float(row[1]) for row in rows])
+    assert found[0] == pytest.approx(found[1], rel=0.1)

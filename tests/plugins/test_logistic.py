@@ -42,7 +42,7 @@ def test_two_labels_are_one_sigmoid(lidkit):
     assert found == pytest.approx([0.7019, 0.5564, 0.306], abs=3e-4)
 
 
-@pytest.mark.parametrize("labels", [3, 12, 20, 33])
+@pytest.mark.parametrize("labels", [3, 12, 20, 33, 75])
 def test_the_free_intercept_makes_probabilities_add_up_to_the_label_counts(lidkit, labels):
     words = {
         f"l{label:02}": " ".join(f"{chr(97 + (label * i) % 26)}{i}" for i in range(2 + label % 4))

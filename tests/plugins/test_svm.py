@@ -1,5 +1,7 @@
 """Support vector machines against scikit-learn's SVC and one-vs-one LinearSVC(loss="hinge")."""
 
+import random
+
 import pytest
 from solver_words import WORDS, explain, probabilities, table, train, write_config
 
@@ -28,6 +30,7 @@ CASES = {
     ],
     "solver = liblinear": [[1, 1, 1], [0.0183, -0.1257, 0], [-0.6079, 0.0597, 0.3879]],
 }
+CASES["solver = descent"] = CASES["solver = liblinear"]
 
 
 def margins(item):
@@ -57,7 +60,9 @@ def test_votes_equal_scikit_learns(lidkit, options, expected):
     assert [item["label"] for item in items] == expected.split()
 
 
-@pytest.mark.parametrize("options", ["solver = liblinear", "solver = libsvm", "kernel = rbf"])
+@pytest.mark.parametrize(
+    "options", ["solver = descent", "solver = liblinear", "solver = libsvm", "kernel = rbf"]
+)
 def test_a_frequent_word_gets_all_the_weight_that_it_needs(lidkit, options):
     """The word must outweigh 600 others that differ from it by a hair."""
     stem = "abcdefghijklmnopqrstuvwxyz"
@@ -79,6 +84,21 @@ def test_the_size_of_the_cache_changes_no_answer(lidkit, options):
         train(lidkit, "svm", f"{options}; tolerance = 0.00001; cache_mb = {size}", words=words)
         found.append(probabilities(lidkit, "123 7070 4455", labels=words))
     assert found[0] == pytest.approx(found[1], abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_descent_agrees_with_liblinear_on_words_that_have_several_labels(lidkit, seed):
+    chance = random.Random(seed)
+    shared = ["".join(chance.choices("abcde", k=6)) for _ in range(25)]
+    words = {
+        label: " ".join(chance.choices(shared, range(25), k=60 * size))
+        for size, label in enumerate("xyz", 1)
+    }
+    found = []
+    for solver in ("descent", "liblinear"):
+        train(lidkit, "svm", f"solver = {solver}; c = 0.1; tolerance = 0.00001", words=words)
+        found.append(probabilities(lidkit, " ".join(shared), labels=words))
+    assert found[0] == pytest.approx(found[1], abs=5e-3)
 
 
 def test_probabilities_follow_the_margins(lidkit):

@@ -9,7 +9,7 @@
 #define MEBIBYTE 1048576.0
 
 enum { KERNEL_LINEAR, KERNEL_POLYNOMIAL, KERNEL_RBF, KERNEL_SIGMOID };
-enum { SOLVER_AUTO, SOLVER_LIBLINEAR, SOLVER_LIBSVM };
+enum { SOLVER_AUTO, SOLVER_LIBLINEAR, SOLVER_LIBSVM, SOLVER_DESCENT };
 
 typedef struct {
     int type;
@@ -54,6 +54,11 @@ typedef struct {
 
 /* Trains the machine for two labels that have samples, and tells whether the solver converged. */
 gboolean machine_train(const Training *training, size_t first, size_t second, LinearOutput *out);
+
+/* ---- descent.c ---- */
+
+/* The same without either library, for the linear kernel. It needs no copies and no nodes. */
+gboolean descent_train(const Training *training, size_t first, size_t second, LinearOutput *out);
 
 /* ---- libsvm.c ---- */
 

@@ -23,7 +23,9 @@ static void train_pair(void *data, size_t index, G_GNUC_UNUSED unsigned thread)
         return;
     Pair pair = g_array_index(fitting->pairs, Pair, index);
     size_t place = pair_index(pair.first, pair.second, fitting->training.samples->label_count);
-    if (!machine_train(&fitting->training, pair.first, pair.second, &fitting->machines[place]))
+    gboolean descends = fitting->training.settings->solver == SOLVER_DESCENT;
+    if (!(descends ? descent_train : machine_train)(&fitting->training, pair.first, pair.second,
+                                                    &fitting->machines[place]))
         g_atomic_int_inc(&fitting->unconverged);
     lk_fit_progress(fit, (g_atomic_int_add(&fitting->finished, 1) + 1.0) / fitting->pairs->len,
                     NULL);
@@ -97,6 +99,9 @@ static gboolean check_size(const Training *training, GError **error)
                                                                       : (double)samples->count;
     double bytes = (double)(labels - 1) * entries * 2 * (sizeof(uint32_t) + sizeof(float)) +
                    (double)pairs * (sizeof(LinearOutput) + sizeof(Pair));
+    if (training->settings->solver == SOLVER_DESCENT)
+        return lk_check_memory(
+            bytes, "keep fewer features with min_df or max_features, or fewer labels", error);
     gboolean uses_libsvm = training->settings->solver == SOLVER_LIBSVM;
     unsigned at_once = uses_libsvm ? MIN(training->fit->threads, pairs) : 1;
     double copies = most + second_most;
@@ -117,7 +122,9 @@ LinearOutput *pairs_train(LkFit *fit, const Samples *samples, const SvmSettings 
         !check_size(&fitting.training, error))
         return NULL;
 
-    g_auto(NodeRows) nodes = node_rows_new(&samples->rows, settings->kernel.type == KERNEL_LINEAR);
+    g_auto(NodeRows) nodes = {0};
+    if (settings->solver != SOLVER_DESCENT)
+        nodes = node_rows_new(&samples->rows, settings->kernel.type == KERNEL_LINEAR);
     g_autoptr(GArray) pairs = list_pairs(samples);
     if (pairs->len > MANY_MACHINES)
         lk_fit_warn(fit, "%zu labels take %u machines; logistic is far smaller and quicker",
@@ -125,7 +132,7 @@ LinearOutput *pairs_train(LkFit *fit, const Samples *samples, const SvmSettings 
     fitting.training.nodes = &nodes;
     fitting.pairs = pairs;
     fitting.machines = g_new0(LinearOutput, pair_count(samples->label_count) + 1);
-    if (settings->solver == SOLVER_LIBSVM)
+    if (settings->solver != SOLVER_LIBLINEAR)
         lk_fit_parallel(fit, pairs->len, train_pair, &fitting);
     else /* liblinear holds the lock on rand(), so more threads would only wait */
         for (size_t index = 0; index < pairs->len; index++)

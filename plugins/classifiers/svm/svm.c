@@ -27,12 +27,12 @@ static const LkOption options[] = {
      .default_value = "linear",
      .choices = LK_CHOICES("linear", "polynomial", "rbf", "sigmoid")},
     {.name = "solver",
-     .help = "liblinear is quick but only linear, and penalises the intercept; libsvm is exact; "
-             "auto is liblinear for the linear kernel",
+     .help = "descent and liblinear are quick but only linear, and penalise the intercept; libsvm "
+             "is exact; auto is descent for the linear kernel",
      .type = LK_OPTION_CHOICE,
      .offset = offsetof(Svm, settings.solver),
      .default_value = "auto",
-     .choices = LK_CHOICES("auto", "liblinear", "libsvm")},
+     .choices = LK_CHOICES("auto", "liblinear", "libsvm", "descent")},
     {.name = "c",
      .help = "the cost of a margin error: larger fits the training data more closely",
      .type = LK_OPTION_REAL,
@@ -61,8 +61,8 @@ static const LkOption options[] = {
      .min = -1e3,
      .max = 1e3},
     {.name = "tolerance",
-     .help = "how far from optimal a margin may end; 0.1 for liblinear and 0.001 for libsvm if "
-             "left out",
+     .help =
+         "how far from optimal a margin may end; 0.001 for libsvm and otherwise 0.1 if left out",
      .type = LK_OPTION_REAL,
      .offset = offsetof(Svm, settings.tolerance),
      .min = 1e-8,
@@ -87,8 +87,10 @@ static gboolean is_linear(const Svm *svm)
 static gboolean check(const void *self, G_GNUC_UNUSED size_t input_count, GError **error)
 {
     const Svm *svm = self;
-    if (svm->settings.solver == SOLVER_LIBLINEAR && !is_linear(svm))
-        return lk_fail(error, LK_ERROR_CONFIG, "solver: liblinear has only the linear kernel");
+    int solver = svm->settings.solver;
+    if ((solver == SOLVER_LIBLINEAR || solver == SOLVER_DESCENT) && !is_linear(svm))
+        return lk_fail(error, LK_ERROR_CONFIG, "solver: %s has only the linear kernel",
+                       solver == SOLVER_DESCENT ? "descent" : "liblinear");
     return TRUE;
 }
 
@@ -113,7 +115,7 @@ static SvmSettings fill_defaults(const Svm *svm, const Samples *samples)
 {
     SvmSettings settings = svm->settings;
     if (settings.solver == SOLVER_AUTO)
-        settings.solver = is_linear(svm) ? SOLVER_LIBLINEAR : SOLVER_LIBSVM;
+        settings.solver = is_linear(svm) ? SOLVER_DESCENT : SOLVER_LIBSVM;
     if (settings.tolerance == 0)
         settings.tolerance =
             settings.solver == SOLVER_LIBSVM ? LIBSVM_TOLERANCE : LIBLINEAR_TOLERANCE;
