@@ -53,9 +53,9 @@ LkCall lk_step_prepare(const LkStep *step, LkWork *work, const LkBatch *batch, s
     if (step->plugin->takes & (LK_FLOW_ROWS | LK_FLOW_SEQUENCES))
         call.input.rows = join_rows(step, work, first, batch->count, sources);
     if (step->plugin->takes & LK_FLOW_SCORES) {
-        for (guint i = 0; i < step->inputs->len; i++)
+        call.input.member_count = lk_node_sources(step->node);
+        for (size_t i = 0; i < call.input.member_count; i++)
             work->members[i] = lk_scores_slice(&sources[i]->scores, first, batch->count);
-        call.input.member_count = step->inputs->len;
         call.input.members = work->members;
     }
     return call;

@@ -75,5 +75,10 @@ static inline gboolean lk_keeps_own_labels(const LkNode *node)
 /* How many of its inputs must run for the node to run. */
 static inline guint lk_node_sources(const LkNode *node)
 {
-    return node->plugin->takes & LK_FLOW_MODELS ? 0 : node->inputs->len;
+    gboolean asks = node->plugin->flags & LK_ASKS_SAVED_MODELS;
+    for (guint i = 0; asks && i < node->inputs->len; i++) {
+        const LkNode *input = node->inputs->pdata[i];
+        asks = input->is_saved_model && !input->text;
+    }
+    return asks || node->plugin->takes & LK_FLOW_MODELS ? 0 : node->inputs->len;
 }

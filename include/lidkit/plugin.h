@@ -41,6 +41,9 @@ typedef enum {
      * every step says so, a word that repeats in a batch is labelled once. */
     LK_IGNORES_CONTEXT = 1 << 2,
     LK_READS_UNSEEN = 1 << 3, /* an evaluator that wants LkOutcome.unseen */
+    /* It takes scores, but calls lk_shape_ask() for them when `input.member_count` is 0, as it is
+     * when its inputs are all saved models. Their scores are then never held for all items. */
+    LK_ASKS_SAVED_MODELS = 1 << 4,
 } LkPluginFlags;
 
 /* One batch on its way through one step. */

@@ -1,4 +1,5 @@
 /* Turns other steps' scores into features, which lets any classifier stack on them. */
+#include "asking.h"
 #include "plugins/common/label-selection.h"
 
 #include <math.h>
@@ -7,6 +8,10 @@ enum { SCALE_PROBABILITY, SCALE_LOG, SCALE_BOTH };
 
 /* Smaller probabilities are left out of the row, and the log scale runs from here up. */
 #define MIN_PROBABILITY 1e-3F
+/* Items are read in whole sentences of about this many, whose scores stay in the cache. */
+#define GROUP_ITEMS 32
+/* Labels are chosen on about this many items at most, spread evenly over the training data. */
+#define SAMPLE_ITEMS 30000
 
 typedef struct {
     int scale;
@@ -42,29 +47,62 @@ static size_t count_all_kept(const Scores *scores, const LkShape *shape)
     return count;
 }
 
-static void choose_labels(const LkFit *fitting, size_t member, size_t count, uint32_t *kept)
+static size_t group_end(const LkBatch *batch, size_t first)
 {
-    const LkScores *input = &fitting->train->input.members[member];
-    const LkItems *items = &fitting->train->items;
-    if (count == input->labels->count) {
-        for (uint32_t label = 0; label < count; label++)
-            kept[label] = label;
-        return;
-    }
-    g_auto(LabelSelection) selection =
-        label_selection_new(fitting->shape->labels->count, input->labels->count);
-    for (size_t item = 0; item < input->count; item++)
-        label_selection_add(&selection, items->labels[item], lk_scores_row(input, item),
-                            items->weights[item]);
-    label_selection_choose(&selection, count, kept);
+    return lk_sentence_end(batch, MIN(first + GROUP_ITEMS, batch->count) - 1);
 }
 
-static gboolean fit(const void *self, LkFit *fitting, G_GNUC_UNUSED GError **error)
+/* A member's rows for the items from `first` up to `end`, whether given or to be asked for. */
+static const float *read_scores(const LkShape *shape, const LkInput *input, size_t member,
+                                size_t first, size_t end, Answers *answers, GError **error)
+{
+    if (input->member_count)
+        return lk_scores_row(&input->members[member], first);
+    LkBatch group = input->batch;
+    group.count = end - first;
+    group.texts += first;
+    group.hints = group.hints ? group.hints + first : NULL;
+    group.starts_sentence = group.starts_sentence ? group.starts_sentence + first : NULL;
+    const LkScores *scores = answers_ask(answers, shape, member, &group, FALSE, error);
+    return scores ? scores->probabilities : NULL;
+}
+
+static gboolean choose_labels(LkFit *fitting, size_t member, size_t count, uint32_t *kept,
+                              GError **error)
+{
+    const LkShape *shape = fitting->shape;
+    const LkItems *items = &fitting->train->items;
+    size_t labels = shape->member_labels[member]->count;
+    if (count == labels) {
+        for (uint32_t label = 0; label < count; label++)
+            kept[label] = label;
+        return TRUE;
+    }
+    g_auto(LabelSelection) selection = label_selection_new(shape->labels->count, labels);
+    g_auto(Answers) answers = {0};
+    size_t stride = items->batch.count / SAMPLE_ITEMS + 1;
+    for (size_t first = 0, group = 0, end; first < items->batch.count; first = end) {
+        end = group_end(&items->batch, first);
+        if (group++ % stride)
+            continue;
+        const float *row =
+            read_scores(shape, &fitting->train->input, member, first, end, &answers, error);
+        if (!row || !lk_fit_continues(fitting, error))
+            return FALSE;
+        for (size_t item = first; item < end; item++, row += labels)
+            label_selection_add(&selection, items->labels[item], row, items->weights[item]);
+    }
+    label_selection_choose(&selection, count, kept);
+    return TRUE;
+}
+
+static gboolean fit(const void *self, LkFit *fitting, GError **error)
 {
     const LkShape *shape = fitting->shape;
     uint32_t *kept = lk_fit_array(fitting, "kept", LK_U32, count_all_kept(self, shape));
     for (size_t member = 0; member < shape->member_count; member++) {
-        choose_labels(fitting, member, count_kept(self, shape, member), kept);
+        if (!choose_labels(fitting, member, count_kept(self, shape, member), kept, error))
+            return FALSE;
         kept += count_kept(self, shape, member);
     }
     return TRUE;
@@ -98,19 +136,55 @@ static void add_probability(const Scores *scores, uint32_t column, float probabi
                     1 - logf(probability) / logf(MIN_PROBABILITY));
 }
 
-static gboolean featurize(const void *self, const LkCall *call, LkRows *out,
-                          G_GNUC_UNUSED GError **error)
+typedef struct {
+    Answers answers;
+    GArray *kept; /* the kept labels' probabilities for a group, item by item */
+} Scratch;
+
+static void clear_scratch(void *data)
+{
+    Scratch *scratch = data;
+    answers_clear(&scratch->answers);
+    g_clear_pointer(&scratch->kept, g_array_unref);
+}
+
+static const float *read_kept(const Scores *scores, const LkCall *call, size_t first, size_t end,
+                              GError **error)
+{
+    const LkShape *shape = scores->shape;
+    Scratch *scratch = call->scratch;
+    if (!scratch->kept)
+        scratch->kept = g_array_new(FALSE, FALSE, sizeof(float));
+    float *kept =
+        (float *)g_array_set_size(scratch->kept, (end - first) * scores->kept_count)->data;
+    for (size_t member = 0, start = 0; member < shape->member_count; member++) {
+        const float *row =
+            read_scores(shape, &call->input, member, first, end, &scratch->answers, error);
+        if (!row)
+            return NULL;
+        size_t stop = start + count_kept(scores, shape, member);
+        for (size_t item = 0; item < end - first;
+             item++, row += shape->member_labels[member]->count)
+            for (size_t column = start; column < stop; column++)
+                kept[item * scores->kept_count + column] = row[scores->kept[column]];
+        start = stop;
+    }
+    return kept;
+}
+
+static gboolean featurize(const void *self, const LkCall *call, LkRows *out, GError **error)
 {
     const Scores *scores = self;
-    for (size_t item = 0; item < call->input.batch.count; item++) {
-        uint32_t column = 0;
-        for (size_t member = 0; member < call->input.member_count; member++) {
-            const float *row = lk_scores_row(&call->input.members[member], item);
-            size_t end = column + count_kept(scores, scores->shape, member);
-            for (; column < end; column++)
-                add_probability(scores, column, row[scores->kept[column]], out);
+    for (size_t first = 0, end; first < call->input.batch.count; first = end) {
+        end = group_end(&call->input.batch, first);
+        const float *kept = read_kept(scores, call, first, end, error);
+        if (!kept)
+            return FALSE;
+        for (size_t item = first; item < end; item++) {
+            for (uint32_t column = 0; column < scores->kept_count; column++)
+                add_probability(scores, column, *kept++, out);
+            lk_rows_end_row(out);
         }
-        lk_rows_end_row(out);
     }
     return TRUE;
 }
@@ -145,6 +219,7 @@ static void describe(const void *self, LkReport *out)
 
 LK_PLUGIN(.kind = LK_FEATURIZER, .name = "scores",
           .summary = "classifiers' out-of-fold scores, or saved models' scores, as features",
-          .takes = LK_FLOW_SCORES, .gives = LK_FLOW_ROWS, .options = options,
+          .takes = LK_FLOW_SCORES, .gives = LK_FLOW_ROWS, .flags = LK_ASKS_SAVED_MODELS,
+          .options = options, .scratch_size = sizeof(Scratch), .clear_scratch = clear_scratch,
           .instance_size = sizeof(Scores), .fit = fit, .load = load, .featurize = featurize,
           .describe = describe, .name_column = name_column);
