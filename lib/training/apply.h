@@ -17,6 +17,7 @@ const LkCached *lk_job_apply(LkJob *job, const LkSet *set, LkPurpose purpose, GE
 typedef struct {
     const LkOutput *text;
     const LkOutput **sources;
+    GPtrArray *read; /* the LkCached that it counts as a reader of */
 } LkFeed;
 
 /* Where the held-out scores that a job reads for `set` are kept, or NULL if it needs none.
@@ -24,8 +25,15 @@ typedef struct {
 LkCached *lk_job_held_out_scores(const LkJob *job, const LkSet *set);
 gboolean lk_job_feed(LkJob *job, const LkSet *set, LkPurpose purpose, LkFeed *feed, GError **error);
 
-static inline void lk_feed_clear(LkFeed *feed)
-{
-    g_free(feed->sources);
-}
+void lk_feed_clear(LkFeed *feed);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LkFeed, lk_feed_clear)
+
+static inline gboolean lk_job_joins_rows(const LkJob *job)
+{
+    return job->node->plugin->takes & LK_FLOW_ROWS && job->inputs->len > 1;
+}
+
+/* For such a job, whose `step` is about to be fitted: puts its inputs' rows for its training set
+ * side by side, and sets `feed->text`. Rows that no other job wants are never held on their own. */
+gboolean lk_job_join(LkJob *job, const LkStep *step, LkFeed *feed, LkOutput *joined,
+                     GError **error);

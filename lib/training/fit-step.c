@@ -80,6 +80,7 @@ void lk_rand_unlock(void)
 typedef struct {
     LkFeed feed;
     LkWork work;
+    LkOutput joined;
     LkExamples examples;
     int32_t *known_labels;
 } Examples;
@@ -88,6 +89,7 @@ static void clear_examples(Examples *examples)
 {
     lk_feed_clear(&examples->feed);
     lk_work_clear(&examples->work);
+    lk_output_clear(&examples->joined);
     g_free(examples->known_labels);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examples, clear_examples)
@@ -95,12 +97,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examples, clear_examples)
 static gboolean gather(LkJob *job, const LkStep *step, const LkSet *set, LkPurpose purpose,
                        Examples *out, GError **error)
 {
-    if (!lk_job_feed(job, set, purpose, &out->feed, error))
-        return FALSE;
-    LkCall call =
-        lk_step_prepare(step, &out->work, &set->items.batch, 0, out->feed.text, out->feed.sources);
-    out->examples = (LkExamples){.input = call.input, .items = set->items};
-    out->examples.items.batch = call.input.batch;
+    LkInput input = {.batch = set->items.batch, .rows = &out->joined.rows};
+    if (purpose == LK_FOR_FITTING && lk_job_joins_rows(job)) {
+        if (!lk_job_join(job, step, &out->feed, &out->joined, error))
+            return FALSE;
+        input.batch.texts = out->feed.text ? out->feed.text->texts.spans : input.batch.texts;
+    } else {
+        if (!lk_job_feed(job, set, purpose, &out->feed, error))
+            return FALSE;
+        input =
+            lk_step_prepare(step, &out->work, &input.batch, 0, out->feed.text, out->feed.sources)
+                .input;
+    }
+    out->examples = (LkExamples){.input = input, .items = set->items};
+    out->examples.items.batch = input.batch;
     return TRUE;
 }
 
@@ -148,7 +158,7 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
     if (!check_weights(&scope->train->items, error) ||
         !step->plugin->fit(step->instance, &fitting.fit, error))
         return lk_step_blame(step, error);
-    job->fit_seconds = lk_seconds() - started;
+    job->fit_seconds += lk_seconds() - started;
     lk_fit_progress(&fitting.fit, 1, NULL);
     return TRUE;
 }

@@ -96,8 +96,9 @@ static gboolean fit_level(GPtrArray *level, GError **error)
         g_auto(LkFeed) feed = {0};
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         const LkSet *train = job->scope.train;
-        if (train && !(hold_out_scores(job, train, seen, error) &&
-                       lk_job_feed(job, train, LK_FOR_FITTING, &feed, error)))
+        if (train &&
+            !(hold_out_scores(job, train, seen, error) &&
+              (lk_job_joins_rows(job) || lk_job_feed(job, train, LK_FOR_FITTING, &feed, error))))
             return FALSE;
     }
     const LkJob *first = level->pdata[0];

@@ -70,6 +70,7 @@ typedef struct {
     GError *error;
     size_t count;
     LkOutput *outputs;
+    _Atomic unsigned readers; /* of its rows, which may be dropped when there are none */
     _Atomic double seconds, core_seconds;
 } LkCached;
 
