@@ -6,12 +6,16 @@ LkPlanner *lk_planner_new(LkSession *session)
     planner->session = session;
     planner->jobs = g_hash_table_new(g_str_hash, g_str_equal);
     pthread_mutex_init(&planner->lock, NULL);
+    planner->model_files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    pthread_mutex_init(&planner->files_lock, NULL);
     return planner;
 }
 
 void lk_planner_free(LkPlanner *planner)
 {
     g_hash_table_unref(planner->jobs);
+    g_hash_table_unref(planner->model_files);
     g_free(planner);
 }
 

@@ -12,6 +12,8 @@ typedef struct {
     LkSession *session;
     GHashTable *jobs; /* by key */
     pthread_mutex_t lock;
+    GHashTable *model_files; /* the bytes of saved models, by path */
+    pthread_mutex_t files_lock;
 } LkPlanner;
 
 /* The data for one fitting of a graph. All of it must outlive the jobs. */

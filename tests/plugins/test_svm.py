@@ -96,7 +96,13 @@ def test_descent_agrees_with_liblinear_on_words_that_have_several_labels(lidkit,
     }
     found = []
     for solver in ("descent", "liblinear"):
-        train(lidkit, "svm", f"solver = {solver}; c = 0.1; tolerance = 0.00001", words=words)
+        train(
+            lidkit,
+            "svm",
+            f"solver = {solver}; c = 0.1; tolerance = 0.00001",
+            "--set=data.text_column=1",
+            words=words,
+        )
         found.append(probabilities(lidkit, " ".join(shared), labels=words))
     assert found[0] == pytest.approx(found[1], abs=5e-3)
 

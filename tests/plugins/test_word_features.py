@@ -219,3 +219,24 @@ def test_gazetteer_names_a_bad_list(lidkit, contents, message):
         lidkit.write("people.tsv", contents)
     with pytest.raises(AssertionError, match=message):
         train(lidkit, GAZETTEER)
+
+
+def test_scores_are_the_same_whether_a_saved_model_is_asked_or_run(lidkit):
+    """Beside a classifier it is run. Many short sentences make several groups to ask about."""
+    example = lidkit.source / "examples" / "code-mixed"
+    text = " ".join(
+        line.split("\t")[0] for line in (example / "test.conll").read_text().splitlines()
+    )
+    found = []
+    for inputs in ("m", "m, nb"):
+        below = WORDS + "[model m]\n[classifier nb]\nplugin = naive-bayes\nfeatures = words\n"
+        scores = f"[featurizer f]\nplugin = scores\nof = {inputs}\nkeep = 2"
+        train(lidkit, below + scores, (example / "train.conll").read_text())
+        found.append(
+            [
+                {name: value for name, value in row.items() if name.startswith("m:")}
+                for row in rows(lidkit, text)
+            ]
+        )
+    assert found[0] == found[1]
+    assert {name for row in found[0] for name in row} == {"m: P(en)", "m: P(es)"}

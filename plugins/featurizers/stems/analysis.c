@@ -34,10 +34,7 @@ void analysis_clear(Analysis *analysis)
         g_string_free(analysis->word, TRUE);
         g_string_free(analysis->features, TRUE);
     }
-    g_free(analysis->scores.probabilities);
-    g_free(analysis->scores.decisions);
-    g_free(analysis->scores.confidences);
-    g_free(analysis->scores.familiarities);
+    answers_clear(&analysis->answers);
 }
 
 /* ---- The saved model ---- */
@@ -45,15 +42,8 @@ void analysis_clear(Analysis *analysis)
 static gboolean ask(Analysis *analysis, const LkShape *shape, const LkText *texts, size_t count,
                     GError **error)
 {
-    LkScores *scores = &analysis->scores;
-    if (!scores->probabilities) {
-        scores->probabilities = g_new(float, MAX_STEMS * shape->member_labels[0]->count);
-        scores->decisions = g_new(int32_t, MAX_STEMS);
-        scores->confidences = g_new(float, MAX_STEMS);
-        scores->familiarities = g_new(float, MAX_STEMS);
-    }
-    memset(scores->familiarities, 0, count * sizeof(float));
-    return lk_shape_ask(shape, 0, &(LkBatch){.count = count, .texts = texts}, scores, error);
+    LkBatch batch = {.count = count, .texts = texts};
+    return answers_ask(&analysis->answers, shape, 0, &batch, TRUE, error) != NULL;
 }
 
 gboolean analysis_ask_word(Analysis *analysis, const LkShape *shape, GError **error)
@@ -86,7 +76,7 @@ G_GNUC_PRINTF(2, 3) static void add_feature(Analysis *analysis, const char *form
 /* Returns the word's highest frequency in the languages that count. */
 static float describe_word(Analysis *analysis, const Knowledge *knowledge)
 {
-    const LkScores *scores = &analysis->scores;
+    const LkScores *scores = &analysis->answers.scores;
     const char *language = NULL;
     float highest = 0;
     for (size_t rank = 0; rank < knowledge->language_count; rank++) {
@@ -175,7 +165,7 @@ static void find_training_stem(Analysis *analysis, const Knowledge *knowledge, c
 static void find_language_stem(Analysis *analysis, uint32_t language, const LkText *stems,
                                float word_frequency)
 {
-    const LkScores *scores = &analysis->scores;
+    const LkScores *scores = &analysis->answers.scores;
     for (size_t index = 0; index < scores->count; index++) {
         Stem stem = {stems[index], "in", scores->labels->names[language],
                      frequency_in(scores, index, language)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugins/common/key-index.h"
+#include "plugins/featurizers/asking.h"
 #include "plugins/featurizers/tokens.h"
 
 /* Longer items are not words, and have no features. */
@@ -33,12 +34,12 @@ static inline uint64_t word_key(const char *word, size_t length)
 typedef struct {
     GString *word;
     GString *features; /* their names, each ending in NUL */
-    LkScores scores;
+    Answers answers;
 } Analysis;
 
 /* Puts `text` in lower case into analysis->word. FALSE when it is empty or too long. */
 gboolean analysis_read_word(Analysis *analysis, LkText text);
-/* Puts the saved model's opinion of analysis->word into the first row of analysis->scores. */
+/* Puts the saved model's opinion of analysis->word into the first row of analysis->answers. */
 gboolean analysis_ask_word(Analysis *analysis, const LkShape *shape, GError **error);
 /* Fills analysis->features for analysis->word. None of them tells its own training label. */
 gboolean analysis_run(Analysis *analysis, const Cuts *cuts, const Knowledge *knowledge,

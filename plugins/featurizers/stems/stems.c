@@ -116,11 +116,11 @@ static gboolean choose_languages(LkFit *fitting, Analysis *analysis, const Index
         g_string_assign(analysis->word, words->strings->pdata[word]);
         if (!analysis_ask_word(analysis, shape, error))
             return FALSE;
-        if (analysis->scores.familiarities[0] == 0)
+        if (analysis->answers.scores.familiarities[0] == 0)
             continue;
         knows_any = TRUE;
         label_selection_add(&selection, knowledge->word_labels[word],
-                            analysis->scores.probabilities,
+                            analysis->answers.scores.probabilities,
                             sqrtf((float)g_array_index(counts, uint32_t, word)));
     }
     if (!knows_any)
