@@ -95,7 +95,7 @@ static gboolean check_quotes(const LkSchema *schema, LkText row, LkQuoteState qu
     if (quotes.stray_quote)
         return lk_fail(error, LK_ERROR_DATA,
                        "text follows the quote that closes a cell; in quotes, write \" as \"\"");
-    return !quotes.line_breaks || !lk_quotes_swallow_rows(schema, row) ||
+    return !quotes.line_breaks || !lk_quotes_swallow_rows(schema, row, quotes.line_breaks) ||
            lk_fail(error, LK_ERROR_DATA,
                    "a quote makes the next rows part of this one; put a cell that has a quote in "
                    "quotes, and write its own \" as \"\"");

@@ -19,11 +19,14 @@ static size_t count_items(const Loader *loader)
     return lk_data_items(loader->data).batch.count;
 }
 
-static gboolean add_row(const Loader *loader, const LkRow *row, size_t item, LkText file_label,
-                        GError **error)
+static gboolean add_row(const Loader *loader, const LkRowChecks *checks, const LkRow *row,
+                        size_t item, LkText file_label, GError **error)
 {
     const LkBatch *batch = &loader->block->batch;
-    return lk_dataset_add(loader->data, batch->texts[item],
+    if (batch->starts_sentence && batch->starts_sentence[item])
+        lk_data_end_sentence(loader->data);
+    return (!loader->options.skip_bad_rows || lk_row_checks_foresee(checks, row, error)) &&
+           lk_dataset_add(loader->data, batch->texts[item],
                           row->label.length ? row->label : file_label,
                           batch->hints ? batch->hints[item] : lk_span_of(""), row->weight, error);
 }
@@ -34,22 +37,18 @@ static gboolean add_block(const Loader *loader, const LkReader *reader, LkRowChe
     const LkBlock *block = loader->block;
     size_t item = 0;
     for (const LkRow *row = block->rows; row < block->rows + block->row_count; row++) {
+        GError *fault = NULL;
         if (!row->is_item)
             continue;
-        if (block->batch.starts_sentence && block->batch.starts_sentence[item])
-            lk_data_end_sentence(loader->data);
-        GError *fault = NULL;
-        gboolean is_added =
-            (!loader->options.skip_bad_rows || lk_row_checks_foresee(checks, row, &fault)) &&
-            add_row(loader, row, item, file_label, &fault);
-        item++;
-        if (!is_added && fault->code == LK_ERROR_LIMIT && row->label.length <= LK_MAX_LABEL_BYTES) {
+        if (add_row(loader, checks, row, item++, file_label, &fault)) {
+            if (!lk_row_checks_note(checks, row, error))
+                return FALSE;
+        } else if (lk_data_labels(loader->data).count == LK_MAX_LABELS) { /* no fault of one row */
             g_propagate_prefixed_error(error, fault, "%s:%zu: ", checks->name, row->line);
-            return FALSE; /* too many labels, which is no fault of this row's */
-        }
-        if (is_added ? !lk_row_checks_note(checks, row, error)
-                     : !lk_reader_reject_row(reader, row->line, fault, error))
             return FALSE;
+        } else if (!lk_reader_reject_row(reader, row->line, fault, error)) {
+            return FALSE;
+        }
     }
     return TRUE;
 }

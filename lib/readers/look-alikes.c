@@ -2,8 +2,9 @@
  * quotes, and those above a header. */
 #include "schema.h"
 
-/* How many cells must look like a row's, where none is a known label. */
+/* How many cells must look like a row's, where none is surely one. */
 #define MIN_LIKE_CELLS 2
+#define MAX_LINES_COMPARED 32
 
 gboolean lk_looks_like_language_tag(LkText text)
 {
@@ -33,17 +34,26 @@ static Shape shape_of(LkText cell)
 }
 
 typedef struct {
-    size_t known_labels, like, unlike;
+    size_t sure, like, unlike;
 } Likeness;
+
+/* The next id, or the same keyword. */
+static gboolean surely_follows(LkText cell, LkText other)
+{
+    if (shape_of(cell) != NUMBER)
+        return shape_of(cell) > PROSE && lk_span_equal(cell, other);
+    return g_ascii_strtoull(cell.data, NULL, 10) == g_ascii_strtoull(other.data, NULL, 10) + 1;
+}
 
 static void compare_cells(const LkSchema *schema, LkText cell, LkText other, Likeness *likeness)
 {
     if (lk_schema_is_labelled(schema)) {
-        likeness->known_labels += is_sample_label(schema, lk_text_trim(cell));
+        likeness->sure += is_sample_label(schema, lk_text_trim(cell));
         likeness->like += lk_looks_like_language_tag(cell) && lk_looks_like_language_tag(other);
     } else if (shape_of(cell) != shape_of(other)) {
         likeness->unlike++;
     } else {
+        likeness->sure += surely_follows(cell, other);
         likeness->like += shape_of(cell) > PROSE;
     }
 }
@@ -67,8 +77,11 @@ static LkText take_line(const LkSchema *schema, LkText *lines)
     return line;
 }
 
-gboolean lk_quotes_swallow_rows(const LkSchema *schema, LkText row)
+gboolean lk_quotes_swallow_rows(const LkSchema *schema, LkText row, size_t line_breaks)
 {
+    gboolean is_word = schema->layout.unit == LK_UNIT_WORD && !lk_schema_is_labelled(schema);
+    if (is_word && line_breaks > 1)
+        return TRUE;
     size_t separators = schema->layout.column_count - 1;
     LkText rest = row, first = take_line(schema, &rest), last = first;
     for (rest = row; rest.length;) {
@@ -77,19 +90,19 @@ gboolean lk_quotes_swallow_rows(const LkSchema *schema, LkText row)
             lk_count_byte(last, schema->dialect.separator) != separators)
             return FALSE;
     }
-    /* Words have no line breaks, unless a doubled quote shows that the writer meant them. */
-    if (schema->layout.unit == LK_UNIT_WORD && !lk_schema_is_labelled(schema))
+    if (is_word) /* a doubled quote shows that the writer meant the line break */
         return !memmem(row.data, row.length, "\"\"", 2);
 
     /* The row's own cells are on the first line up to the text, and on the last after it. */
     LkText own = schema->label_column > schema->text_column || !schema->text_column ? last : first;
     Likeness likeness = {0};
-    for (rest = row; rest.length;) {
+    rest = row;
+    for (int lines = 0; rest.length && lines < MAX_LINES_COMPARED; lines++) {
         LkText line = take_line(schema, &rest);
         if (line.data != own.data && line.length)
             compare_lines(schema, line, own, &likeness);
     }
-    return likeness.known_labels ||
+    return likeness.sure > likeness.unlike ||
            (likeness.like >= MIN_LIKE_CELLS && likeness.like > likeness.unlike);
 }
 

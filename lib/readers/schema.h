@@ -130,7 +130,7 @@ int lk_column_from_number(const char *option, size_t count);
 /* "en", "SW" or "pt-BR". */
 gboolean lk_looks_like_language_tag(LkText text);
 /* Whether a row of several lines is really several rows, two of which have a stray quote. */
-gboolean lk_quotes_swallow_rows(const LkSchema *schema, LkText row);
+gboolean lk_quotes_swallow_rows(const LkSchema *schema, LkText row, size_t line_breaks);
 /* Whether a line above the header is like the rows below it. */
 gboolean lk_title_is_row(const LkSchema *schema, LkCells *cells, LkText title, LkText first_row);
 

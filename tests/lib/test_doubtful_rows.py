@@ -57,6 +57,9 @@ def test_their_look_alikes_are_read(lidkit, name, contents):
     ("command", "contents", "message"),
     [
         ("tag", 'Word\n"a\nb\nc"\n', "a.csv:2: a quote makes the next rows"),
+        ("tag", 'Word\n"a\n,\n""\nc"\n', "a.csv:2: a quote makes the next rows"),
+        ("detect", 'id,text\n7,"a b\n8,d"\n', "a.csv:2: a quote makes the next rows"),
+        ("detect", 'text,site\n"a b,web\nd",web\n', "a.csv:2: a quote makes the next rows"),
         ("tag", 'id,Word\n1,"a\n2,c"\n', "a.csv:2: a quote makes the next rows"),
         ("tag", "enna,ta\nword,tag\nsuper,en\n", "a.csv:1: this looks like a row"),
         ("detect", 'id,text\n1,"a b\n2,c\n3,d"\n', "a.csv:2: a quote makes the next rows"),
