@@ -1,8 +1,10 @@
-/* CLD2 with its full tables, asked for its best effort. */
+/* CLD2 with its full tables, asked for its best effort. With an argument it reads HTML. */
 #include "lines.h"
 
 #include <cld2/public/compact_lang_det.h>
 #include <cld2/public/encodings.h>
+
+static bool is_plain_text;
 
 static const char *detect(const char *line, size_t length)
 {
@@ -11,12 +13,13 @@ static const char *detect(const char *line, size_t length)
     int percents[3], bytes;
     double scores[3];
     bool reliable;
-    return CLD2::LanguageCode(
-        CLD2::ExtDetectLanguageSummary(line, (int)length, true, &hints, CLD2::kCLDFlagBestEffort,
-                                       languages, percents, scores, nullptr, &bytes, &reliable));
+    return CLD2::LanguageCode(CLD2::ExtDetectLanguageSummary(
+        line, (int)length, is_plain_text, &hints, CLD2::kCLDFlagBestEffort, languages, percents,
+        scores, nullptr, &bytes, &reliable));
 }
 
-int main()
+int main(int argc, char **)
 {
+    is_plain_text = argc == 1;
     return label_lines(detect);
 }
