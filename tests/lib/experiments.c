@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-static LkData *two_texts(void)
+static LkData *two_texts(const char *english, const char *spanish)
 {
     LkData *data = lk_data_new(LK_UNIT_TEXT);
-    g_assert_true(lk_data_add(data, (LkText){"the cat", 7}, "en", NULL, NULL));
-    g_assert_true(lk_data_add(data, (LkText){"el gato", 7}, "es", NULL, NULL));
+    g_assert_true(lk_data_add(data, (LkText){english, strlen(english)}, "en", NULL, NULL));
+    g_assert_true(lk_data_add(data, (LkText){spanish, strlen(spanish)}, "es", NULL, NULL));
     return data;
 }
 
@@ -27,7 +27,7 @@ static gboolean always(G_GNUC_UNUSED void *data)
 
 static void test_cancelling_evaluation(void)
 {
-    g_autoptr(LkData) data = two_texts();
+    g_autoptr(LkData) data = two_texts("the cat", "el gato");
     g_autoptr(LkConfig) config = config_on(data);
     g_autoptr(GError) error = NULL;
     g_autoptr(LkModel) model = lk_train(config, NULL, &error);
@@ -40,16 +40,16 @@ static void test_cancelling_evaluation(void)
 
 static void test_pooling_own_data(void)
 {
-    g_autoptr(LkData) train = two_texts();
-    g_autoptr(LkData) test = two_texts();
+    g_autoptr(LkData) train = two_texts("the cat", "el gato");
+    g_autoptr(LkData) test = two_texts("a dog barks", "un perro ladra");
     g_autoptr(LkConfig) config = config_on(train);
     g_assert_true(lk_config_set_data(config, "data.pool", test, NULL));
     g_autofree char *pooled = lk_check(config, NULL, NULL);
-    g_assert_nonnull(strstr(pooled, "data.pool"));
+    g_assert_null(strstr(pooled, "left out"));
 
     g_assert_true(lk_config_set_data(config, "data.test", test, NULL));
     g_autofree char *left_out = lk_check(config, NULL, NULL);
-    g_assert_null(strstr(left_out, "data.pool"));
+    g_assert_nonnull(strstr(left_out, "2 of its 2 items are left out"));
 }
 
 int main(int argc, char **argv)
