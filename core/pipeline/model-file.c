@@ -1,8 +1,10 @@
 #include "model-file.h"
 
+#include "core/base/files.h"
 #include "core/base/memory.h"
 
 #include <config.h>
+#include <stdio.h>
 #ifdef HAVE_XXH_X86DISPATCH_H
 #include <xxh_x86dispatch.h>
 #else
@@ -82,6 +84,22 @@ gboolean lk_model_file_is_own(GBytes *file)
     size_t length;
     const void *start = g_bytes_get_data(file, &length);
     return length == 0 || memcmp(start, magic, MIN(length, sizeof magic)) == 0;
+}
+
+gboolean lk_model_file_check_replaceable(const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return TRUE;
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return lk_fail_on_file(error, "read", path);
+    char start[sizeof magic];
+    size_t length = fread(start, 1, sizeof start, file);
+    gboolean is_empty = length == 0 && !ferror(file);
+    fclose(file);
+    return is_empty || (length == sizeof magic && memcmp(start, magic, sizeof magic) == 0) ||
+           lk_fail(error, LK_ERROR_IO,
+                   "will not write over %s: it is not a lidkit model; remove it first", path);
 }
 
 static gboolean check_header(const Header *header, size_t length, GError **error)

@@ -237,7 +237,8 @@ GBytes *lk_model_bytes(const LkModel *model)
 
 gboolean lk_model_save(const LkModel *model, const char *path, GError **error)
 {
-    return lk_write_file(path, g_bytes_get_data(model->bytes, NULL), g_bytes_get_size(model->bytes),
+    return lk_model_file_check_replaceable(path, error) &&
+           lk_write_file(path, g_bytes_get_data(model->bytes, NULL), g_bytes_get_size(model->bytes),
                          error);
 }
 

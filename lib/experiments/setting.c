@@ -1,6 +1,7 @@
 #include "setting.h"
 
 #include "core/base/files.h"
+#include "core/pipeline/model-file.h"
 #include "core/pipeline/saved-model.h"
 
 static void free_setting(void *data)
@@ -248,5 +249,5 @@ gboolean lk_config_check_output(const LkConfig *config, const char *path, const 
             return lk_fail(error, LK_ERROR_CONFIG,
                            "will not write %s: the config reads %s as an input", path, input);
     }
-    return TRUE;
+    return lk_model_file_check_replaceable(path, error);
 }

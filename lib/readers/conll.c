@@ -4,6 +4,7 @@
 enum {
     MAX_PLAIN_COLUMNS = 16,
     MIN_ROWS_TO_DOUBT_WORDS = 20, /* since short words look like language tags */
+    MAX_USUAL_LABELS = 20,
     NEARLY_ALL_PERCENT = 90,
 };
 
@@ -48,16 +49,23 @@ static gboolean names_language(LkText cell)
 
 typedef struct {
     size_t rows, numbers, bare_numbers, languages; /* "s1-4" is a number, but not a bare one */
+    size_t distinct;                               /* counted to one more than MAX_USUAL_LABELS */
 } Column;
 
 static Column survey_column(const LkSchema *schema, LkCells *cells, LkText lines, int index)
 {
     Column column = {0};
+    LkText seen[MAX_USUAL_LABELS + 1];
     for (LkText line; (line = take_word_line(schema, &lines)).length;) {
         lk_cells_split(cells, &schema->dialect, line);
         if (cells->count < schema->layout.column_count)
             continue;
         column.rows++;
+        size_t twin = 0;
+        while (twin < column.distinct && !lk_span_equal(seen[twin], cells->cells[index]))
+            twin++;
+        if (twin == column.distinct && twin < G_N_ELEMENTS(seen))
+            seen[column.distinct++] = cells->cells[index];
         column.languages += names_language(cells->cells[index]);
         column.numbers += has_digit(cells->cells[index]) && !names_language(cells->cells[index]);
         column.bare_numbers +=
@@ -69,6 +77,13 @@ static Column survey_column(const LkSchema *schema, LkCells *cells, LkText lines
 static gboolean is_nearly_all(size_t count, Column column)
 {
     return column.rows && 100 * count >= NEARLY_ALL_PERCENT * column.rows;
+}
+
+/* Labels name languages, or are few and recur. */
+static gboolean could_hold_labels(Column column)
+{
+    return 2 * column.languages > column.rows ||
+           (column.distinct <= MAX_USUAL_LABELS && 2 * column.distinct <= column.rows);
 }
 
 /* The first column may number the words, or label them. */
@@ -84,7 +99,7 @@ static gboolean has_words_first(const LkSchema *schema, LkCells *cells, LkText l
     gboolean are_numbers =
         schema->layout.column_count > 2
             ? is_nearly_all(first.numbers, first)
-            : is_nearly_all(first.bare_numbers, first) && 2 * second.languages <= second.rows;
+            : is_nearly_all(first.bare_numbers, first) && !could_hold_labels(second);
     return !are_labels && !are_numbers;
 }
 

@@ -1,5 +1,6 @@
 #include "row-checks.h"
-#include "core/base/span.h"
+#include "lib/languages/tags.h"
+#include "schema.h"
 
 #include <math.h>
 
@@ -19,6 +20,7 @@ LkRowChecks lk_row_checks_new(const LkData *data, const LkLayout *layout)
     return (LkRowChecks){.name = layout->name,
                          .data = data,
                          .has_counts = strcmp(layout->format, "counts") == 0,
+                         .is_conll = strcmp(layout->format, "conll") == 0,
                          .lacks_header = layout->separator && !layout->columns,
                          .first_item = lk_data_items(data).batch.count,
                          .known_labels = lk_data_labels(data).count,
@@ -117,6 +119,24 @@ static gboolean could_name_a_column(LkText text)
     return text.length <= MAX_COLUMN_NAME_BYTES && g_ascii_isalpha(*text.data);
 }
 
+static gboolean names_conll_column(LkText text)
+{
+    static const char *const names[] = {"form", "lid", "langid", "lang_id", "class", "category"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (lk_span_is(text, names[i]))
+            return TRUE;
+    return lk_is_usual_column_name(text);
+}
+
+/* CoNLL seldom has a header, so it takes a known name. Nearly any three letters are some
+ * language's code, "lid" included; few pairs of letters are. */
+static gboolean could_be_header(const LkRowChecks *checks, LkText text, LkText label)
+{
+    if (!could_name_a_column(text) || (label.length == 2 && lk_tag_parse(label).language))
+        return FALSE;
+    return !checks->is_conll || names_conll_column(text) || names_conll_column(label);
+}
+
 /* A header with unknown names passes for a row, but for a label that no other row has. That is odd
  * where the other labels recur, or where none of them is as long. */
 static gboolean check_first_row(const LkRowChecks *checks, GError **error)
@@ -124,10 +144,12 @@ static gboolean check_first_row(const LkRowChecks *checks, GError **error)
     LkItems items = lk_data_items(checks->data);
     LkLabels labels = lk_data_labels(checks->data);
     size_t first = checks->first_item, count = items.batch.count - first;
-    LkText text = items.batch.texts[first];
-    if (!checks->lacks_header || count < 3 || !could_name_a_column(text))
+    if (!checks->lacks_header || count < 3)
         return TRUE;
+    LkText text = items.batch.texts[first];
     const char *label = labels.names[items.labels[first]];
+    if (!could_be_header(checks, text, lk_span_of(label)))
+        return TRUE;
     gboolean is_odd = TRUE;
     for (size_t item = 0; item < items.batch.count; item++) {
         if (item != first && items.labels[item] == items.labels[first])

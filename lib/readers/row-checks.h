@@ -6,7 +6,7 @@
 typedef struct {
     const char *name; /* of the file */
     const LkData *data;
-    gboolean has_counts, lacks_header;
+    gboolean has_counts, is_conll, lacks_header;
     size_t first_item, known_labels;
     size_t first_line, last_line;
     gboolean last_label_is_new;

@@ -15,7 +15,7 @@ import pytest
 CONFIG = """
     [data]
     train = rows.tsv
-    test = rows.tsv
+    test = others.tsv
     [featurizer letters]
     plugin = count
     ngrams = 1
@@ -44,6 +44,7 @@ COMMANDS = {
 @pytest.fixture(autouse=True)
 def experiment(lidkit):
     lidkit.write("rows.tsv", "text\tlabel\naaa\ten\nbbb\tde\naab\ten\n")
+    lidkit.write("others.tsv", "text\tlabel\naaaa\ten\nbbbb\tde\naaab\ten\n")
     lidkit.write("run.ini", CONFIG)
 
 

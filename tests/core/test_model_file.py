@@ -12,7 +12,6 @@ from model_files import resealed
 CONFIG = """
 [data]
 train = train.tsv
-test = train.tsv
 [featurizer chars]
 plugin = count
 [classifier nb]
@@ -108,6 +107,24 @@ def test_an_output_that_is_an_input_is_refused(lidkit, model, output):
     assert (lidkit.folder / output).read_bytes() == before
 
 
+FASTTEXT_START = struct.pack("ii", 793712314, 12)
+
+
+@pytest.mark.parametrize("contents", [b"id,note\n1,keep me\n", b"L", FASTTEXT_START])
+def test_a_file_that_is_no_model_is_refused_before_training(lidkit, model, contents):
+    notes = lidkit.write("notes.csv", contents)
+    lidkit.write("train.tsv", b"\xff")
+    assert "notes.csv: it is not a lidkit" in lidkit.error("train", "a.ini", "-o", "notes.csv")
+    assert notes.read_bytes() == contents
+
+
+def test_an_empty_file_or_a_damaged_model_is_replaced(lidkit, model):
+    for contents in [b"", model[:40]]:
+        path = lidkit.write("b.lidkit", contents)
+        lidkit("train", "a.ini", "-o", path)
+        assert path.read_bytes() == model
+
+
 def test_saving_keeps_a_link_and_a_private_mode(lidkit, model):
     os.chmod(lidkit.folder / "a.lidkit", 0o600)
     (lidkit.folder / "current").symlink_to("a.lidkit")
@@ -137,7 +154,8 @@ def test_a_saved_model_as_a_member_is_embedded_once_and_takes_the_datas_labels(l
     texts = "el gato\nthe cat\nle chat\n"
     expected = lidkit("detect", "-m", "a.lidkit", "--languages", "es,fr", stdin=texts)
     lidkit("train", "b.ini", "-o", "b.lidkit")
-    rows = lidkit.json("run", "b.ini", "--set", "data.test=two.tsv")["results"]
+    lidkit.write("test.tsv", "label\ttext\nES\tun gato\nfr\tun chat\n")
+    rows = lidkit.json("run", "b.ini", "--set", "data.test=test.tsv")["results"]
     assert [row["model_bytes"] for row in rows] == [len(model)] * 3
     (lidkit.folder / "a.lidkit").unlink()
     assert lidkit("detect", "-m", "b.lidkit", stdin=texts) == expected.replace("es", "ES")

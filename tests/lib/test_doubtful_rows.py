@@ -44,6 +44,9 @@ def test_refused(lidkit, name, contents, message):
     ("name", "contents"),
     [
         ("a.csv", "text,label\nhi,en\nyes,en\ntotal,en\n"),
+        ("a.csv", "hola,es\n" + "a,de\nb,de\n" * 4 + "c,en\n" * 3),
+        ("a.conll", "Obama\tname\n" + "a\tde\nb\tde\n" * 4 + "c\ten\n" * 3),
+        ("a.conll", "7\ten\n" * 3 + "".join(f"{7 * n}\tnumber\n" for n in range(30))),
         ("lists/en.tsv", "the\t70\nof\t30\ntotal\t2\n"),
         ("lists/en.tsv", "the\t12.765\nof\t9\nto\t0.125\n"),
         ("lists/en.tsv", "My list\n\nWord\tCount\nthe\t70\nof\t30\nword\t2\n"),

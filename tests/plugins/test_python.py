@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(
 EXAMPLE = SOURCE / "examples/python-plugin"
 TEXTS = SOURCE / "examples/naive-bayes"
 HEADER = "import os, sys, time, numpy as np\nfrom lidkit_plugin import *\n"
-CLASSIFIER = "[data]\ntrain=train.tsv\ntest=train.tsv\n[classifier c]\nplugin=mine\n"
+CLASSIFIER = "[data]\ntrain=train.tsv\ntest=test.tsv\n[classifier c]\nplugin=mine\n"
 FEATURIZER = CLASSIFIER.replace("mine", "naive-bayes\nfeatures=f") + "[featurizer f]\nplugin=mine\n"
 UNIFORM = "def predict(self, batch): return np.ones((len(batch), len(self.labels)))"
 
@@ -27,6 +27,7 @@ UNIFORM = "def predict(self, batch): return np.ones((len(batch), len(self.labels
 def lidkit(lidkit):
     lidkit.environment |= python_environment() | {"LIDKIT_PLUGIN_PATH": "plugins"}
     lidkit.write("train.tsv", "label\ttext\nen\tyes\nen\tthe cat\nde\tja\nde\tdie Bäume\n")
+    lidkit.write("test.tsv", "label\ttext\nen\tno\nen\tthe dog\nde\tnein\nde\tdie Träume\n")
     return lidkit
 
 
@@ -160,7 +161,7 @@ def test_words_come_in_their_sentences(lidkit):
             train.warn("few words")
             return {}
     """
-    config = CLASSIFIER.replace(".tsv", ".conll").replace("test=", "dev=")
+    config = CLASSIFIER.replace(".tsv", ".conll").replace("test=test", "dev=train")
     define(lidkit, members, UNIFORM, config=config)
     printed = train(lidkit)
     assert "word ['de', 'en'] [['ja', 'yes'], ['no']]" in printed
@@ -343,7 +344,7 @@ def test_fits_overlap_only_if_the_plugin_allows_it(lidkit, thread_safe):
                 time.sleep(0.01)
             return self.inside.clear() or {{}}
     """
-    define(lidkit, members, UNIFORM, config=CLASSIFIER.replace("test=train.tsv", "folds=2"))
+    define(lidkit, members, UNIFORM, config=CLASSIFIER.replace("test=test.tsv", "folds=2"))
     assert ("overlapped" in lidkit.run("run", "a.ini", "--threads", 2).stderr) == thread_safe
 
 

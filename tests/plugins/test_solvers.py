@@ -94,12 +94,23 @@ def test_repeated_words_get_the_answers_that_they_get_alone(lidkit):
     assert detect(lines) == [alone[line] for line in lines]
 
 
-@pytest.mark.parametrize(("plugin", "options"), SOLVERS[1:5])
-def test_more_rows_than_the_libraries_can_count_are_refused(lidkit, plugin, options):
-    config = write_config(lidkit, plugin, options)
+def train_on_huge_counts(lidkit, plugin, options):
     lidkit.write("counts/en.txt", "the\t4000000000\nrare\t1\n")
     lidkit.write("counts/ta.txt", "naan\t4000000000\narithu\t1\n")
-    message = lidkit.error("train", config, "--set", "data.train=counts", "-o", "model.lid")
+    config = write_config(lidkit, plugin, options)
+    return "train", config, "--set", "data.train=counts", "-o", "model.lid"
+
+
+def test_descent_takes_any_counts(lidkit):
+    lidkit(*train_on_huge_counts(lidkit, "svm", ""))
+    assert [item["label"] for item in explain(lidkit, "the naan")] == ["en", "ta"]
+
+
+@pytest.mark.parametrize(
+    ("plugin", "options"), [SOLVERS[1], ("svm", "solver = liblinear"), *SOLVERS[3:5]]
+)
+def test_more_rows_than_the_libraries_can_count_are_refused(lidkit, plugin, options):
+    message = lidkit.error(*train_on_huge_counts(lidkit, plugin, options))
     assert "8000000002 rows" in message
     assert "use smaller weights" in message
 

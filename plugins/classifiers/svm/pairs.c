@@ -99,9 +99,13 @@ static gboolean check_size(const Training *training, GError **error)
                                                                       : (double)samples->count;
     double bytes = (double)(labels - 1) * entries * 2 * (sizeof(uint32_t) + sizeof(float)) +
                    (double)pairs * (sizeof(LinearOutput) + sizeof(Pair));
-    if (training->settings->solver == SOLVER_DESCENT)
-        return lk_check_memory(
-            bytes, "keep fewer features with min_df or max_features, or fewer labels", error);
+    if (training->settings->solver == SOLVER_DESCENT) {
+        g_autofree char *advice = g_strdup_printf(
+            "there are %zu labels and %zu features; keep fewer features with min_df or "
+            "max_features, or fewer labels",
+            samples->label_count, samples->rows.columns);
+        return lk_check_memory(bytes, advice, error);
+    }
     gboolean uses_libsvm = training->settings->solver == SOLVER_LIBSVM;
     unsigned at_once = uses_libsvm ? MIN(training->fit->threads, pairs) : 1;
     double copies = most + second_most;
