@@ -12,6 +12,7 @@ from ._frames import frame_data, is_frame, is_list, list_values, text_column
 from ._types import Data, Host, Path, Paths, Progress, Source, spell
 
 Result = TypeVar("Result")
+SIGNAL_CHECK_SECONDS = 0.1
 FRAME_OPTIONS = ("unit", "text_column", "label_column", "hint_column", "sentence_end")
 
 
@@ -72,11 +73,15 @@ def call_cancellably(action: Callable[[Host], Result], host: Host) -> Result:
     if threading.current_thread() is not threading.main_thread():
         return action(host)
     # Imported here, to keep `import lidkit` quick.
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor, wait
 
     with ThreadPoolExecutor(1) as pool:
         try:
-            return pool.submit(action, host).result()
+            work = pool.submit(action, host)
+            # A signal that comes just before a wait, or to another thread, does not end the wait.
+            while not wait([work], SIGNAL_CHECK_SECONDS).done:
+                pass
+            return work.result()
         finally:
             host.stop[0] = True
 

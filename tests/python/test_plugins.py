@@ -13,7 +13,7 @@ EXAMPLE = SOURCE / "examples" / "python-plugin"
 CONFIG = "[classifier c]\nplugin = mine\n"
 DATA = (["yes", "ja"], ["en", "de"])
 PLUGIN = """
-import os, signal, lidkit_plugin
+import signal, lidkit_plugin
 class Mine(lidkit_plugin.Classifier):
     '''mine'''
     def fit(self, train):
@@ -23,7 +23,7 @@ class Mine(lidkit_plugin.Classifier):
         {predict}
         return [{row}] * len(batch)
 def interrupt():
-    os.kill(os.getpid(), signal.SIGINT)
+    signal.raise_signal(signal.SIGINT)
     while True: pass
 """
 
@@ -68,6 +68,7 @@ def test_progress_warnings_and_exceptions_reach_the_program(tmp_path):
 
 @pytest.mark.parametrize("method", ["fit", "predict"])
 def test_ctrl_c_stops_a_plugin_that_never_returns(tmp_path, method):
+    """The signal goes to the plugin's thread, so it wakes no other."""
     define(tmp_path, **{method: "interrupt()"})
     code = f"""if True:
         import lidkit, signal
