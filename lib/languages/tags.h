@@ -1,4 +1,4 @@
-/* Language tags, read against the table that generate.py describes. */
+/* Language tags, read against the table that make_tables.py describes. */
 #pragma once
 
 #include "core/base/span.h"
