@@ -18,30 +18,51 @@ static int compare_han(const void *left, const void *right)
     return memcmp(left, right, HAN_BYTES);
 }
 
-static gboolean is_traditional(LkText text)
+static int has_han(LkText table, const char *bytes)
+{
+    return bsearch(bytes, table.data, table.length / HAN_BYTES, HAN_BYTES, compare_han) != NULL;
+}
+
+/* Gives the character at `*at`, or the one that a reference there stands for, and moves past it. */
+static gunichar take_character(const char **at, const char *end)
+{
+    uint32_t character = (guchar) * *at;
+    size_t length = character == '&' ? lk_read_reference(lk_span_between(*at, end), &character) : 0;
+    if (!length && character >= 0x80) {
+        character = g_utf8_get_char_validated(*at, end - *at);
+        length = character <= 0x10FFFF ? (size_t)g_utf8_skip[(guchar) * *at] : 0;
+    }
+    *at += MAX(length, 1);
+    return character <= 0x10FFFF ? character : 0;
+}
+
+static gboolean is_traditional(const GArray *prose)
 {
     LkText rest = lk_span_of(lk_han_table);
     LkText simplified = lk_span_take_until(&rest, '\n'), traditional = lk_text_trim(rest);
     ptrdiff_t lead = 0;
-    for (const char *at = text.data; at + HAN_BYTES <= lk_span_end(text); at++) {
-        if (((guchar)*at & 0xF0) != 0xE0)
-            continue;
-        lead +=
-            !!bsearch(at, traditional.data, traditional.length / HAN_BYTES, HAN_BYTES, compare_han);
-        lead -=
-            !!bsearch(at, simplified.data, simplified.length / HAN_BYTES, HAN_BYTES, compare_han);
+    for (guint i = 0; i < prose->len; i++) {
+        LkText span = g_array_index(prose, LkText, i);
+        for (const char *at = span.data; at < lk_span_end(span);) {
+            char bytes[6];
+            if (g_unichar_to_utf8(take_character(&at, lk_span_end(span)), bytes) == HAN_BYTES)
+                lead += has_han(traditional, bytes) - has_han(simplified, bytes);
+        }
     }
     return lead > 0;
 }
 
-static void count_letters(LkText text, size_t counts[SCRIPT_LIMIT])
+static void count_letters(const GArray *prose, size_t counts[SCRIPT_LIMIT])
 {
     size_t latin = 0;
-    for (const char *at = text.data, *end = lk_span_end(text); at < end; at++) {
-        latin += (guchar)((*at | 0x20) - 'a') < 26;
-        gunichar character = (guchar)*at >= 0xC2 ? g_utf8_get_char_validated(at, end - at) : 0;
-        if (character && character <= 0x10FFFF)
-            counts[(unsigned)g_unichar_get_script(character) % SCRIPT_LIMIT]++;
+    for (guint i = 0; i < prose->len; i++) {
+        LkText span = g_array_index(prose, LkText, i);
+        for (const char *at = span.data, *end = lk_span_end(span); at < end;) {
+            if ((guchar)*at < 0x80 && *at != '&')
+                latin += (guchar)((*at++ | 0x20) - 'a') < 26;
+            else
+                counts[(unsigned)g_unichar_get_script(take_character(&at, end)) % SCRIPT_LIMIT]++;
+        }
     }
     counts[G_UNICODE_SCRIPT_LATIN] += latin;
     counts[G_UNICODE_SCRIPT_COMMON] = counts[G_UNICODE_SCRIPT_INHERITED] =
@@ -78,7 +99,9 @@ void lk_find_script(LkText text, LkLanguage language, char script[5])
 {
     LkText usual = lk_language_fact(language, LK_LANGUAGE_SCRIPTS);
     size_t counts[SCRIPT_LIMIT] = {0}, most = 0;
-    count_letters(text, counts);
+    g_autoptr(GArray) prose = g_array_new(FALSE, FALSE, sizeof(LkText));
+    lk_find_prose(text, prose);
+    count_letters(prose, counts);
     GUnicodeScript best = G_UNICODE_SCRIPT_COMMON;
     for (GUnicodeScript each = 0; each < (GUnicodeScript)SCRIPT_LIMIT; each++) {
         size_t weight =
@@ -93,7 +116,7 @@ void lk_find_script(LkText text, LkLanguage language, char script[5])
     if (most == 0 && usual.length)
         memcpy(script, usual.data, 4);
     else if (best == G_UNICODE_SCRIPT_HAN)
-        memcpy(script, lists(usual, "Jpan") ? "Jpan" : is_traditional(text) ? "Hant" : "Hans", 5);
+        memcpy(script, lists(usual, "Jpan") ? "Jpan" : is_traditional(prose) ? "Hant" : "Hans", 5);
     else if (best == G_UNICODE_SCRIPT_HANGUL)
         memcpy(script, "Kore", 5);
 }

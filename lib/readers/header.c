@@ -75,7 +75,7 @@ gboolean lk_find_header(LkSchema *schema, LkCells *cells, LkText lines)
  * become its sample. */
 typedef struct {
     size_t rows, bad_rows, distinct_labels;
-    size_t phrases, spaced_labels, language_tags;
+    size_t phrases, tabbed_texts, spaced_labels, language_tags;
     gboolean first_label_recurs;
 } Survey;
 
@@ -96,6 +96,7 @@ static Survey survey_rows(const LkSchema *schema, LkCells *cells, LkText lines)
         survey.rows++;
         survey.phrases +=
             lk_span_has(record.text, ' ') || record.text.length > MAX_USUAL_WORD_BYTES;
+        survey.tabbed_texts += lk_span_has(record.text, '\t');
         survey.spaced_labels += lk_span_has(row.label, ' ');
         survey.language_tags += lk_looks_like_language_tag(row.label);
         survey.first_label_recurs |= first_label && lk_span_is(row.label, first_label);
@@ -175,8 +176,9 @@ static gboolean infer_columns(LkSchema *schema, LkCells *cells, LkText lines,
         return FALSE;
 
     Survey survey = survey_rows(schema, cells, lines);
+    /* Tabs within the texts show that the table has more columns than this separator finds. */
     if (schema->dialect.separator != schema->format->divides[0] &&
-        ROWS_PER_EXCEPTION * survey.bad_rows > survey.rows)
+        ROWS_PER_EXCEPTION * (survey.bad_rows + survey.tabbed_texts) > survey.rows)
         return FALSE;
     if (schema->text_column == 0 && ROWS_PER_EXCEPTION * survey.phrases < survey.rows)
         schema->layout.unit = LK_UNIT_WORD;

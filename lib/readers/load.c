@@ -76,6 +76,26 @@ static gboolean fail_on_empty(const char *name, GError **error)
     return lk_fail(error, LK_ERROR_DATA, "%s is empty: it holds no labelled rows", name);
 }
 
+/* Common words are short, so a ranked list starts with shorter words than it has on average. */
+static void doubt_ranking(const Loader *loader, const char *name, size_t first)
+{
+    enum { HEAD = 100, SHORTER_PERCENT = 90 };
+    LkBatch batch = lk_data_items(loader->data).batch;
+    size_t head_bytes = 0, bytes = 0;
+    for (size_t item = first; item < batch.count; item++) {
+        bytes += batch.texts[item].length;
+        head_bytes += item < first + HEAD ? batch.texts[item].length : 0;
+    }
+    if (!loader->options.warn ||
+        100 * head_bytes * (batch.count - first) < SHORTER_PERCENT * bytes * HEAD)
+        return;
+    g_autofree char *message = g_strdup_printf(
+        "%s is read as a list with the commonest word first, but may be in no order; set format "
+        "to ranked or lines",
+        name);
+    loader->options.warn(loader->options.warn_data, message);
+}
+
 static gboolean load_file(const Loader *loader, const LkDataFile *file, GError **error)
 {
     const char *path = file->path;
@@ -103,6 +123,8 @@ static gboolean load_file(const Loader *loader, const LkDataFile *file, GError *
     }
     if (source_kind(layout) == LK_SOURCE_RANKED)
         lk_dataset_weigh_by_rank(loader->data, first);
+    if (source_kind(layout) == LK_SOURCE_RANKED && !loader->options.format)
+        doubt_ranking(loader, layout->name, first);
     return count_items(loader) > first ? lk_row_checks_finish(&checks, error)
                                        : fail_on_empty(layout->name, error);
 }

@@ -119,9 +119,10 @@ static gboolean could_name_a_column(LkText text)
     return text.length <= MAX_COLUMN_NAME_BYTES && g_ascii_isalpha(*text.data);
 }
 
-static gboolean names_conll_column(LkText text)
+static gboolean names_column(LkText text)
 {
-    static const char *const names[] = {"form", "lid", "langid", "lang_id", "class", "category"};
+    static const char *const names[] = {"form",    "content", "lid",     "langid",
+                                        "lang_id", "class",   "category"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (lk_span_is(text, names[i]))
             return TRUE;
@@ -134,11 +135,11 @@ static gboolean could_be_header(const LkRowChecks *checks, LkText text, LkText l
 {
     if (!could_name_a_column(text) || (label.length == 2 && lk_tag_parse(label).language))
         return FALSE;
-    return !checks->is_conll || names_conll_column(text) || names_conll_column(label);
+    return !checks->is_conll || names_column(text) || names_column(label);
 }
 
 /* A header with unknown names passes for a row, but for a label that no other row has. That is odd
- * where the other labels recur, or where none of them is as long. */
+ * where it is a column's name, where the other labels recur, or where none of them is as long. */
 static gboolean check_first_row(const LkRowChecks *checks, GError **error)
 {
     LkItems items = lk_data_items(checks->data);
@@ -156,6 +157,7 @@ static gboolean check_first_row(const LkRowChecks *checks, GError **error)
             return TRUE;
         is_odd &= item <= first || strlen(labels.names[items.labels[item]]) != strlen(label);
     }
+    is_odd |= names_column(lk_span_of(label));
     return (!is_odd && count < MIN_ITEMS_PER_RECURRING_LABEL * labels.count) ||
            lk_fail(error, LK_ERROR_DATA,
                    "%s:%zu: if this is a header, set text_column to \"%.*s\" and label_column to "

@@ -1,5 +1,7 @@
 """Rows that could be read, but not as their author meant."""
 
+import random
+
 import pytest
 
 CONFIG = """
@@ -26,6 +28,13 @@ def check(lidkit, name, contents):
         ("a.csv", "text,label\nhi,en\nhola,es\nTotal,2\n", "a.csv:4: this row is a total"),
         ("a.csv", 'Word,Tag\n",sym\nhi,en\n",sym\n', "a.csv:2: a quote makes the next rows"),
         ("a.conll", "1 X en\nhi X en\nyo es\n", "a.conll:3: no label: the row lacks 1 of"),
+        ("a.tsv", "1\tyaar\thi\n2\tyou\ten\n", "a.tsv:1: no text column"),
+        ("a.txt", "yaar\thi\tNN\nghar\thi\tNN\n" * 3, "a.txt:1: no text column"),
+        (
+            "a.csv",
+            "content,lid\nhi you,eng\nhola tú,spa\nbye,eng\n",
+            "a.csv:1: if this is a header",
+        ),
         ("a.ft", "__label__en hi __label__de\n", "a.ft:1: more than one label"),
         ("a.xlsx", b"PK\x03\x04\x14\0", "save it as CSV"),
         ("lists/en.tsv", "the\t70\nof\t30\nTOTAL\t100\n", "en.tsv:3: this row is a total"),
@@ -54,6 +63,18 @@ def test_refused(lidkit, name, contents, message):
 )
 def test_their_look_alikes_are_read(lidkit, name, contents):
     assert lidkit.json(*check(lidkit, name, contents))["data"][0]["labels"]["en"] == 3
+
+
+def test_a_list_in_no_order_is_not_weighed_by_rank_in_silence(lidkit):
+    def warnings(words, *flags):
+        return lidkit.json(*check(lidkit, "lists/en.txt", "\n".join(words)), *flags)["warnings"]
+
+    generator = random.Random(1)
+    words = ["".join(generator.choices("abcdefgh", k=3 + rank // 100)) for rank in range(900)]
+    assert warnings(words) == []
+    generator.shuffle(words)
+    assert "en.txt is read as a list with the commonest word first" in warnings(words)[0]
+    assert warnings(words, "--set", "data.format=ranked") == []
 
 
 @pytest.mark.parametrize(
