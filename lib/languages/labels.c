@@ -3,12 +3,23 @@
 
 #include <stdatomic.h>
 
+enum { CACHE_SLOTS = 1024, CACHE_PROBES = 4, MAX_CACHED_BYTES = 128 };
+
+/* What lk_languages_find() said of a spelling. */
+typedef struct {
+    int32_t label;
+    size_t length;
+    char spelling[];
+} Found;
+
 typedef struct {
     LkTag *tags;
     int32_t *next;         /* the next label that is filed under the same language */
     GHashTable *by_filing; /* the first label that is filed under a language, plus 1 */
     GHashTable *by_label;  /* by spelling_key(), plus 1 */
-    GHashTable *by_name;   /* the same, by their languages' names */
+    GHashTable *by_name;   /* the labels' languages, by the spelling_key() of their names */
+    /* Hints recur. A slot is filled once and never changes, so it is read without a lock. */
+    _Atomic(Found *) *cache;
 } Index;
 
 struct LkLanguages {
@@ -30,11 +41,11 @@ static const char *spelling_key(LkText spelling, Key key)
     return key;
 }
 
-static void add_spelling(GHashTable *table, LkText spelling, int32_t label)
+static void add_spelling(GHashTable *table, LkText spelling, const void *value)
 {
     Key key;
     if (*spelling_key(spelling, key))
-        g_hash_table_insert(table, g_strdup(key), GINT_TO_POINTER(label + 1));
+        g_hash_table_insert(table, g_strdup(key), (void *)value);
 }
 
 static int32_t look_up(GHashTable *table, const void *key)
@@ -61,9 +72,10 @@ static Index *new_index(const LkLabels *labels)
                    .next = g_new(int32_t, labels->count),
                    .by_filing = g_hash_table_new(NULL, NULL),
                    .by_label = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                   .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                   .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .cache = g_new0(_Atomic(Found *), CACHE_SLOTS)};
     for (int32_t label = (int32_t)labels->count - 1; label >= 0; label--) {
-        add_spelling(index.by_label, lk_span_of(labels->names[label]), label);
+        add_spelling(index.by_label, lk_span_of(labels->names[label]), GINT_TO_POINTER(label + 1));
         index.tags[label] = parse_label(labels, labels->names[label]);
         LkLanguage language = index.tags[label].language;
         if (!language)
@@ -71,9 +83,9 @@ static Index *new_index(const LkLabels *labels)
         LkLanguage filed = lk_language_filed_under(language);
         index.next[label] = look_up(index.by_filing, filed);
         g_hash_table_insert(index.by_filing, (void *)filed, GINT_TO_POINTER(label + 1));
-        add_spelling(index.by_name, lk_language_fact(language, LK_LANGUAGE_NAME), label);
+        add_spelling(index.by_name, lk_language_fact(language, LK_LANGUAGE_NAME), language);
         if (filed != language)
-            add_spelling(index.by_name, lk_language_fact(filed, LK_LANGUAGE_NAME), label);
+            add_spelling(index.by_name, lk_language_fact(filed, LK_LANGUAGE_NAME), filed);
     }
     return g_memdup2(&index, sizeof index);
 }
@@ -85,6 +97,9 @@ static void free_index(Index *index)
     g_hash_table_unref(index->by_filing);
     g_hash_table_unref(index->by_label);
     g_hash_table_unref(index->by_name);
+    for (size_t slot = 0; slot < CACHE_SLOTS; slot++)
+        g_free(index->cache[slot]);
+    g_free((void *)index->cache);
     g_free(index);
 }
 
@@ -178,9 +193,9 @@ static int32_t find_one(LkLanguages *languages, LkText name, uint8_t *selected)
     if (label == LK_NO_LABEL) {
         Key key;
         LkTag tag = lk_tag_parse(name);
-        int32_t named = look_up(index->by_name, spelling_key(name, key));
-        if (named != LK_NO_LABEL && (!tag.language || tag.has_more))
-            tag = (LkTag){.language = lk_language_named(name)};
+        LkLanguage named = g_hash_table_lookup(index->by_name, spelling_key(name, key));
+        if (named && (!tag.language || tag.has_more))
+            tag = (LkTag){.language = named};
         label = find_nearest(index, &tag, selected);
     }
     /* A label that is no language may still be followed by subtags. */
@@ -192,10 +207,8 @@ static int32_t find_one(LkLanguages *languages, LkText name, uint8_t *selected)
     return label;
 }
 
-int32_t lk_languages_find(LkLanguages *languages, LkText list)
+static int32_t find_most_wanted(LkLanguages *languages, LkText list)
 {
-    if (list.length == 0)
-        return LK_NO_LABEL;
     int32_t best = find_exact(languages, list);
     for (double most = best == LK_NO_LABEL ? 0 : 1; list.length && most < 1;) {
         Key key;
@@ -211,6 +224,37 @@ int32_t lk_languages_find(LkLanguages *languages, LkText list)
         }
     }
     return best;
+}
+
+static int32_t find_and_keep(LkLanguages *languages, LkText name, _Atomic(Found *) *slot)
+{
+    int32_t label = find_most_wanted(languages, name);
+    Found *found = g_malloc(sizeof *found + name.length), *none = NULL;
+    *found = (Found){.label = label, .length = name.length};
+    memcpy(found->spelling, name.data, name.length);
+    if (!atomic_compare_exchange_strong(slot, &none, found))
+        g_free(found);
+    return label;
+}
+
+int32_t lk_languages_find(LkLanguages *languages, LkText name)
+{
+    if (name.length == 0)
+        return LK_NO_LABEL;
+    if (name.length > MAX_CACHED_BYTES)
+        return find_most_wanted(languages, name);
+    uint32_t hash = 0;
+    for (size_t i = 0; i < name.length; i++)
+        hash = 31 * hash + (guchar)name.data[i];
+    for (uint32_t probe = 0; probe < CACHE_PROBES; probe++) {
+        _Atomic(Found *) *slot = &index_of(languages)->cache[(hash + probe) % CACHE_SLOTS];
+        const Found *found = *slot;
+        if (!found)
+            return find_and_keep(languages, name, slot);
+        if (lk_span_equal(name, (LkText){found->spelling, found->length}))
+            return found->label;
+    }
+    return find_most_wanted(languages, name);
 }
 
 gboolean lk_languages_select(LkLanguages *languages, const char *name, uint8_t *selected,

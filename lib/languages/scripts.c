@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    SCRIPT_LIMIT = 256,
+    MAX_SCRIPTS = 32, /* in one text; any others are not counted */
     /* Latin names and terms stand in text of every script, so a language's own script counts more.
      */
     OWN_SCRIPT_WEIGHT = 4,
@@ -52,24 +52,51 @@ static gboolean is_traditional(const GArray *prose)
     return lead > 0;
 }
 
-static void count_letters(const GArray *prose, size_t counts[SCRIPT_LIMIT])
+/* A text has few scripts, so a list is quicker than a table of them all. */
+typedef struct {
+    size_t count;
+    GUnicodeScript scripts[MAX_SCRIPTS];
+    size_t letters[MAX_SCRIPTS];
+} Census;
+
+static void add_letters(Census *census, GUnicodeScript script, size_t letters)
+{
+    if (!letters || script == G_UNICODE_SCRIPT_COMMON || script == G_UNICODE_SCRIPT_INHERITED ||
+        script == G_UNICODE_SCRIPT_UNKNOWN)
+        return;
+    if (script == G_UNICODE_SCRIPT_HIRAGANA || script == G_UNICODE_SCRIPT_KATAKANA)
+        script = G_UNICODE_SCRIPT_HAN;
+    size_t place = 0;
+    while (place < census->count && census->scripts[place] != script)
+        place++;
+    if (place == census->count && place < MAX_SCRIPTS) {
+        census->scripts[census->count++] = script;
+        census->letters[place] = 0;
+    }
+    if (place < MAX_SCRIPTS)
+        census->letters[place] += letters;
+}
+
+/* Those of ASCII are counted in bulk; the rest of the span is then decoded if there is any. */
+static void count_letters(LkText span, Census *census)
 {
     size_t latin = 0;
-    for (guint i = 0; i < prose->len; i++) {
-        LkText span = g_array_index(prose, LkText, i);
-        for (const char *at = span.data, *end = lk_span_end(span); at < end;) {
-            if ((guchar)*at < 0x80 && *at != '&')
-                latin += (guchar)((*at++ | 0x20) - 'a') < 26;
-            else
-                counts[(unsigned)g_unichar_get_script(take_character(&at, end)) % SCRIPT_LIMIT]++;
-        }
+    uint8_t has_others = 0;
+    for (size_t i = 0; i < span.length; i++) {
+        latin += (guchar)((span.data[i] | 0x20) - 'a') < 26;
+        has_others |= ((guchar)span.data[i] >= 0x80) | (span.data[i] == '&');
     }
-    counts[G_UNICODE_SCRIPT_LATIN] += latin;
-    counts[G_UNICODE_SCRIPT_COMMON] = counts[G_UNICODE_SCRIPT_INHERITED] =
-        counts[G_UNICODE_SCRIPT_UNKNOWN] = 0;
-    counts[G_UNICODE_SCRIPT_HAN] +=
-        counts[G_UNICODE_SCRIPT_HIRAGANA] + counts[G_UNICODE_SCRIPT_KATAKANA];
-    counts[G_UNICODE_SCRIPT_HIRAGANA] = counts[G_UNICODE_SCRIPT_KATAKANA] = 0;
+    for (const char *at = span.data, *end = lk_span_end(span); has_others && at < end;) {
+        const char *start = at;
+        if ((guchar)*at < 0x80 && *at != '&') {
+            at++;
+            continue;
+        }
+        add_letters(census, g_unichar_get_script(take_character(&at, end)), 1);
+        for (const char *name = start; *start == '&' && name < at; name++)
+            latin -= g_ascii_isalpha(*name);
+    }
+    add_letters(census, G_UNICODE_SCRIPT_LATIN, latin);
 }
 
 static void name_script(GUnicodeScript script, char code[5])
@@ -86,26 +113,30 @@ static gboolean lists(LkText scripts, const char *code)
 
 static gboolean is_own(GUnicodeScript script, LkText scripts)
 {
+    if (script == G_UNICODE_SCRIPT_LATIN)
+        return FALSE;
     char code[5];
     name_script(script, code);
     if (script == G_UNICODE_SCRIPT_HAN)
         return lists(scripts, "Han") || lists(scripts, "Jpan");
-    return script == G_UNICODE_SCRIPT_HANGUL
-               ? lists(scripts, "Kore")
-               : script != G_UNICODE_SCRIPT_LATIN && lists(scripts, code);
+    return lists(scripts, script == G_UNICODE_SCRIPT_HANGUL ? "Kore" : code);
 }
 
 void lk_find_script(LkText text, LkLanguage language, char script[5])
 {
     LkText usual = lk_language_fact(language, LK_LANGUAGE_SCRIPTS);
-    size_t counts[SCRIPT_LIMIT] = {0}, most = 0;
     g_autoptr(GArray) prose = g_array_new(FALSE, FALSE, sizeof(LkText));
     lk_find_prose(text, prose);
-    count_letters(prose, counts);
+    Census census;
+    census.count = 0;
+    for (guint i = 0; i < prose->len; i++)
+        count_letters(g_array_index(prose, LkText, i), &census);
+
     GUnicodeScript best = G_UNICODE_SCRIPT_COMMON;
-    for (GUnicodeScript each = 0; each < (GUnicodeScript)SCRIPT_LIMIT; each++) {
-        size_t weight =
-            counts[each] && is_own(each, usual) ? counts[each] * OWN_SCRIPT_WEIGHT : counts[each];
+    size_t most = 0;
+    for (size_t i = 0; i < census.count; i++) {
+        GUnicodeScript each = census.scripts[i];
+        size_t weight = census.letters[i] * (is_own(each, usual) ? OWN_SCRIPT_WEIGHT : 1);
         weight *= each == G_UNICODE_SCRIPT_HAN ? HAN_BYTES : 1;
         if (weight > most) {
             most = weight;

@@ -90,6 +90,8 @@ def is_list(value: object) -> bool:
 
 def spell_label(label: object) -> Any:
     """A file does not tell a number from a string, so neither does a frame."""
+    if isinstance(label, int):
+        return str(label)
     if is_list(label):
         return list(map(spell_label, list_values(label)))
     return "" if is_missing(label) else str(label)
@@ -116,7 +118,8 @@ def frame_data(frame: Any, sentence_end: str | None = None, **reading: str | Non
     columns, of_words = pick_columns(frame, labelled=True, **reading)
     texts, labels, hints, ids = (None if each is None else list_values(each) for each in columns)
     assert texts is not None and labels is not None
-    labels = list(map(spell_label, labels))
+    if set(map(type, labels)) != {str}:
+        labels = list(map(spell_label, labels))
     if not of_words or any(map(is_list, texts[:1])):
         return Data(texts, labels, hints)
     end = "*" if sentence_end is None else sentence_end

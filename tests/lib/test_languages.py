@@ -148,3 +148,12 @@ def test_thresholds_by_language(lidkit):
     assert labels("de=0.7") == ["und", "en"]
     for wrong in ("en=2", "xx=0.5", "high", ""):
         assert "--min-confidence" in lidkit.error("detect", "--min-confidence", wrong, status=2)
+
+
+def test_a_hint_means_the_same_among_thousands_of_others(lidkit):
+    train_prior(lidkit, "de", "en", "nb")
+    names = {"German": "de", "no-NO": "nb", "eng": "en"}
+    hints = [(f"x{n},{name};q=0.5", names[name]) for n in range(1000) for name in names] * 2
+    rows = "text\thint\n" + "".join(f"a\t{hint}\n" for hint, _ in hints)
+    output = lidkit("detect", "-m", "prior.lid", "--format", "tsv", stdin=rows)
+    assert [line.split("\t")[2] for line in output.splitlines()[1:]] == [h[1] for h in hints]
