@@ -149,7 +149,9 @@ static void put_other_row(const Detector *detector, Buffers *buffers, const LkRo
     if (detector->kept || detector->split)
         return;
     if (detector->labeller.call->json && !detector->log->is_jsonl)
-        put(buffers->output, "{\"label\": \"" LK_UNDETERMINED "\", \"confidence\": 0.0000}\n");
+        g_string_append_printf(buffers->output,
+                               "{\"%slabel\": \"" LK_UNDETERMINED "\", \"%sconfidence\": 0.0000}\n",
+                               detector->log->prefix, detector->log->prefix);
     else if (detector->log->is_table)
         put_unchanged(buffers->output, row->bytes);
     else

@@ -41,16 +41,36 @@ static const char *keep(GStringChunk *strings, LkText text)
 
 /* ---- A label to a line ---- */
 
+/* Cuts "de,0.93" or "de;0.93" in two. */
+static void part_at_comma(LkText *label, LkText *rest)
+{
+    for (const char *separator = ",;"; *separator && !rest->length; separator++) {
+        LkText after = *label, before = lk_span_take_until(&after, *separator);
+        if (lk_span_has(after, '.')) {
+            *label = before;
+            *rest = after;
+        }
+    }
+}
+
+/* In "7<TAB>1", the first is more likely a row's number than a label. */
+static gboolean are_whole_numbers(LkText label, LkText rest)
+{
+    return label.length && g_ascii_isdigit(*label.data) && rest.length && !lk_span_has(rest, '.');
+}
+
 /* Takes "de", "de 0.93" and "__label__de 0.93", and passes over any runners-up. */
 static gboolean parse_answer(LkText line, GStringChunk *strings, LkPredictionRow *row)
 {
     LkText rest = lk_text_trim(line);
     LkText label = lk_span_take_first_word(&rest);
+    part_at_comma(&label, &rest);
+    gboolean is_numbered = are_whole_numbers(label, rest);
     if (lk_span_starts_with(label, FASTTEXT_PREFIX))
         label = lk_span_between(label.data + strlen(FASTTEXT_PREFIX), lk_span_end(label));
     row->label = keep(strings, label);
     row->confidence = 1;
-    return !strpbrk(row->label, ",;{\"") &&
+    return !is_numbered && !strpbrk(row->label, ",;{\"") &&
            (rest.length == 0 || lk_span_starts_with(rest, FASTTEXT_PREFIX) ||
             parse_confidence(lk_span_take_first_word(&rest), &row->confidence));
 }
@@ -112,15 +132,32 @@ static const char *find_text_column(const char *const *columns, const char *labe
     return usual;
 }
 
+/* A reader knows a header by a usual name in it, or by the name of the column that it is asked for.
+ */
+static LkReader *open_at_header(const char *path, LkReadOptions options)
+{
+    const char *given = options.text_column;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "1");
+    g_strv_builder_addv(
+        builder,
+        (const char **)(options.label_column ? LK_CHOICES(options.label_column) : answer_columns));
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    for (char **name = names; *name; name++) {
+        options.text_column = *name;
+        g_autoptr(LkReader) reader = lk_reader_open(path, &options, 0, NULL);
+        if (reader && lk_reader_layout(reader)->columns)
+            return g_steal_pointer(&reader);
+    }
+    options.text_column = given;
+    return lk_reader_open(path, &options, 0, NULL);
+}
+
 /* Where the file has a header, names the columns in `options`; the confidence comes as the hint.
  * Returns whether the file has texts. */
 static gboolean choose_columns(const char *path, LkReadOptions *options, GStringChunk *strings)
 {
-    LkReadOptions any_text = *options;
-    any_text.text_column = "1";
-    g_autoptr(LkReader) reader = lk_reader_open(path, &any_text, 0, NULL);
-    if (!reader)
-        reader = lk_reader_open(path, options, 0, NULL);
+    g_autoptr(LkReader) reader = open_at_header(path, *options);
     const char *const *columns = reader ? lk_reader_layout(reader)->columns : NULL;
     if (!columns)
         return TRUE;

@@ -34,7 +34,8 @@ static gboolean has_text(const LkPredictionRow *row, LkText text)
 static char *quote_start(LkText text)
 {
     enum { SHOWN_BYTES = 60 };
-    return g_utf8_make_valid(text.data, (gssize)MIN(text.length, SHOWN_BYTES));
+    char *start = g_utf8_make_valid(text.data, (gssize)MIN(text.length, SHOWN_BYTES));
+    return g_strdelimit(start, "\n", ' ');
 }
 
 static gboolean check_lined_up(const char *path, const GArray *rows, const LkBatch *items,

@@ -36,6 +36,14 @@ static gboolean read_count(LkText text, float *count)
     return valid;
 }
 
+/* R and spreadsheets may quote every cell. */
+static LkText unquote(LkText cell)
+{
+    cell = lk_text_trim(cell);
+    gboolean is_quoted = cell.length > 2 && *cell.data == '"' && lk_span_end(cell)[-1] == '"';
+    return is_quoted ? (LkText){cell.data + 1, cell.length - 2} : cell;
+}
+
 /* Cuts the last cell off a trimmed line, at the likeliest separator that the line has. */
 static LkText take_last_cell(LkText *line)
 {
@@ -44,8 +52,8 @@ static LkText take_last_cell(LkText *line)
         cut = memrchr(line->data, *separator, line->length);
     if (!cut)
         return lk_span_of("");
-    *line = lk_text_trim(lk_span_between(line->data, cut));
-    return lk_text_trim(lk_span_between(cut + 1, end));
+    *line = unquote(lk_span_between(line->data, cut));
+    return unquote(lk_span_between(cut + 1, end));
 }
 
 static gboolean take_count(LkText *line, float *count)

@@ -113,3 +113,8 @@ def test_split_takes_any_labels_and_few_open_files(lidkit):
     )
     expected = [rows[0] * 2003] + [row * 3 for row in rows[1:]]
     assert sorted(files_in(lidkit.folder / "out").values()) == sorted(expected)
+
+
+def test_a_blank_row_has_its_answer_under_the_same_key_as_the_others(lidkit):
+    output = lidkit("detect", "--format", "csv", "--json", stdin="text,label\n\nWo ist er?,x\n")
+    assert [json.loads(line)["detected_label"] for line in output.splitlines()] == ["und", "de"]

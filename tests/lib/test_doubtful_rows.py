@@ -65,6 +65,20 @@ def test_their_look_alikes_are_read(lidkit, name, contents):
     assert lidkit.json(*check(lidkit, name, contents))["data"][0]["labels"]["en"] == 3
 
 
+def test_a_label_with_a_stray_full_stop_gets_a_warning(lidkit):
+    results = lidkit.json(*check(lidkit, "a.csv", "text,label\nhi,en\nyes,en.\nja,de.\n"))
+    assert results["warnings"] == ["the data has both 'en' and 'en.', which are two labels"]
+
+
+def test_quoted_counts_train_the_same_model(lidkit):
+    models = set()
+    for row in ("{}\t{}\n", '"{}"\t{}\n', '"{}","{}"\n'):
+        check(lidkit, "lists/en.txt", row.format("the", 70) + row.format("of", 30))
+        lidkit("train", "c.ini", "-o", "model")
+        models.add((lidkit.folder / "model").read_bytes())
+    assert len(models) == 1
+
+
 def test_a_list_in_no_order_is_not_weighed_by_rank_in_silence(lidkit):
     def warnings(words, *flags):
         return lidkit.json(*check(lidkit, "lists/en.txt", "\n".join(words)), *flags)["warnings"]

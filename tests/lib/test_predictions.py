@@ -40,6 +40,9 @@ FILES = {
     "codes.txt": "eng_Latn\ndeu_Latn\nita_Latn\nEN\nEnglish\n",
     "texts.ft": lines("__label__{answer} {text}"),
     "submission.csv": lines("{n},{answer}", "id,label\n"),
+    "contest.csv": lines("{n},{answer}", "Id,Predicted\n"),
+    "answers.csv": lines("{answer},0.75", "prediction,confidence\n"),
+    "headless.csv": lines("{answer},0.75"),
     "both.csv": lines("{n},{text},{gold},{answer},0.75", "id,content,label,predicted,confidence\n"),
     "guarded.csv": lines("{text},{answer}", "text,label\n").replace("=", "'="),
     "run.jsonl": lines(
@@ -63,6 +66,12 @@ def test_a_blank_line_abstains_on_a_text_and_ends_a_sentence_of_words(lidkit):
     lidkit.write("gold.conll", "yaar\thi\nplease\ten\n\nchalo\thi\n")
     for contents in ("hi\nhi\n\nhi\n\n", "yaar\thi\nplease\thi\n\nchalo\thi\n"):
         assert score(lidkit, "a.conll", contents, "gold.conll")[0]["accuracy"] == approx(2 / 3)
+
+
+def test_a_rows_number_is_not_taken_for_its_label(lidkit):
+    lidkit.write("gold.tsv", "label\ttext\n1\tyes\n0\tno\n1\tsure\n")
+    lidkit.write("a.tsv", "0\t1\n1\t0\n2\t1\n")
+    assert "a.tsv:1: " in lidkit.error("eval", "--predictions", "a.tsv", "gold.tsv")
 
 
 @pytest.mark.parametrize(
