@@ -36,7 +36,7 @@ static gunichar take_character(const char **at, const char *end)
     return character <= 0x10FFFF ? character : 0;
 }
 
-static gboolean is_traditional(const GArray *prose)
+static gboolean is_traditional(const GArray *prose, LkText usual)
 {
     LkText rest = lk_span_of(lk_han_table);
     LkText simplified = lk_span_take_until(&rest, '\n'), traditional = lk_text_trim(rest);
@@ -49,7 +49,7 @@ static gboolean is_traditional(const GArray *prose)
                 lead += has_han(traditional, bytes) - has_han(simplified, bytes);
         }
     }
-    return lead > 0;
+    return lead ? lead > 0 : lk_span_starts_with(usual, "Hant");
 }
 
 /* A text has few scripts, so a list is quicker than a table of them all. */
@@ -59,11 +59,25 @@ typedef struct {
     size_t letters[MAX_SCRIPTS];
 } Census;
 
+static gboolean is_letters_script(GUnicodeScript script)
+{
+    return script != G_UNICODE_SCRIPT_COMMON && script != G_UNICODE_SCRIPT_INHERITED &&
+           script != G_UNICODE_SCRIPT_UNKNOWN;
+}
+
+/* Moves to the next ASCII byte, and returns how many characters it passed. */
+static size_t skip_run(const char **at, const char *end)
+{
+    size_t characters = 0;
+    const char *next = *at;
+    for (; next < end && (guchar)*next >= 0x80; next++)
+        characters += (guchar)*next >= 0xC0;
+    *at = next;
+    return characters;
+}
+
 static void add_letters(Census *census, GUnicodeScript script, size_t letters)
 {
-    if (!letters || script == G_UNICODE_SCRIPT_COMMON || script == G_UNICODE_SCRIPT_INHERITED ||
-        script == G_UNICODE_SCRIPT_UNKNOWN)
-        return;
     if (script == G_UNICODE_SCRIPT_HIRAGANA || script == G_UNICODE_SCRIPT_KATAKANA)
         script = G_UNICODE_SCRIPT_HAN;
     size_t place = 0;
@@ -77,7 +91,8 @@ static void add_letters(Census *census, GUnicodeScript script, size_t letters)
         census->letters[place] += letters;
 }
 
-/* Those of ASCII are counted in bulk; the rest of the span is then decoded if there is any. */
+/* Those of ASCII are counted in bulk. A run of others has the script of its first letter,
+ * unless that is Latin, as in "café很好". */
 static void count_letters(LkText span, Census *census)
 {
     size_t latin = 0;
@@ -92,9 +107,12 @@ static void count_letters(LkText span, Census *census)
             at++;
             continue;
         }
-        add_letters(census, g_unichar_get_script(take_character(&at, end)), 1);
+        GUnicodeScript script = g_unichar_get_script(take_character(&at, end));
         for (const char *name = start; *start == '&' && name < at; name++)
             latin -= g_ascii_isalpha(*name);
+        if (is_letters_script(script))
+            add_letters(census, script,
+                        script == G_UNICODE_SCRIPT_LATIN ? 1 : 1 + skip_run(&at, end));
     }
     add_letters(census, G_UNICODE_SCRIPT_LATIN, latin);
 }
@@ -147,7 +165,11 @@ void lk_find_script(LkText text, LkLanguage language, char script[5])
     if (most == 0 && usual.length)
         memcpy(script, usual.data, 4);
     else if (best == G_UNICODE_SCRIPT_HAN)
-        memcpy(script, lists(usual, "Jpan") ? "Jpan" : is_traditional(prose) ? "Hant" : "Hans", 5);
+        memcpy(script,
+               lists(usual, "Jpan")           ? "Jpan"
+               : is_traditional(prose, usual) ? "Hant"
+                                              : "Hans",
+               5);
     else if (best == G_UNICODE_SCRIPT_HANGUL)
         memcpy(script, "Kore", 5);
 }

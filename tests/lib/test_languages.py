@@ -93,6 +93,8 @@ def test_a_missing_language_is_not_taken_for_a_slip(lidkit):
         ("sr", '<img alt="Следећи воз"> Kada polazi?', "sr-Latn|srp|srp_Latn|Serbian"),
         ("sr", "&#1042;&#x43e;&#x437;", "sr-Cyrl|srp|srp_Cyrl|Serbian"),
         ("zh", "<!-- 这个问题 -->&#36889;&#20491;", "zh-Hant|zho|cmn_Hani|Chinese"),
+        ("zh", "café很好喝", "zh-Hans|zho|cmn_Hani|Chinese"),
+        ("yue", "你好", "yue-Hant|yue|yue_Hani|Cantonese"),
         ("zh", "這個問題我們明天再討論", "zh-Hant|zho|cmn_Hani|Chinese"),
         ("zh", "昨天看了这部 The Sound of Music", "zh-Hans|zho|cmn_Hani|Chinese"),
         ("ja", "次の電車は何時ですか", "ja-Jpan|jpn|jpn_Jpan|Japanese"),
