@@ -106,6 +106,27 @@ void lk_scores_copy(LkScores *to, size_t to_item, const LkScores *from, size_t i
     memcpy(to->confidences + to_item, from->confidences + item, count * sizeof(float));
 }
 
+void lk_scores_map(LkScores *to, size_t to_item, const LkScores *from, const int32_t *map)
+{
+    for (size_t item = 0; item < from->count; item++, to_item++) {
+        const float *parts = lk_scores_row(from, item);
+        float *row = memset(lk_scores_row(to, to_item), 0, to->labels->count * sizeof *row);
+        int32_t decided = from->decisions[item];
+        int32_t best = decided == LK_NO_LABEL ? LK_NO_LABEL : map[decided];
+        for (size_t label = 0; label < from->labels->count; label++)
+            if (map[label] != LK_NO_LABEL)
+                row[map[label]] += parts[label];
+        /* A decision need not be the maximum, so only a sum of several overturns it. */
+        for (size_t label = 0; best != LK_NO_LABEL && label < from->labels->count; label++)
+            if (map[label] != LK_NO_LABEL && row[map[label]] > row[best] && parts[label] > 0 &&
+                parts[label] < row[map[label]])
+                best = map[label];
+        float gain = best != LK_NO_LABEL && parts[decided] > 0 ? row[best] / parts[decided] : 1;
+        to->decisions[to_item] = best;
+        to->confidences[to_item] = MIN(from->confidences[item] * gain, 1);
+    }
+}
+
 void lk_scores_scatter(LkScores *to, const uint8_t *parts, size_t part, const LkScores *from)
 {
     for (size_t item = 0, taken = 0; item < to->count; item++)

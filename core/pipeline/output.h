@@ -31,5 +31,8 @@ void lk_rows_append(LkRows *rows, const LkRows *from, size_t first, size_t count
 
 LkScores lk_scores_slice(const LkScores *scores, size_t first, size_t count);
 void lk_scores_copy(LkScores *to, size_t to_item, const LkScores *from, size_t item, size_t count);
+/* Copies all of `from` under other labels: `map` has each one's index in `to`, or LK_NO_LABEL.
+ * Labels that merge add their probabilities, and the decision and confidence follow. */
+void lk_scores_map(LkScores *to, size_t to_item, const LkScores *from, const int32_t *map);
 /* Deals the rows of `from` out to the items of `to` that are in `part`; NULL `parts` means all. */
 void lk_scores_scatter(LkScores *to, const uint8_t *parts, size_t part, const LkScores *from);

@@ -1,6 +1,5 @@
 #include "saved-model.h"
 
-#include "core/base/files.h"
 #include "core/base/names.h"
 #include "core/plugin/loader.h"
 #include "label-weights.h"
@@ -11,24 +10,14 @@
 
 enum { UNIT_AS_GIVEN, UNIT_TEXT };
 
-typedef struct {
-    LkList path;
-    const char *installed;
-    const char *languages;
-    int unit;
-
-    LkModel *model;
-    float *weights;       /* over the model's labels, or NULL */
-    int32_t *translation; /* from its labels to the pipeline's, or NULL when it keeps its own */
-} SavedModel;
-
 static const LkOption options[] = {
-    {LK_FIELD(SavedModel, installed), .help = "a model that comes with lidkit, if there is no path",
-     .type = LK_OPTION_STRING, .default_value = LK_READY_MODEL},
-    {LK_FIELD(SavedModel, path), .help = "the model file", .type = LK_OPTION_PATHS},
-    {LK_FIELD(SavedModel, languages), .help = "the labels to choose among, with weights if wanted",
-     .type = LK_OPTION_STRING},
-    {LK_FIELD(SavedModel, unit),
+    {LK_FIELD(LkSavedModel, installed),
+     .help = "a model that comes with lidkit, if there is no path", .type = LK_OPTION_STRING,
+     .default_value = LK_READY_MODEL},
+    {LK_FIELD(LkSavedModel, path), .help = "the model file", .type = LK_OPTION_PATHS},
+    {LK_FIELD(LkSavedModel, languages),
+     .help = "the labels to choose among, with weights if wanted", .type = LK_OPTION_STRING},
+    {LK_FIELD(LkSavedModel, unit),
      .help = "score words in their sentence, or each as a text of its own",
      .type = LK_OPTION_CHOICE, .default_value = "word", .choices = LK_CHOICES("word", "text")},
     {0},
@@ -36,121 +25,111 @@ static const LkOption options[] = {
 
 static gboolean check(const void *instance, G_GNUC_UNUSED size_t input_count, GError **error)
 {
-    const SavedModel *self = instance;
+    const LkSavedModel *self = instance;
     if (!lk_is_name(self->installed))
         return lk_fail(error, LK_ERROR_CONFIG, "installed: takes a name; give a file as `path`");
     return self->path.count <= 1 || lk_fail(error, LK_ERROR_CONFIG, "path: takes one file");
 }
 
-char *lk_saved_model_path(const LkNode *node)
-{
-    const SavedModel *self = node->instance;
-    return self->path.count ? g_strdup(self->path.names[0])
-                            : lk_installed_model_path(self->installed);
-}
-
-gboolean lk_saved_model_read(LkStep *step, GError **error)
-{
-    g_autofree char *path = lk_saved_model_path(step->node);
-    GBytes *bytes = lk_read_file(path, error);
-    if (!bytes)
-        return lk_step_blame(step, error);
-    lk_arrays_add(step->arrays, "model", LK_U8, bytes);
-    return TRUE;
-}
-
-static LkModel *open_nested(const LkCoreLoad *load, GError **error)
+gboolean lk_saved_model_open(LkStep *step, LkSession *session, GError **error)
 {
     static _Thread_local unsigned depth, opened;
+    LkSavedModel *self = step->instance;
     size_t size;
-    if (!lk_load_list((LkLoad *)&load->load, "model", LK_U8, &size, error))
-        return NULL;
+    if (!lk_load_list(&(LkLoad){.shape = &step->shape}, "model", LK_U8, &size, error))
+        return FALSE;
     opened = depth == 0 ? 1 : opened + 1;
-    if (opened > MAX_NESTED_MODELS) {
-        lk_fail(error, LK_ERROR_LIMIT, "holds more than %d nested models", MAX_NESTED_MODELS);
-        return NULL;
-    }
+    if (opened > MAX_NESTED_MODELS)
+        return lk_fail(error, LK_ERROR_LIMIT, "holds more than %d nested models",
+                       MAX_NESTED_MODELS);
     depth++;
-    LkModel *model = lk_model_load(lk_arrays_find(load->step->arrays, "model")->bytes,
-                                   &lk_saved_model, load->session, error);
+    step->needs_clearing = TRUE;
+    self->model = lk_model_load(lk_arrays_find(step->arrays, "model")->bytes, &lk_saved_model,
+                                session, error);
     depth--;
-    if (!model)
+    if (!self->model)
         g_prefix_error(error, "its model ");
-    return model;
+    return self->model != NULL;
 }
 
-static gboolean translate_labels(SavedModel *self, const LkLabels *pipeline, GError **error)
+static gboolean load_weights(LkSavedModel *self, LkLoad *load, GError **error)
 {
-    const LkLabels *own = lk_model_labels(self->model);
-    float *weights = g_new(float, own->count);
-    self->translation = g_new(int32_t, own->count);
+    const LkLabels *own = &self->model->labels;
+    if (!lk_arrays_find(load->shape->step->arrays, "weights"))
+        return !self->languages ||
+               (self->weights = lk_weigh_labels(own, self->languages, NULL, NULL, error));
+    const float *stored = lk_load_array(load, "weights", LK_F32, own->count, error);
+    for (size_t i = 0; stored && i < own->count; i++)
+        if (!(stored[i] >= 0 && stored[i] <= 1))
+            return lk_fail(error, LK_ERROR_MODEL, "has a label weight outside 0 to 1");
+    return (self->weights = g_memdup2(stored, own->count * sizeof *stored)) != NULL;
+}
+
+/* A label that the pipeline lacks gets the weight 0. */
+static gboolean load_map(LkSavedModel *self, LkLoad *load, GError **error)
+{
+    const LkLabels *own = &self->model->labels, *pipeline = load->shape->labels;
+    const int32_t *stored = NULL;
+    if (lk_arrays_find(load->shape->step->arrays, "map") &&
+        !(stored = lk_load_array(load, "map", LK_I32, own->count, error)))
+        return FALSE;
+    g_autofree const float *given = self->weights;
+    self->weights = g_new(float, own->count);
+    self->map = g_new(int32_t, own->count);
     gboolean any = FALSE;
     for (size_t i = 0; i < own->count; i++) {
-        self->translation[i] = lk_labels_find(pipeline, own->names[i]);
-        weights[i] = self->translation[i] == LK_NO_LABEL ? 0 : self->weights ? self->weights[i] : 1;
-        any |= weights[i] > 0;
+        self->map[i] = stored ? stored[i] : lk_labels_find(pipeline, own->names[i]);
+        if (self->map[i] != LK_NO_LABEL && (size_t)self->map[i] >= pipeline->count)
+            return lk_fail(error, LK_ERROR_MODEL, "maps a label to one that does not exist");
+        self->weights[i] = self->map[i] == LK_NO_LABEL ? 0 : given ? given[i] : 1;
+        any |= self->weights[i] > 0;
     }
-    g_free(self->weights);
-    self->weights = weights;
     return any || lk_fail(error, LK_ERROR_CONFIG,
                           "has no label in common with the data; use its scores as features");
 }
 
 static gboolean load(void *instance, LkLoad *load, GError **error)
 {
-    SavedModel *self = instance;
+    LkSavedModel *self = instance;
     const LkCoreLoad *core = (const LkCoreLoad *)load;
-    if (!(self->model = open_nested(core, error)))
-        return FALSE;
-    if (self->languages && !(self->weights = lk_weigh_labels(&self->model->labels, self->languages,
-                                                             NULL, NULL, error)))
+    if ((!self->model && !lk_saved_model_open(core->step, core->session, error)) ||
+        !load_weights(self, load, error))
         return FALSE;
     if (!lk_keeps_own_labels(core->step->node))
-        return translate_labels(self, load->shape->labels, error);
+        return load_map(self, load, error);
     core->step->labels = lk_model_labels(self->model);
     return TRUE;
 }
 
 static void clear(void *instance)
 {
-    SavedModel *self = instance;
+    LkSavedModel *self = instance;
     g_clear_pointer(&self->model, lk_model_unref);
     g_free(self->weights);
-    g_free(self->translation);
+    g_free(self->map);
 }
 
 typedef struct {
-    const SavedModel *self;
+    const LkSavedModel *self;
     LkScores *out;
 } Delivery;
 
 static void deliver(void *data, size_t first, const LkScores *scores)
 {
     const Delivery *delivery = data;
-    const int32_t *translation = delivery->self->translation;
     LkScores *out = delivery->out;
-    if (!translation) {
-        lk_scores_copy(out, first, scores, 0, scores->count);
-        if (out->familiarities)
-            memcpy(out->familiarities + first, scores->familiarities,
-                   scores->count * sizeof(float));
+    if (delivery->self->map) {
+        lk_scores_map(out, first, scores, delivery->self->map);
         return;
     }
-    for (size_t item = 0; item < scores->count; item++) {
-        float *row = lk_scores_row(out, first + item);
-        memset(row, 0, out->labels->count * sizeof *row);
-        for (size_t label = 0; label < scores->labels->count; label++)
-            if (translation[label] != LK_NO_LABEL)
-                row[translation[label]] += lk_scores_row(scores, item)[label];
-        int32_t decision = scores->decisions[item];
-        out->decisions[first + item] = decision == LK_NO_LABEL ? decision : translation[decision];
-        out->confidences[first + item] = scores->confidences[item];
-    }
+    lk_scores_copy(out, first, scores, 0, scores->count);
+    if (out->familiarities)
+        memcpy(out->familiarities + first, scores->familiarities, scores->count * sizeof(float));
 }
 
 static gboolean predict(const void *instance, const LkCall *call, LkScores *out, GError **error)
 {
-    const SavedModel *self = instance;
+    const LkSavedModel *self = instance;
     LkBatch batch = call->input.batch;
     if (self->unit == UNIT_TEXT) {
         batch.unit = LK_UNIT_TEXT;
@@ -158,9 +137,9 @@ static gboolean predict(const void *instance, const LkCall *call, LkScores *out,
     }
     size_t label_count = lk_model_labels(self->model)->count;
     g_autofree float *weights = g_memdup2(self->weights, label_count * sizeof(float));
-    for (size_t i = 0; call->label_weights && self->translation && i < label_count; i++)
+    for (size_t i = 0; call->label_weights && self->map && i < label_count; i++)
         if (weights[i] > 0)
-            weights[i] *= call->label_weights[self->translation[i]];
+            weights[i] *= call->label_weights[self->map[i]];
 
     LkQuery query = {.label_weights = weights, .wants_familiarity = out->familiarities != NULL};
     return lk_model_score(self->model, &batch, &query, 1, deliver, &(Delivery){self, out}, error);
@@ -184,7 +163,7 @@ const LkPlugin lk_saved_model = {
     .gives = LK_FLOW_SCORES,
     .flags = LK_READS_RAW_BYTES,
     .options = options,
-    .instance_size = sizeof(SavedModel),
+    .instance_size = sizeof(LkSavedModel),
     .check = check,
     .load = load,
     .clear = clear,

@@ -4,6 +4,7 @@
 #include "core/pipeline/saved-model.h"
 #include "core/plugin/loader.h"
 #include "evaluation.h"
+#include "lib/languages/labels.h"
 #include "lib/training/corpus.h"
 #include "results.h"
 
@@ -15,18 +16,34 @@ LkConfig *lk_config_read_default_evaluators(GError **error)
 
 typedef struct {
     LkScores *all;
+    const int32_t *map; /* from the model's labels to those of `all` */
     const LkRequest *request;
     _Atomic uint64_t nanoseconds;
 } Collection;
+
+/* The model's own label for a decision: the likeliest of those that merged into it. */
+static int32_t own_label(const LkScores *scores, size_t item, const int32_t *map, int32_t decision)
+{
+    int32_t best = scores->decisions[item];
+    if (map[best] == decision)
+        return best;
+    const float *row = lk_scores_row(scores, item);
+    for (int32_t label = 0; (size_t)label < scores->labels->count; label++)
+        if (map[label] == decision && (map[best] != decision || row[label] > row[best]))
+            best = label;
+    return best;
+}
 
 static void collect(void *data, size_t first, const LkScores *scores)
 {
     const Collection *collection = data;
     LkScores *all = collection->all;
-    lk_scores_copy(all, first, scores, 0, scores->count);
+    lk_scores_map(all, first, scores, collection->map);
     for (size_t item = first; item < first + scores->count; item++) {
-        if (all->decisions[item] != LK_NO_LABEL &&
-            !lk_request_accepts(collection->request, all->decisions[item],
+        int32_t decision = all->decisions[item];
+        if (decision != LK_NO_LABEL &&
+            !lk_request_accepts(collection->request,
+                                own_label(scores, item - first, collection->map, decision),
                                 all->confidences[item])) {
             memset(lk_scores_row(all, item), 0, all->labels->count * sizeof(float));
             all->decisions[item] = LK_NO_LABEL;
@@ -35,12 +52,26 @@ static void collect(void *data, size_t first, const LkScores *scores)
     }
 }
 
-/* The data under the model's labels, followed by those that the model lacks. */
-static LkSet *relabel(LkData *data, const LkModel *model, LkLabelTable *table)
+/* Closes the table on the model's labels, in the data's codes for the languages that both have,
+ * and returns each one's index. */
+static int32_t *take_model_labels(LkLabelTable *table, const LkLabels *own, const LkLabels *present)
+{
+    g_autofree int32_t *map = lk_languages_map_model(own, present);
+    g_autofree const char **names = g_new(const char *, own->count);
+    for (size_t i = 0; i < own->count; i++)
+        names[i] = map[i] == LK_NO_LABEL || map[i] == lk_labels_find(present, own->names[i])
+                       ? lk_languages_name_beside(own, i, present)
+                       : present->names[map[i]];
+    LkLabels renamed = {own->count, names};
+    g_free(lk_label_table_map(table, &renamed));
+    lk_label_table_close(table);
+    return lk_label_table_map(table, &renamed);
+}
+
+/* The data under the table's labels, followed by those that it lacks. */
+static LkSet *relabel(LkData *data, LkLabelTable *table)
 {
     LkLabels present = lk_data_labels(data);
-    g_free(lk_label_table_map(table, model ? &model->labels : &present));
-    lk_label_table_close(table);
     g_autofree int32_t *map = lk_label_table_map(table, &present);
     lk_label_table_add(table, LK_UNDETERMINED);
     LkItems items = lk_data_items(data);
@@ -49,15 +80,15 @@ static LkSet *relabel(LkData *data, const LkModel *model, LkLabelTable *table)
     return set;
 }
 
-static gboolean score_model(LkModel *model, const LkEvaluation *evaluation,
+static gboolean score_model(LkModel *model, const int32_t *map, const LkEvaluation *evaluation,
                             const LkRequest *request, json_t *record, GError **error)
 {
     const LkBatch *batch = &evaluation->gold.items->batch;
     const LkJudge *judge = evaluation->judge;
     g_auto(LkOutput) output = {0};
-    lk_output_reset_scores(&output, batch->count, &model->labels);
+    lk_output_reset_scores(&output, batch->count, &evaluation->gold.labels->known);
     unsigned threads = request->threads ? request->threads : judge->session->host.threads;
-    Collection collection = {.all = &output.scores, .request = request};
+    Collection collection = {.all = &output.scores, .map = map, .request = request};
     LkQuery query = {.label_weights = request->label_weights,
                      .core_nanoseconds = &collection.nanoseconds,
                      .session = judge->session};
@@ -99,7 +130,10 @@ static gboolean score_predictions(const char *path, const LkEvaluation *evaluati
 static gboolean check_sizes(const LkSet *set, const LkLabelTable *labels, const LkModel *model,
                             GError **error)
 {
-    if (model && labels->known.count != model->labels.count)
+    g_autoptr(LkLabelTable) distinct = lk_label_table_new();
+    if (model)
+        g_free(lk_label_table_map(distinct, &model->labels));
+    if (model && distinct->all.count != model->labels.count)
         return lk_fail(error, LK_ERROR_MODEL, "the model has labels that differ only in case");
     if (set->items.batch.count == 0)
         return lk_fail(error, LK_ERROR_DATA, "the data has no items");
@@ -116,7 +150,10 @@ char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
     g_autoptr(GPtrArray) problems = lk_problems_new();
     g_autoptr(LkGraph) graph = lk_graph_new(evaluators, &lk_saved_model, session, problems);
     g_autoptr(LkLabelTable) labels = lk_label_table_new();
-    g_autoptr(LkSet) set = relabel(data, model, labels);
+    LkLabels present = lk_data_labels(data);
+    g_autofree int32_t *map =
+        take_model_labels(labels, model ? &model->labels : &present, &present);
+    g_autoptr(LkSet) set = relabel(data, labels);
     if (!lk_problems_check(problems, error) || !check_sizes(set, labels, model, error))
         return NULL;
     g_autoptr(GStringChunk) clean_text = g_string_chunk_new(1 << 16);
@@ -135,7 +172,7 @@ char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
                                                       .lowest_is_best = judge->lowest_is_best,
                                                       .scored_on = "test"});
     g_autoptr(json_t) records = json_pack("[o]", record);
-    if (model && !score_model(model, &evaluation, &asked, record, error))
+    if (model && !score_model(model, map, &evaluation, &asked, record, error))
         return NULL;
     for (; predictions && *predictions; predictions++)
         if (!score_predictions(*predictions, &evaluation, labels, record, error))

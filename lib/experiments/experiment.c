@@ -4,6 +4,7 @@
 #include "data-summary.h"
 #include "leaks.h"
 #include "lib/training/fit.h"
+#include "lib/training/saved-models.h"
 #include "lib/training/split.h"
 
 void lk_experiment_free(LkExperiment *experiment)
@@ -28,7 +29,8 @@ static gboolean load_saved_models(LkExperiment *experiment, const LkSetting *set
             continue;
         g_autoptr(LkStep) step =
             lk_step_new(node, &setting->corpus->labels->known, setting->corpus->unit);
-        if (!lk_saved_model_read(step, error) || !lk_step_load(step, experiment->session, error))
+        if (!lk_saved_model_read(experiment->planner, step, error) ||
+            !lk_step_load(step, experiment->session, error))
             return FALSE;
     }
     return TRUE;

@@ -3,8 +3,8 @@
 #include "core/base/files.h"
 #include "core/base/names.h"
 #include "core/pipeline/model.h"
-#include "core/pipeline/saved-model.h"
 #include "core/plugin/loader.h"
+#include "lib/training/saved-models.h"
 #include "lib/training/split.h"
 #include "results.h"
 

@@ -1,6 +1,7 @@
 #include "predictions.h"
 
 #include "core/base/span.h"
+#include "lib/languages/labels.h"
 #include "lib/training/contents.h"
 #include "prediction-rows.h"
 
@@ -80,7 +81,8 @@ static gboolean find_labels(const char *path, const GArray *rows, LkLabelTable *
     for (size_t label = 0; label < own->all.count; label++) {
         has_any |= map[label] != LK_NO_LABEL;
         if (map[label] == LK_NO_LABEL)
-            map[label] = lk_label_table_add(table, own->all.names[label]);
+            map[label] = lk_label_table_add(
+                table, lk_languages_name_beside(&own->all, label, &table->known));
     }
     for (guint i = 0; i < rows->len; i++)
         decisions[i] = decisions[i] == LK_NO_LABEL ? LK_NO_LABEL : map[decisions[i]];

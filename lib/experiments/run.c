@@ -77,6 +77,25 @@ static GPtrArray *settings_to_run(const LkExperiment *experiment, const LkRunOpt
     return settings;
 }
 
+/* Said before the run, while there is time to cancel it. */
+static void warn_of_large_models(const LkExperiment *experiment, const char *folder)
+{
+    const size_t large = 250000000;
+    const LkHost *host = &experiment->session->host;
+    GHashTableIter files;
+    void *path, *bytes;
+    g_hash_table_iter_init(&files, experiment->planner->model_files);
+    while (host->warn && g_hash_table_iter_next(&files, &path, &bytes)) {
+        if (g_bytes_get_size(bytes) < large)
+            continue;
+        g_autofree char *size = g_format_size(g_bytes_get_size(bytes));
+        g_autofree char *note = g_strdup_printf(
+            "if the run's model uses %s, %s/best.lidkit will hold a copy of it, which takes %s",
+            (const char *)path, folder, size);
+        host->warn(host->data, note);
+    }
+}
+
 static json_t *run_into_folder(LkExperiment *experiment, const GPtrArray *settings,
                                const LkFolder *folder, GError **error)
 {
@@ -116,6 +135,8 @@ char *lk_run_in(LkSession *session, const LkConfig *config, const LkRunOptions *
     }
     g_autoptr(LkExperiment) experiment = lk_experiment_new(config, session, LK_AIM_TO_SCORE, error);
     g_autoptr(LkFolder) folder = NULL;
+    if (experiment && options->folder)
+        warn_of_large_models(experiment, options->folder);
     if (!experiment ||
         (options->folder && !(folder = lk_folder_claim(options->folder, experiment, error))))
         return NULL;

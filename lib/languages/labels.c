@@ -53,11 +53,35 @@ static int32_t look_up(GHashTable *table, const void *key)
     return GPOINTER_TO_INT(g_hash_table_lookup(table, key)) - 1;
 }
 
+/* `als` is Tosk Albanian in ISO 639-3, but Alemannic in Wikipedia's codes, and so in lid.176's. */
+typedef enum { ALS_IS_UNCLEAR, ALS_IS_ALBANIAN, ALS_IS_ALEMANNIC } MeaningOfAls;
+
+/* Two-letter codes would have Albanian as `sq`; `deu` and its like show ISO 639-3. */
+static MeaningOfAls meaning_of_als(const LkLabels *labels)
+{
+    if (lk_labels_find(labels, "gsw") != LK_NO_LABEL)
+        return ALS_IS_ALBANIAN;
+    MeaningOfAls meaning = ALS_IS_UNCLEAR;
+    for (size_t label = 0; label < labels->count; label++) {
+        LkLanguage language = lk_tag_parse(lk_span_of(labels->names[label])).language;
+        if (!language || lk_language_fact(language, LK_LANGUAGE_TAG).length != 2)
+            continue;
+        if (strlen(labels->names[label]) == 2)
+            return ALS_IS_ALEMANNIC;
+        meaning = g_ascii_isalpha(labels->names[label][2]) ? ALS_IS_ALBANIAN : meaning;
+    }
+    return meaning;
+}
+
+static gboolean is_alemannic(const LkLabels *labels, const char *label)
+{
+    return g_str_equal(label, "als") && meaning_of_als(labels) == ALS_IS_ALEMANNIC;
+}
+
 /* A label is a tag and no more, or a language's name. */
 static LkTag parse_label(const LkLabels *labels, const char *label)
 {
-    /* Wikipedia's `als`, and so lid.176's, is Alemannic. Albanian is `sq` there. */
-    if (g_str_equal(label, "als") && lk_labels_find(labels, "sq") != LK_NO_LABEL)
+    if (is_alemannic(labels, label))
         label = "gsw";
     LkTag tag = lk_tag_parse(lk_span_of(label));
     if (tag.language && !tag.has_more)
@@ -273,15 +297,66 @@ gboolean lk_languages_select(LkLanguages *languages, const char *name, uint8_t *
                    *suggestion ? suggestion : "; `lidkit languages` lists them");
 }
 
+/* ---- From one table to another ---- */
+
+static gboolean subtags_conflict(const char *one, const char *other)
+{
+    return *one && *other && !g_str_equal(one, other);
+}
+
+/* Whether a tag says something else than the target does, and not merely more or less. */
+static gboolean conflicts(const LkTag *tag, const LkTag *target)
+{
+    return subtags_conflict(tag->script, target->script) ||
+           subtags_conflict(tag->region, target->region) ||
+           (tag->language != target->language &&
+            lk_language_filed_under(tag->language) != target->language);
+}
+
+const char *lk_languages_name_beside(const LkLabels *labels, size_t label, const LkLabels *others)
+{
+    const char *name = labels->names[label];
+    return is_alemannic(labels, name) && meaning_of_als(others) == ALS_IS_ALBANIAN ? "gsw" : name;
+}
+
+static int32_t map_label(LkLanguages *from, int32_t label, LkLanguages *to)
+{
+    int32_t found =
+        find_exact(to, lk_span_of(lk_languages_name_beside(from->labels, label, to->labels)));
+    const LkTag *tag = lk_languages_tag(from, label);
+    if (found != LK_NO_LABEL || (found = find_nearest(index_of(to), tag, NULL)) == LK_NO_LABEL)
+        return found;
+    /* `pt-PT` stands in for `pt-BR` only where there is nothing nearer. */
+    const LkTag *target = lk_languages_tag(to, found);
+    const LkTag *nearest = lk_languages_tag(from, find_nearest(index_of(from), target, NULL));
+    return conflicts(tag, target) && distance(nearest, target) < distance(tag, target) ? LK_NO_LABEL
+                                                                                       : found;
+}
+
 int32_t *lk_languages_map(const LkLabels *from, const LkLabels *to)
 {
+    g_autoptr(LkLanguages) sources = lk_languages_new(from);
     g_autoptr(LkLanguages) targets = lk_languages_new(to);
     int32_t *map = g_new(int32_t, from->count);
+    for (size_t label = 0; label < from->count; label++)
+        map[label] = map_label(sources, (int32_t)label, targets);
+    return map;
+}
+
+int32_t *lk_languages_map_model(const LkLabels *from, const LkLabels *to)
+{
+    int32_t *map = lk_languages_map(from, to);
+    g_autofree uint8_t *is_exact = g_new0(uint8_t, from->count);
+    g_autofree uint8_t *is_taken = g_new0(uint8_t, to->count);
     for (size_t label = 0; label < from->count; label++) {
-        map[label] = find_exact(targets, lk_span_of(from->names[label]));
-        if (map[label] == LK_NO_LABEL)
-            map[label] = find_nearest(index_of(targets),
-                                      (LkTag[]){parse_label(from, from->names[label])}, NULL);
+        int32_t exact = lk_labels_find(to, lk_languages_name_beside(from, label, to));
+        if (exact == LK_NO_LABEL)
+            continue;
+        map[label] = exact;
+        is_exact[label] = is_taken[exact] = TRUE;
     }
+    for (size_t label = 0; label < from->count; label++)
+        if (map[label] != LK_NO_LABEL && is_taken[map[label]] && !is_exact[label])
+            map[label] = LK_NO_LABEL;
     return map;
 }

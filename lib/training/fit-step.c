@@ -2,7 +2,7 @@
 
 #include "apply.h"
 #include "core/base/memory.h"
-#include "core/pipeline/saved-model.h"
+#include "saved-models.h"
 
 #include <stdlib.h>
 
@@ -163,22 +163,6 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
     return TRUE;
 }
 
-/* Sections that name the same file share one copy of it. */
-static gboolean read_saved_model(LkPlanner *planner, LkStep *step, GError **error)
-{
-    g_autofree char *path = lk_saved_model_path(step->node);
-    pthread_mutex_lock(&planner->files_lock);
-    GBytes *bytes = g_hash_table_lookup(planner->model_files, path);
-    gboolean is_read = bytes || lk_saved_model_read(step, error);
-    if (bytes)
-        lk_arrays_add(step->arrays, "model", LK_U8, g_bytes_ref(bytes));
-    else if (is_read)
-        g_hash_table_insert(planner->model_files, g_steal_pointer(&path),
-                            g_bytes_ref(lk_arrays_find(step->arrays, "model")->bytes));
-    pthread_mutex_unlock(&planner->files_lock);
-    return is_read;
-}
-
 LkStep *lk_fit_step(LkJob *job, GError **error)
 {
     LkSession *session = job->planner->session;
@@ -190,7 +174,7 @@ LkStep *lk_fit_step(LkJob *job, GError **error)
 
     if (!lk_session_continues(session, error) || !lk_step_take_shape(step, error) ||
         (step->plugin->fit && !learn(job, step, error)) ||
-        (job->node->is_saved_model && !read_saved_model(job->planner, step, error)) ||
+        (job->node->is_saved_model && !lk_saved_model_read(job->planner, step, error)) ||
         !lk_step_load(step, session, error))
         return NULL;
     return g_steal_pointer(&step);
