@@ -12,6 +12,7 @@
 enum {
     MOST_LANGUAGES = 64,  /* in one document; the smallest are dropped */
     EVIDENCE_BYTES = 400, /* of a run, which is enough to say how well another language fits it */
+    PIECE_BYTES = 30,
 };
 
 /* In nats. A model may be sure of a few words, so a character counts for no more than the first. */
@@ -176,28 +177,54 @@ static gboolean is_sure(const Run *run)
     return run->first.data != run->last.data && confidence_of(run) >= SURE;
 }
 
+/* Appends the start of a run to `pieces`. Most models average their features, and so are no surer
+ * of a page than of a phrase: they are asked about each few words, and the costs add up. */
+static void cut_evidence(const Document *document, const Run *run, GArray *pieces)
+{
+    LkText evidence = {run->text.data, MIN(run->text.length, EVIDENCE_BYTES)};
+    if (document->model->graph->output->plugin->flags & LK_SUMS_EVIDENCE) {
+        g_array_append_val(pieces, evidence);
+        return;
+    }
+    guint first = pieces->len, count = first;
+    lk_cut_phrases(evidence, pieces);
+    LkText *list = (LkText *)pieces->data;
+    for (guint i = first; i < pieces->len; i++) {
+        gboolean is_tail = lk_span_end(evidence) - list[i].data < PIECE_BYTES / 2;
+        if (count > first && (list[count - 1].length < PIECE_BYTES || is_tail))
+            list[count - 1] = lk_span_between(list[count - 1].data, lk_span_end(list[i]));
+        else
+            list[count++] = list[i];
+    }
+    g_array_set_size(pieces, count);
+}
+
 /* What it costs to give each run each of `labels`. */
 static float *find_run_costs(const Document *document, const int32_t *labels, size_t count,
                              GError **error)
 {
-    g_autoptr(GArray) evidence = g_array_new(FALSE, FALSE, sizeof(LkText));
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(LkText));
+    g_autofree guint *ends = g_new(guint, document->runs->len);
     for (guint i = 0; i < document->runs->len; i++) {
-        const Run *run = run_at(document, i);
-        if (!is_sure(run))
-            g_array_append_vals(
-                evidence, &(LkText){run->text.data, MIN(run->text.length, EVIDENCE_BYTES)}, 1);
+        if (!is_sure(run_at(document, i)))
+            cut_evidence(document, run_at(document, i), pieces);
+        ends[i] = pieces->len;
     }
-    g_autofree float *asked = find_costs(document, evidence, labels, count, error);
-    float *costs = asked ? g_new(float, document->runs->len *count) : NULL;
-    for (size_t i = 0, next = 0; costs && i < document->runs->len; i++) {
+    g_autofree float *asked = find_costs(document, pieces, labels, count, error);
+    float *costs = asked ? g_new0(float, (count * document->runs->len)) : NULL;
+    for (size_t i = 0, piece = 0; costs && i < document->runs->len; i++) {
         const Run *run = run_at(document, i);
-        LkText seen = {run->text.data, MIN(run->text.length, EVIDENCE_BYTES)};
-        float scale = (float)run->size / (float)MAX(lk_measure_text(seen), 1);
+        float *own = costs + i * count;
+        size_t seen = 0;
+        for (; piece < ends[i]; piece++) {
+            seen += lk_measure_text(g_array_index(pieces, LkText, piece));
+            for (size_t j = 0; j < count; j++)
+                own[j] += asked[piece * count + j];
+        }
+        float scale = (float)run->size / (float)MAX(seen, 1);
         float most = MOST_COST_PER_CHARACTER * (float)run->size;
         for (size_t j = 0; j < count; j++)
-            costs[i * count + j] = !is_sure(run)             ? scale * asked[next++]
-                                   : labels[j] == run->label ? 0
-                                                             : most;
+            own[j] = !is_sure(run) ? scale * own[j] : labels[j] == run->label ? 0 : most;
     }
     return costs;
 }

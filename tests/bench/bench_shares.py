@@ -41,11 +41,10 @@ def size(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) == "W") for c in text if not c.isspace())
 
 
-def find_shares(documents: list[Document]) -> list[dict[str, float]]:
+def find_shares(documents: list[Document], *flags: str) -> list[dict[str, float]]:
     path = harness.write("documents.txt", as_lines(documents))
-    rows = [
-        line.split("\t") for line in harness.lidkit("detect", "--shares", path).output.splitlines()
-    ]
+    printed = harness.lidkit("detect", "--shares", *flags, path).output
+    rows = [line.split("\t") for line in printed.splitlines()]
     return [dict(zip(row[::2], map(float, row[1::2]), strict=True)) for row in rows]
 
 

@@ -103,3 +103,17 @@ def test_markup_has_no_share(lidkit):
     page = f"<html>{script}<p class='lead'>{TEXTS['ru']}</p>{script}<p>{TEXTS['fr']}</p></html>"
     spans = lidkit.json("detect", "--shares", "--whole", stdin=page)["spans"]
     assert [page[span["start"] : span["end"]] for span in spans] == [TEXTS["ru"], TEXTS["fr"]]
+
+
+def test_a_model_that_averages_its_features_finds_each_language(lidkit):
+    example = lidkit.source / "examples/naive-bayes"
+    steps = "[featurizer f]\nplugin = tfidf\n"
+    steps += "[classifier c]\nplugin = logistic\nfeatures = f\nc = 1000\n"
+    config = lidkit.write("a.ini", f"[data]\ntrain = {example}/train.tsv\n{steps}")
+    lidkit("train", config, "-o", "a.lidkit")
+    texts = {label: TEXTS[label] for label in ("en", "ru", "fr")}
+    found = shares_of(
+        lidkit("detect", "--shares", "-m", "a.lidkit", stdin=" ".join(texts.values()))
+    )
+    total = sum(map(size, texts.values()))
+    assert found == pytest.approx({k: size(text) / total for k, text in texts.items()}, abs=0.05)

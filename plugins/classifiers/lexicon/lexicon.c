@@ -97,7 +97,7 @@ static void describe(const void *self, LkReport *out)
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "lexicon",
           .summary = "word frequencies backed by a character model, in one fast table",
-          .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES, .options = options,
+          .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES | LK_SUMS_EVIDENCE, .options = options,
           .instance_size = sizeof(Lexicon), .scratch_size = sizeof(Workspace), .fit = lexicon_fit,
           .load = lexicon_load, .clear = lexicon_clear, .clear_scratch = workspace_clear,
           .predict = predict, .describe = describe, .explain = lexicon_explain);
