@@ -65,6 +65,8 @@ PyObject *wrap_examples(const LkExamples *examples, unsigned takes);
 PyObject *wrap_outcome(const LkOutcome *outcome);
 PyObject *wrap_bytes(const void *data, size_t size);
 PyObject *wrap_text(LkText text);
+/* The list of strings for the texts or hints of wrap_input(). */
+PyObject *unpack_texts(LkText bytes, const size_t *lengths, size_t count);
 
 /* ---- outputs.c; each fails if `value` is NULL ---- */
 

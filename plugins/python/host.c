@@ -73,6 +73,18 @@ static PyObject *read_array(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     return values ? wrap_bytes(values, count * width) : raise_error(error);
 }
 
+static PyObject *read_texts(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
+{
+    const char *bytes;
+    Py_ssize_t size;
+    PyObject *lengths;
+    if (!PyArg_ParseTuple(arguments, "y#Y", &bytes, &size, &lengths))
+        return NULL;
+    return unpack_texts((LkText){bytes, (size_t)size},
+                        (const size_t *)PyByteArray_AsString(lengths),
+                        (size_t)PyByteArray_Size(lengths) / sizeof(size_t));
+}
+
 static PyObject *name_column(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
 {
     PyObject *handle;
@@ -117,6 +129,7 @@ PyObject *host_module_new(void)
         {"progress", progress, METH_VARARGS, NULL},
         {"warn", warn, METH_VARARGS, NULL},
         {"read_array", read_array, METH_VARARGS, NULL},
+        {"read_texts", read_texts, METH_VARARGS, NULL},
         {"name_column", name_column, METH_VARARGS, NULL},
         {"ask", ask, METH_VARARGS, NULL},
         {0},

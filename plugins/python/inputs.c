@@ -26,14 +26,35 @@ PyObject *wrap_text(LkText text)
     return PyUnicode_DecodeUTF8(text.data, (Py_ssize_t)text.length, "replace");
 }
 
-static PyObject *text_at(const void *texts, size_t index)
+/* Their bytes and their lengths. Making strings would take most of the time of a call that reads
+ * none, as a ranking metric's thousand calls often do. */
+static PyObject *pack_texts(const LkText *texts, size_t count)
 {
-    return wrap_text(((const LkText *)texts)[index]);
+    if (!texts)
+        return Py_NewRef(Py_None);
+    size_t size = 0;
+    g_autofree size_t *lengths = g_new(size_t, count);
+    for (size_t i = 0; i < count; i++)
+        size += lengths[i] = texts[i].length;
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    char *end = bytes ? PyBytes_AsString(bytes) : NULL;
+    for (size_t i = 0; end && i < count; end += lengths[i++])
+        if (lengths[i] > 0)
+            memcpy(end, texts[i].data, lengths[i]);
+    return Py_BuildValue("NN", bytes, WRAP_ARRAY(lengths, count));
 }
 
-static PyObject *wrap_texts(const LkText *texts, size_t count)
+PyObject *unpack_texts(LkText bytes, const size_t *lengths, size_t count)
 {
-    return texts ? wrap_list(texts, count, text_at) : Py_NewRef(Py_None);
+    g_autoptr(PyObject) list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0, start = 0; list && i < count; start += lengths[i++]) {
+        if (lengths[i] > bytes.length - start)
+            return PyErr_Format(PyExc_ValueError, "the texts are shorter than their lengths");
+        PyObject *text = wrap_text((LkText){bytes.data + start, lengths[i]});
+        if (!text || PyList_SetItem(list, (Py_ssize_t)i, text) != 0)
+            return NULL;
+    }
+    return g_steal_pointer(&list);
 }
 
 static PyObject *name_at(const void *names, size_t index)
@@ -122,8 +143,8 @@ PyObject *wrap_input(const LkInput *input, unsigned takes)
 {
     const LkBatch *batch = &input->batch;
     return Py_BuildValue("nNNNNN", (Py_ssize_t)batch->count,
-                         wrap_texts(takes & LK_FLOW_TEXT ? batch->texts : NULL, batch->count),
-                         wrap_texts(batch->hints, batch->count),
+                         pack_texts(takes & LK_FLOW_TEXT ? batch->texts : NULL, batch->count),
+                         pack_texts(batch->hints, batch->count),
                          WRAP_ARRAY(batch->starts_sentence, batch->count), wrap_rows(input->rows),
                          wrap_list(input->members, input->member_count, scores_at));
 }
@@ -142,6 +163,8 @@ PyObject *wrap_outcome(const LkOutcome *outcome)
 {
     LkExamples examples = {.input.batch = outcome->items.batch, .items = outcome->items};
     return Py_BuildValue(
-        "NNNN", wrap_examples(&examples, LK_FLOW_TEXT), wrap_labels(outcome->labels),
-        WRAP_ARRAY(outcome->predicted, outcome->items.batch.count), wrap_scores(outcome->scores));
+        "NNNNNNi", wrap_examples(&examples, LK_FLOW_TEXT), wrap_labels(outcome->labels),
+        WRAP_ARRAY(outcome->predicted, outcome->items.batch.count), wrap_scores(outcome->scores),
+        WRAP_ARRAY(outcome->averaged, outcome->labels->count),
+        WRAP_ARRAY(outcome->unseen, outcome->items.batch.count), outcome->lacks_probabilities);
 }

@@ -10,6 +10,12 @@ from numpy.typing import NDArray
 from ._report import Report
 
 
+def unpack(texts: tuple[bytes, bytearray]) -> list[str]:
+    from . import _host
+
+    return _host.read_texts(*texts)
+
+
 class Scores:
     """What a step made of each item. One that abstains has zeros, and the decision -1."""
 
@@ -25,23 +31,22 @@ class Batch:
 
     def __init__(self, parts: Any) -> None:
         self._count: int = parts[0]
-        self._texts: list[str] | None = parts[1]
-        self._hints, self._starts_sentence, self._rows, members = parts[2:]
+        self._texts, self._hints, self._starts_sentence, self._rows, members = parts[1:]
         self.members = list(map(Scores, members))
 
     def __len__(self) -> int:
         return self._count
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         if self._texts is None:
             raise AttributeError('to read texts, add "text" to the class\'s `takes`')
-        return self._texts
+        return unpack(self._texts)
 
     @cached_property
     def hints(self) -> list[str]:
         """An empty hint is no hint."""
-        return self._hints or [""] * len(self)
+        return unpack(self._hints) if self._hints else [""] * len(self)
 
     @cached_property
     def sentences(self) -> list[slice]:
@@ -115,8 +120,11 @@ class Outcome(Examples):
     only the data has, and "und". `scores` is over the model's labels."""
 
     def __init__(self, parts: Any) -> None:
-        examples, labels, predicted, scores = parts
+        examples, labels, predicted, scores, averaged, unseen, lacks_probabilities = parts
         super().__init__(examples)
         self.labels: list[str] = labels
         self.predicted = np.frombuffer(predicted, np.int32)
         self.scores = Scores(scores)
+        self.averaged = np.frombuffer(averaged, np.bool_)
+        self.unseen = np.frombuffer(unseen, np.bool_) if unseen else None
+        self.lacks_probabilities = bool(lacks_probabilities)

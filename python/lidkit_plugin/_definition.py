@@ -13,7 +13,7 @@ from ._options import Option
 # As in LkKind, LkFlow and LkPluginFlags.
 KINDS = [Preprocessor, Featurizer, Classifier, Combiner, Evaluator]
 FLOWS = {"text": 1, "rows": 2, "sequences": 4, "scores": 8, "models": 16}
-IGNORES_CONTEXT = 4
+FLAGS = {"ignores_context": 4, "reads_unseen": 8}
 
 # The parts of wrap_shape(), as the attributes that they become.
 SHAPE = ["_shape", "unit", "labels", "input_columns", "member_names", "member_labels"]
@@ -87,7 +87,7 @@ class Definition:
             own.version and str(own.version),
             flow_bits("takes", own.takes) if is_step else 0,
             flow_bits("gives", own.gives) if kind is Featurizer else 0,
-            IGNORES_CONTEXT if is_step and own.ignores_context else 0,
+            sum(bit for flag, bit in FLAGS.items() if hasattr(kind, flag) and getattr(own, flag)),
             own.thread_safe,
             [option.row(key) for key, option in self.options.items()],
             tuple(map(defines, ["check", "fit", "explain", "name_column"])),

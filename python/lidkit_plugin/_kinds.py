@@ -113,6 +113,9 @@ class Combiner(Classifier):
 
 
 class Evaluator(Plugin):
+    # Whether it wants `outcome.unseen`.
+    reads_unseen: ClassVar[bool] = False
+
     @abstractmethod
     def evaluate(self, outcome: Outcome, report: Report) -> None:
         """Adds metrics and tables to `report`."""

@@ -197,6 +197,42 @@ def test_features_pass_between_plugins(lidkit, takes, result, expected):
     assert (result.stderr, result.stdout) == (f"{expected} f #2\n", "en\t0.3750\n")
 
 
+def test_an_evaluator_ranks_the_rows_and_learns_which_words_are_new(lidkit):
+    lidkit.write("old.conll", "ja\tde\nyes\ten\n\nno\ten\n\nsí\tes\n")
+    lidkit.write("new.conll", "ja\tde\nnein\tde\n\nBäume\tde\nyes\ten\n")
+    lidkit.write("theirs.txt", "de\nen\nde\nen\n")
+    members = """
+        reads_unseen = True
+        def evaluate(self, outcome, report):
+            wrong = outcome.gold != outcome.predicted
+            report.metric("new_errors", np.sum(wrong & outcome.unseen))
+            new = np.array(outcome.texts)[outcome.unseen]
+            counted = np.array(outcome.labels)[outcome.averaged]
+            row = " ".join(new), " ".join(counted), str(outcome.lacks_probabilities)
+            report.table("Seen", ["new", "averaged", "from a file"], [row])
+    """
+    config = """
+        [data]
+        train = old.conll
+        test = new.conll
+        [pipeline]
+        metric = new_errors
+        [classifier c]
+        plugin = prior
+        default = en
+        [predictions theirs]
+        path = theirs.txt
+        [evaluator e]
+        plugin = mine
+    """
+    define(lidkit, members, kind="Evaluator", config=config)
+    rows = sorted(lidkit.json("run", "a.ini")["results"], key=lambda row: row["rank"])
+    assert [(row["name"], row["new_errors"]) for row in rows] == [("theirs", 1), ("c", 2)]
+    assert [row["evaluators"][0]["tables"][0]["rows"] for row in rows] == [
+        [["nein Bäume", "de en", from_a_file]] for from_a_file in ("True", "False")
+    ]
+
+
 def test_a_plugin_asks_a_saved_model_that_is_in_python_too(lidkit):
     define(lidkit, "def predict(self, batch): return [[len(text), 1] for text in batch.texts]")
     train(lidkit)
