@@ -156,7 +156,8 @@ def test_a_saved_model_as_a_member_is_embedded_once_and_takes_the_datas_labels(l
     lidkit("train", "b.ini", "-o", "b.lidkit")
     lidkit.write("test.tsv", "label\ttext\nES\tun gato\nfr\tun chat\n")
     rows = lidkit.json("run", "b.ini", "--set", "data.test=test.tsv")["results"]
-    assert [row["model_bytes"] for row in rows] == [len(model)] * 3
+    label_map = 3 * 4
+    assert [row["model_bytes"] for row in rows] == [len(model) + label_map] * 3
     (lidkit.folder / "a.lidkit").unlink()
     assert lidkit("detect", "-m", "b.lidkit", stdin=texts) == expected.replace("es", "ES")
     assert (lidkit.folder / "b.lidkit").read_bytes().count(model) == 1

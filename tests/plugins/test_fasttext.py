@@ -177,6 +177,60 @@ def test_inspect_shows_the_labels_and_options(lidkit, model):
     assert sum(step["metrics"].values()) == 400
 
 
+def test_shares_keep_each_language_of_a_document(lidkit, model):
+    parts = {key: [text for label, text in rows("train.tsv") if label == key] for key in CODES}
+    for first, second in [("en", "de"), ("es", "tr"), ("fr", "en")]:
+        texts = {CODES[key]: " ".join(parts[key][:4]) for key in (first, second)}
+        sizes = {label: len(text.replace(" ", "")) for label, text in texts.items()}
+        document = " ".join(texts.values())
+        found = ranking(
+            lidkit("detect", "--shares", "-m", model("softmax"), stdin=document).split()
+        )
+        total = sum(sizes.values())
+        assert found == pytest.approx({key: size / total for key, size in sizes.items()}, abs=0.05)
+
+
+# ---- Beside other models ----
+
+COMPARE = ("run", SOURCE / "examples/fasttext/compare.ini", "--set=fasttext.path=theirs.bin")
+
+
+def kept_answers(lidkit, name):
+    lines = (lidkit.folder / "run" / "predictions" / f"{name}.jsonl").read_text().splitlines()
+    return [{each["predicted"]: each["confidence"]} for each in map(json.loads, lines)]
+
+
+def test_the_example_ranks_it_beside_the_ready_model_and_votes(lidkit, model):
+    lidkit.write("theirs.bin", model("softmax").read_bytes())
+    lines = "".join(f"{text}\n" for _, text in rows("test.tsv")).encode()
+    theirs = [
+        {key: each[code] for key, code in CODES.items()}
+        for each in expected(model("softmax"), 8, lines)
+    ]
+    ready = answers(lidkit, "ready", "--top=8", f"--languages={','.join(CODES)}", lines=lines)
+    means = [
+        {key: (one.get(key, 0) + other[key]) / 2 for key in CODES}
+        for one, other in zip(ready, theirs, strict=True)
+    ]
+
+    def best(rankings):
+        return [dict([max(each.items(), key=lambda pair: pair[1])]) for each in rankings]
+
+    results = lidkit.json(*COMPARE, "--set=pipeline.output=both", "--out=run")["results"]
+    assert {row["name"] for row in results} == {"ready", "fasttext", "both"}
+    assert all(0 < row["p_value"] <= 1 for row in results[1:])
+    assert kept_answers(lidkit, "fasttext") == close_to(best(theirs))
+    assert kept_answers(lidkit, "both") == close_to(best(means))
+
+    right = sum(row[0] in each for row, each in zip(rows("test.tsv"), best(theirs), strict=True))
+    (alone,) = lidkit.json("eval", "-m", "theirs.bin", EXAMPLE / "test.tsv")["results"]
+    accuracies = {row["name"]: row["accuracy"] for row in results}
+    assert alone["accuracy"] == accuracies["fasttext"] == pytest.approx(right / len(theirs))
+
+    (lidkit.folder / "theirs.bin").unlink()
+    assert answers(lidkit, "run/best.lidkit", lines=lines) == close_to(best(means))
+
+
 # ---- Files ----
 
 
@@ -240,8 +294,8 @@ def test_a_quantized_matrix_too_large_to_expand(lidkit, model):
 
 @pytest.fixture
 def large(lidkit, model):
-    """A file with a hole for 128 MB of unused rows, which follow the words' own."""
-    contents, buckets, dimensions = model("words only").read_bytes(), 3_200_000, 10
+    """A file with a hole for 256 MB of unused rows, which follow the words' own."""
+    contents, buckets, dimensions = model("words only").read_bytes(), 6_400_000, 10
     words, labels = struct.unpack_from("ii", contents, 68)
     output = len(contents) - (17 + 4 * dimensions * labels)
     size = output - 4 * dimensions * words - 16
@@ -253,10 +307,13 @@ def large(lidkit, model):
     return large
 
 
-def test_a_large_model_is_not_copied(lidkit, model, large):
+@pytest.mark.parametrize("command", [("inspect", "theirs.bin"), (*COMPARE, "--threads=1")])
+def test_a_large_model_is_not_copied(lidkit, model, large, command):
     def peak(path):
-        command = [lidkit.program, "inspect", path]
-        process = subprocess.Popen(command, env=lidkit.environment, stdout=subprocess.DEVNULL)
+        (lidkit.folder / "theirs.bin").unlink(missing_ok=True)
+        (lidkit.folder / "theirs.bin").symlink_to(path)
+        options = {"env": lidkit.environment, "cwd": lidkit.folder, "stdout": subprocess.DEVNULL}
+        process = subprocess.Popen([lidkit.program, *command], **options)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
         assert status == 0
@@ -264,3 +321,12 @@ def test_a_large_model_is_not_copied(lidkit, model, large):
 
     assert peak(large) - peak(model("words only")) < 1.5 * large.stat().st_size
     assert answers(lidkit, large) == close_to(expected(model("words only")))
+
+
+def test_a_run_says_that_its_folder_may_get_a_large_model(lidkit, model, large):
+    def said(path, *flags):
+        return lidkit.run(*COMPARE[:2], f"--set=fasttext.path={path}", *flags).stderr
+
+    assert "copy" not in said(large) + said(model("words only"), "--out=small")
+    note = said(large, "--out=run", "--set=pipeline.output=ready")
+    assert "large.bin, run/best.lidkit will hold a copy of it, which takes 256." in note

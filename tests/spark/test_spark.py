@@ -57,6 +57,16 @@ def test_the_script_with_a_trained_model(corpus, tmp_path, flags):
     assert_equals_the_command(pandas.read_parquet(output), "-m", model)
 
 
+def test_a_fasttext_file_reaches_the_workers(corpus):
+    from label_corpus import language_udf
+
+    model = SOURCE / "tests/fixtures/v1/fasttext.bin"
+    with SparkSession.builder.master(MASTER).config(map=CONF).getOrCreate() as spark:
+        language = language_udf(spark, model)
+        labelled = spark.read.parquet(str(corpus)).withColumn("language", language("text"))
+        assert_equals_the_command(labelled.toPandas(), "-m", model)
+
+
 def test_by_file_keeps_what_spark_wrote(corpus, tmp_path):
     """Partitions, old-style timestamps, and a list of columns in the metadata."""
     from label_corpus import label_files
