@@ -9,7 +9,7 @@ import pytest
 from conftest import BUILD, SOURCE
 from toolchain import cc, configured, output, python_environment
 
-PLUGINS = ["centroid", "coverage", "drop", "endings", "surest"]
+PLUGINS = ["centroid", "coverage", "drop", "endings", "keywords", "surest"]
 SPANISH = "¿Dónde está la estación?"
 GERMAN = "Wir wohnen zwischen Bahnhof und Kirche"
 
@@ -95,6 +95,17 @@ def test_the_example_plugins_build_conform_train_and_reload(prefix):
     environment = {**prefix.environment, "LIDKIT_PLUGIN_PATH": str(folder)}
     answer = prefix.lidkit("detect", "-m", "plugins.lidkit", input=SPANISH, env=environment)
     assert answer.startswith("es\t")
+    keywords = ("detect", "-m", config.with_name("keywords.txt"), "--plugin-path", folder)
+    answers = prefix.lidkit(*keywords, input="the cat and el gato\nund\nx\n")
+    assert answers == "en\t0.6667\nde\t1.0000\nund\t0.0000\n"
+
+
+def test_a_program_opens_a_fasttext_file(prefix):
+    model = SOURCE / "tests/fixtures/v1/fasttext.bin"
+    theirs = output("fasttext", "predict", model, "-", input=f"{SPANISH}\n").strip()
+    label = theirs.removeprefix("__label__")
+    _, row = prefix.run(prefix.build_program("label.c"), model, SPANISH).splitlines()
+    assert row.split()[0] == label
 
 
 @pytest.mark.skipif(not configured("PYTHON_CFLAGS"), reason="built without Python's headers")

@@ -13,5 +13,5 @@ GUIDE = (SOURCE / "doc/writing-plugins.md").read_text()
 )
 def test_its_code_is_the_examples(language, files):
     shown = re.findall(f"^```{language}\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL)
-    assert len(shown) == 5
+    assert len(shown) >= 5
     assert set(shown) == {path.read_text() for path in (SOURCE / "examples").glob(files)}
