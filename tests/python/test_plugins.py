@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 
 import lidkit
@@ -32,6 +33,10 @@ def define(folder, fit="pass", predict="pass", row=(1, 3)):
     (folder / "mine.py").write_text(PLUGIN.format(fit=fit, predict=predict, row=row))
 
 
+@pytest.mark.skipif(
+    not os.path.exists(os.path.join(*sysconfig.get_config_vars("LIBDIR", "INSTSONAME"))),
+    reason="the command needs this Python's shared library",
+)
 def test_threads_share_a_model_that_answers_as_the_command_does(texts, tmp_path, monkeypatch):
     model = lidkit.train(EXAMPLE / "plugins.ini", plugin_path=EXAMPLE)
     model.save(tmp_path / "model")
