@@ -80,12 +80,15 @@ unsigned lk_core_count(void)
     return MIN(count, quota);
 }
 
+/* A failed allocation ends the process, so some is kept back for all that nobody estimates. */
 static double left_under(int resource, const char *used_key)
 {
+    const double reserve = 24e6;
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return NAN;
-    return (double)limit.rlim_cur - 1024 * fmax(read_number("/proc/self", "status", used_key), 0);
+    return (double)limit.rlim_cur - reserve -
+           1024 * fmax(read_number("/proc/self", "status", used_key), 0);
 }
 
 gboolean lk_check_memory(double bytes, const char *advice, GError **error)

@@ -2,6 +2,9 @@
 
 #include <lidkit/plugin.h>
 
+/* Asking how much memory there is costs more than a smaller block. */
+#define LK_UNCHECKED_BYTES (4 << 20)
+
 /* Every array of a model starts on a cache line. */
 #define LK_ALIGNMENT 64
 

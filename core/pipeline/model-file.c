@@ -57,10 +57,13 @@ static size_t place_arrays(const GPtrArray *arrays, Entry *entries)
     return length;
 }
 
-GBytes *lk_model_file_pack(const GPtrArray *arrays)
+GBytes *lk_model_file_pack(const GPtrArray *arrays, GError **error)
 {
     g_autofree Entry *entries = g_new0(Entry, arrays->len);
     size_t length = place_arrays(arrays, entries);
+    if (length > LK_UNCHECKED_BYTES &&
+        !lk_check_memory((double)length, "that is the size of the model", error))
+        return NULL;
     void *contents;
     GBytes *file = lk_aligned_bytes(length, &contents);
 

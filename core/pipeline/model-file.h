@@ -7,7 +7,7 @@
 #define LK_MODEL_FORMAT 1
 
 /* Packs a list of LkArrays. */
-GBytes *lk_model_file_pack(const GPtrArray *arrays);
+GBytes *lk_model_file_pack(const GPtrArray *arrays, GError **error);
 
 /* Whether some bytes start as those of a lidkit model do, as far as they go. */
 gboolean lk_model_file_is_own(GBytes *file);

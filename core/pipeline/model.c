@@ -38,7 +38,7 @@ static void add_labels(GPtrArray *arrays, const LkLabels *labels, LkUnit unit)
     add_text(arrays, "labels", names->str, names->len);
 }
 
-GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps)
+GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps, GError **error)
 {
     const LkStep *output = steps->pdata[steps->len - 1];
     g_autoptr(GPtrArray) arrays = lk_arrays_new();
@@ -52,7 +52,7 @@ GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps)
             lk_arrays_add(arrays, name, own->type, g_bytes_ref(own->bytes));
         }
     }
-    return lk_model_file_pack(arrays);
+    return lk_model_file_pack(arrays, error);
 }
 
 /* ---- Other programs' files ---- */

@@ -26,7 +26,7 @@ LkModel *lk_model_load(GBytes *bytes, const LkPlugin *saved_model, LkSession *se
                        GError **error);
 
 /* The file of a model made of `steps`, which are fitted steps of `graph` in a model's order. */
-GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps);
+GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps, GError **error);
 
 static inline const char *lk_unit_name(LkUnit unit)
 {

@@ -196,7 +196,9 @@ LkModel *lk_experiment_fit_model(LkExperiment *experiment, const LkSetting *sett
     if (!lk_jobs_fit(jobs, error))
         return NULL;
     g_autoptr(GPtrArray) steps = lk_job_steps(jobs->pdata[0]);
-    g_autoptr(GBytes) bytes = lk_model_pack(setting->graph, steps);
+    g_autoptr(GBytes) bytes = lk_model_pack(setting->graph, steps, error);
+    if (!bytes)
+        return NULL;
     LkModel *model = lk_model_load(bytes, &lk_saved_model, experiment->session, error);
     if (!model)
         g_prefix_error(error, "the trained model ");

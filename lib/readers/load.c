@@ -1,4 +1,5 @@
 /* Reads files and folders into a data set. */
+#include "core/base/memory.h"
 #include "core/base/names.h"
 #include "core/base/sized.h"
 #include "core/base/span.h"
@@ -12,6 +13,7 @@ typedef struct {
     LkReadOptions options;
     LkBlock *block;
     LkFileLabels *file_labels;
+    size_t unchecked_bytes; /* read since the memory was last checked */
 } Loader;
 
 static size_t count_items(const Loader *loader)
@@ -71,6 +73,23 @@ static gboolean check_unit(const Loader *loader, const LkLayout *layout, GError 
                    items.sources[items.source_ids[0]].path);
 }
 
+/* Leaves room for the items' arrays to grow by half, and for the text up to the next check. */
+static gboolean check_room(Loader *loader, const char *name, GError **error)
+{
+    enum { BYTES_PER_ITEM = 48 };
+    const LkBatch *batch = &loader->block->batch;
+    for (size_t item = 0; item < batch->count; item++)
+        loader->unchecked_bytes += batch->texts[item].length + BYTES_PER_ITEM;
+    if (loader->unchecked_bytes < LK_UNCHECKED_BYTES)
+        return TRUE;
+    size_t bytes = loader->unchecked_bytes + count_items(loader) * BYTES_PER_ITEM / 2;
+    loader->unchecked_bytes = 0;
+    if (lk_check_memory((double)bytes, "labelled data is held in memory whole", error))
+        return TRUE;
+    g_prefix_error(error, "cannot read more of %s: ", name);
+    return FALSE;
+}
+
 static gboolean fail_on_empty(const char *name, GError **error)
 {
     return lk_fail(error, LK_ERROR_DATA, "%s is empty: it holds no labelled rows", name);
@@ -96,7 +115,7 @@ static void doubt_ranking(const Loader *loader, const char *name, size_t first)
     loader->options.warn(loader->options.warn_data, message);
 }
 
-static gboolean load_file(const Loader *loader, const LkDataFile *file, GError **error)
+static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error)
 {
     const char *path = file->path;
     LkReadFlags flags = LK_READ_LABELS | (file->depth ? LK_READ_BY_LABEL : 0);
@@ -115,6 +134,7 @@ static gboolean load_file(const Loader *loader, const LkDataFile *file, GError *
     GError *fault = NULL;
     while (lk_reader_next(reader, loader->block, &fault))
         if (!lk_block_parse(loader->block, error) || !check_unit(loader, layout, error) ||
+            !check_room(loader, layout->name, error) ||
             !add_block(loader, reader, &checks, lk_span_of(label), error))
             return FALSE;
     if (fault) {

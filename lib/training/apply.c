@@ -1,9 +1,9 @@
 #include "apply.h"
 
+#include "core/base/memory.h"
 #include "core/pipeline/pieces.h"
 
-/* Asking how much memory there is costs more than a small table of scores. */
-#define UNCHECKED_BYTES 1e7
+#include <stdatomic.h>
 
 /* ---- A whole set, piece by piece ---- */
 
@@ -34,6 +34,7 @@ typedef struct {
     Thread *threads; /* per thread */
     pthread_mutex_t lock;
     pthread_cond_t turn_changed;
+    atomic_bool has_failed;
     size_t turn; /* texts and rows vary in length, so they must join the whole in order */
 } Pass;
 
@@ -52,13 +53,27 @@ static void append_piece(const Pass *pass, size_t index, const LkOutput *piece)
     }
 }
 
-static void join_in_turn(Pass *pass, size_t index, const LkOutput *piece)
+/* Rows that are full grow by half. */
+static gboolean check_room_for_rows(const Pass *pass, const LkOutput *piece, GError **error)
+{
+    const LkRows *rows = &pass->whole->rows;
+    size_t growth = rows->capacity / 2 * (sizeof *rows->indices + sizeof *rows->values);
+    return pass->gives == LK_FLOW_TEXT || growth < LK_UNCHECKED_BYTES ||
+           piece->rows.size <= rows->capacity - rows->size ||
+           lk_check_memory((double)growth, "its features do not fit; use fewer, or less data",
+                           error) ||
+           lk_step_blame(pass->step, error);
+}
+
+static void join_in_turn(Pass *pass, size_t index, const LkOutput *piece, GError **error)
 {
     pthread_mutex_lock(&pass->lock);
     while (pass->turn != index)
         pthread_cond_wait(&pass->turn_changed, &pass->lock);
-    if (piece)
+    if (piece && !pass->has_failed && check_room_for_rows(pass, piece, error))
         append_piece(pass, index, piece);
+    else
+        pass->has_failed = TRUE;
     pass->turn++;
     pthread_cond_broadcast(&pass->turn_changed);
     pthread_mutex_unlock(&pass->lock);
@@ -111,9 +126,10 @@ static void apply_piece(void *data, size_t index, unsigned thread)
     Thread *own = &pass->threads[thread];
     if (!own->stages)
         own->stages = g_new0(Stage, pass->input_count + 1);
-    const LkOutput *piece = own->error ? NULL : run_piece(pass, index, own, &own->error);
+    const LkOutput *piece =
+        own->error || pass->has_failed ? NULL : run_piece(pass, index, own, &own->error);
     if (pass->gives != LK_FLOW_SCORES)
-        join_in_turn(pass, index, piece);
+        join_in_turn(pass, index, piece, &own->error);
     else if (piece)
         append_piece(pass, index, piece);
 }
@@ -149,7 +165,7 @@ static LkTime run_pass(Pass pass, GError **error)
 gboolean lk_step_check_room(const LkStep *step, size_t count, GError **error)
 {
     double bytes = (double)count * (double)step->labels->count * sizeof(float);
-    return step->plugin->gives != LK_FLOW_SCORES || bytes < UNCHECKED_BYTES ||
+    return step->plugin->gives != LK_FLOW_SCORES || bytes < LK_UNCHECKED_BYTES ||
            lk_check_memory(bytes, "use fewer items or labels", error) || lk_step_blame(step, error);
 }
 
@@ -158,6 +174,7 @@ static void apply_to_all(const LkJob *job, const LkBatch *batch, const LkFeed *f
 {
     const LkPlugin *plugin = job->step->plugin;
     Pass pass = {.job = job,
+                 .step = job->step,
                  .batch = batch,
                  .feed = feed,
                  .gives = plugin->kind == LK_PREPROCESSOR ? LK_FLOW_TEXT : plugin->gives,

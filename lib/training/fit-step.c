@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { USUAL_BYTES_PER_ITEM = 128 };
+
 /* ---- What a plugin's `fit` may call ---- */
 
 typedef struct {
@@ -132,6 +134,13 @@ static gboolean check_weights(const LkItems *items, GError **error)
     return lk_fail(error, LK_ERROR_DATA, "has no items left to train on");
 }
 
+/* Plugins estimate their large tables. This is for what any of them keeps for each item. */
+static gboolean check_room(const LkItems *items, GError **error)
+{
+    size_t bytes = items->batch.count * USUAL_BYTES_PER_ITEM;
+    return bytes < LK_UNCHECKED_BYTES || lk_check_memory((double)bytes, "use less data", error);
+}
+
 static gboolean learn(LkJob *job, LkStep *step, GError **error)
 {
     const LkScope *scope = &job->scope;
@@ -155,7 +164,7 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
                        .job = job};
     lk_fit_progress(&fitting.fit, 0, NULL);
     double started = lk_seconds();
-    if (!check_weights(&scope->train->items, error) ||
+    if (!check_weights(&scope->train->items, error) || !check_room(&scope->train->items, error) ||
         !step->plugin->fit(step->instance, &fitting.fit, error))
         return lk_step_blame(step, error);
     job->fit_seconds += lk_seconds() - started;

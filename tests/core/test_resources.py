@@ -155,3 +155,15 @@ def test_a_cpu_quota_lowers_the_number_of_threads(lidkit, membership, files):
         process.stdout.readline()
         assert len(os.listdir(f"/proc/{process.pid}/task")) == 1
         process.communicate()
+
+
+def test_data_that_does_not_fit_is_refused_as_it_is_read(lidkit):
+    if "fsanitize" in (lidkit.build / "Makefile").read_text():
+        pytest.skip("sanitizers need unlimited address space")
+    lidkit.write("a.ini", "[data]\ntrain = -\n[classifier p]\nplugin = prior\n")
+    message = lidkit.error(
+        *("check", "a.ini", "--set", "data.skip_bad_rows=true"),
+        stdin="label\ttext\n" + f"en\t{'word ' * 200}\n" * 100_000,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (100 << 20,) * 2),
+    )
+    assert "cannot read more of stdin: this needs" in message

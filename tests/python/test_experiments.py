@@ -151,3 +151,29 @@ def test_a_third_partys_plugin_trains_and_survives_pickling(tmp_path, monkeypatc
     assert python(code) == f"{model.detect(texts)}\n"
     with pytest.raises(lidkit.ModelError, match="unknown plugin 'centroid'"):
         lidkit.Model.from_bytes(model.to_bytes())
+
+
+@pytest.mark.parametrize("megabytes", [50, 80, 110, 140])
+def test_running_out_of_memory_raises_and_does_not_end_the_program(tmp_path, megabytes):
+    if "asan" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("sanitizers need unlimited address space")
+    words = (f"w{n * 7919:x}\t{'ab'[n % 2]}\n" + "\n" * (n % 9 == 0) for n in range(150_000))
+    (tmp_path / "words.conll").write_text("".join(words))
+    config = SOURCE / "examples/code-mixed/best.ini"
+    code = f"""if True:
+        import lidkit, resource
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + {megabytes} * 10**6,) * 2)
+        try:
+            lidkit.train("{config}", "{tmp_path}/words.conll", threads=1)
+        except lidkit.LimitError as error:
+            print(error)
+    """
+    assert "`ulimit -v`" in python(code)
+
+
+def test_save_leaves_a_file_that_is_no_model(model, tmp_path):
+    (tmp_path / "notes.csv").write_text("keep me")
+    with pytest.raises(lidkit.FileError, match="is not a lidkit model"):
+        model.save(tmp_path / "notes.csv")
+    assert (tmp_path / "notes.csv").read_text() == "keep me"
