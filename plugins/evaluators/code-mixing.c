@@ -147,7 +147,8 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
                          G_GNUC_UNUSED GError **error)
 {
     if (outcome->items.batch.unit != LK_UNIT_WORD) {
-        lk_report_table(out, "Words with a label of their own", LK_TABLE_PLAIN, LK_COLUMNS("word"));
+        lk_report_table(out, "Switch points, which need word-level data", LK_TABLE_PLAIN,
+                        LK_COLUMNS("word"));
         return TRUE;
     }
     g_autofree uint8_t *is_language = find_languages(self, outcome);
