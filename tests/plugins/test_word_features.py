@@ -49,6 +49,31 @@ def test_shape(lidkit):
     ]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "place", "expected"),
+    [
+        ("we met Anna at noon", 2, "Aa among no capitals, Aa of length 4, Aa between aa and aa"),
+        (
+            "We met at noon NATO",
+            4,
+            "AA among few capitals, AA of length 4, AA between aa and no word",
+        ),
+        ("iPhone by Apple", 0, "aA among some capitals, aA of length 6, aA between no word and aa"),
+        (
+            "Breaking News yesterdays !",
+            2,
+            "aa among mostly capitals, aa of length 9+, aa between Aa and no letters",
+        ),
+        ("Hi !", 0, "Aa among no other word, Aa of length 2, Aa between no word and no letters"),
+    ],
+)
+def test_shape_in_context(lidkit, sentence, place, expected):
+    train(lidkit, "[featurizer f]\nplugin = shape")
+    alone = rows(lidkit, sentence)[place]
+    train(lidkit, "[featurizer f]\nplugin = shape\ncontext = true")
+    assert rows(lidkit, sentence)[place] == alone | dict.fromkeys(expected.split(", "), 1)
+
+
 def test_context_gives_adjacent_words_by_default(lidkit):
     train(lidkit, WORDS + "[featurizer f]\nplugin = context\nof = words")
     assert rows(lidkit, "a b c") == [
