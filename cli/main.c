@@ -2,7 +2,6 @@
 #include "cli.h"
 #include "guards.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 
@@ -77,8 +76,6 @@ static gboolean dispatch(char **arguments, GError **error)
     return command ? invoke(command, arguments + 1, error) : refuse_command(name, error);
 }
 
-#define LARGE_BLOCK_BYTES (4 << 20)
-
 int main(int argc, char **argv)
 {
     /* Whatever the parent set: a closed pipe ends us, and a file size limit is a write error. */
@@ -87,11 +84,6 @@ int main(int argc, char **argv)
     install_guards();
     /* A plugin's library may bring in OpenBLAS, whose idle threads would spin. */
     g_setenv("OPENBLAS_NUM_THREADS", "1", FALSE);
-#ifdef M_MMAP_THRESHOLD /* or glibc keeps, thread by thread, the rows that earlier folds have      \
-                           freed */
-    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_BYTES);
-#endif
 
     g_autoptr(GError) error = NULL;
     gboolean succeeded = dispatch(argv + MIN(argc, 1), &error);

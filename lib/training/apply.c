@@ -5,6 +5,10 @@
 
 #include <stdatomic.h>
 
+#define ROOM_MARGIN 1.1
+/* The first items may be far longer than the rest. */
+#define MAX_GROWTH 16
+
 /* ---- A whole set, piece by piece ---- */
 
 typedef struct {
@@ -53,16 +57,27 @@ static void append_piece(const Pass *pass, size_t index, const LkOutput *piece)
     }
 }
 
-/* Rows that are full grow by half. */
-static gboolean check_room_for_rows(const Pass *pass, const LkOutput *piece, GError **error)
+static gboolean entries_fit(size_t count, GError **error)
 {
-    const LkRows *rows = &pass->whole->rows;
-    size_t growth = rows->capacity / 2 * (sizeof *rows->indices + sizeof *rows->values);
-    return pass->gives == LK_FLOW_TEXT || growth < LK_UNCHECKED_BYTES ||
-           piece->rows.size <= rows->capacity - rows->size ||
-           lk_check_memory((double)growth, "its features do not fit; use fewer, or less data",
-                           error) ||
-           lk_step_blame(pass->step, error);
+    double bytes = (double)count * (sizeof(uint32_t) + sizeof(float));
+    return bytes < LK_UNCHECKED_BYTES ||
+           lk_check_memory(bytes, "its features do not fit; use fewer, or less data", error);
+}
+
+/* Full rows grow to what the items so far suggest for all of them, or else by half. Many small
+ * steps would leave the allocator with twice their size in blocks that it does not give back. */
+static gboolean make_room_for_rows(const Pass *pass, const LkOutput *piece, GError **error)
+{
+    LkRows *rows = &pass->whole->rows;
+    size_t needed = rows->size + piece->rows.size;
+    if (pass->gives == LK_FLOW_TEXT || needed <= rows->capacity)
+        return TRUE;
+    double growth = (double)pass->batch->count / (double)(rows->count + piece->rows.count);
+    size_t extra = (size_t)((double)needed * MIN(ROOM_MARGIN * growth, MAX_GROWTH)) - rows->size;
+    if (!entries_fit(extra, NULL))
+        return entries_fit(rows->capacity / 2, error) || lk_step_blame(pass->step, error);
+    lk_rows_reserve(rows, extra);
+    return TRUE;
 }
 
 static void join_in_turn(Pass *pass, size_t index, const LkOutput *piece, GError **error)
@@ -70,7 +85,7 @@ static void join_in_turn(Pass *pass, size_t index, const LkOutput *piece, GError
     pthread_mutex_lock(&pass->lock);
     while (pass->turn != index)
         pthread_cond_wait(&pass->turn_changed, &pass->lock);
-    if (piece && !pass->has_failed && check_room_for_rows(pass, piece, error))
+    if (piece && !pass->has_failed && make_room_for_rows(pass, piece, error))
         append_piece(pass, index, piece);
     else
         pass->has_failed = TRUE;
@@ -321,7 +336,10 @@ gboolean lk_job_join(LkJob *job, const LkStep *step, LkFeed *feed, LkOutput *joi
     for (guint i = 0; !failure && i < job->inputs->len; i++)
         if (g_ptr_array_find(own, job->inputs->pdata[i], NULL))
             lk_job_feed(job->inputs->pdata[i], set, LK_FOR_FITTING, &input_feeds[i], &failure);
-        else
+    /* An input that another input reads is held by now, and need not run again. */
+    for (guint i = 0; !failure && i < job->inputs->len; i++)
+        if (!g_ptr_array_find(own, job->inputs->pdata[i], NULL) ||
+            cached_output(job->inputs->pdata[i], set, LK_FOR_FITTING)->readers > 0)
             feed_source(job, i, set, LK_FOR_FITTING, feed, &failure);
 
     Pass pass = {.job = job,
@@ -337,6 +355,7 @@ gboolean lk_job_join(LkJob *job, const LkStep *step, LkFeed *feed, LkOutput *joi
         job->fit_seconds += run_pass(pass, &failure).seconds;
     for (guint i = 0; i < job->inputs->len; i++)
         lk_feed_clear(&input_feeds[i]);
+    lk_feed_clear(feed);
     drop_rows(own, set);
     if (failure)
         g_propagate_error(error, failure);

@@ -4,9 +4,10 @@
 #include "core/base/memory.h"
 #include "saved-models.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
-enum { USUAL_BYTES_PER_ITEM = 128 };
+enum { USUAL_BYTES_PER_ITEM = 128, MIN_TRIMMED_ITEMS = 50000 };
 
 /* ---- What a plugin's `fit` may call ---- */
 
@@ -172,6 +173,16 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
     return TRUE;
 }
 
+/* glibc keeps what a thread has freed for that thread, so each fold's rows would add to the peak,
+ * and a program that trains would stay large. A small fit frees too little to matter. */
+static void return_freed_memory(G_GNUC_UNUSED const LkSet *set)
+{
+#ifdef __GLIBC__
+    if (set && set->items.batch.count >= MIN_TRIMMED_ITEMS)
+        malloc_trim(0);
+#endif
+}
+
 LkStep *lk_fit_step(LkJob *job, GError **error)
 {
     LkSession *session = job->planner->session;
@@ -186,5 +197,6 @@ LkStep *lk_fit_step(LkJob *job, GError **error)
         (job->node->is_saved_model && !lk_saved_model_read(job->planner, step, error)) ||
         !lk_step_load(step, session, error))
         return NULL;
+    return_freed_memory(job->scope.train);
     return g_steal_pointer(&step);
 }
