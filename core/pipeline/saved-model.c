@@ -54,7 +54,7 @@ gboolean lk_saved_model_open(LkStep *step, LkSession *session, GError **error)
 
 static gboolean load_weights(LkSavedModel *self, LkLoad *load, GError **error)
 {
-    const LkLabels *own = &self->model->labels;
+    const LkLabels *own = lk_model_labels(self->model);
     if (!lk_arrays_find(load->shape->step->arrays, "weights"))
         return !self->languages ||
                (self->weights = lk_weigh_labels(own, self->languages, NULL, NULL, error));
@@ -68,7 +68,7 @@ static gboolean load_weights(LkSavedModel *self, LkLoad *load, GError **error)
 /* A label that the pipeline lacks gets the weight 0. */
 static gboolean load_map(LkSavedModel *self, LkLoad *load, GError **error)
 {
-    const LkLabels *own = &self->model->labels, *pipeline = load->shape->labels;
+    const LkLabels *own = lk_model_labels(self->model), *pipeline = load->shape->labels;
     const int32_t *stored = NULL;
     if (lk_arrays_find(load->shape->step->arrays, "map") &&
         !(stored = lk_load_array(load, "map", LK_I32, own->count, error)))
