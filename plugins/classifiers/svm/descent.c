@@ -20,7 +20,9 @@
 #define PREFETCHED_ENTRIES 24
 #define ENTRIES_PER_LINE 8
 /* A variable is set aside when it is held by this many times the last pass's error. */
-#define FIRMLY_HELD 1.5
+#define FIRMLY_HELD 0.7
+/* Steps overshoot by this factor, which saves passes. Any below 2 converges. */
+#define RELAXATION 1.3
 /* It stops when the margins' root mean square error is this share of the tolerance. */
 #define TYPICAL_ERROR 0.25
 
@@ -33,7 +35,7 @@ typedef struct {
     const Entry *entries;
     uint32_t row, length;
     double coefficient, lowest, highest;
-    double inverse_curvature; /* 1 / (|row|^2 + 1) */
+    double rate; /* RELAXATION / (|row|^2 + 1) */
 } Variable;
 
 static GArray *list_variables(const Training *training, size_t first, size_t second)
@@ -70,8 +72,8 @@ static inline double decide(const Variable *variable, const double *weights, dou
     return even + odd;
 }
 
-/* Moves a coefficient to its best value. Returns the steepest slope that it had uphill, which is
- * below 0 when it was held at a bound or at the kink. */
+/* Moves a coefficient towards its best value. Returns the steepest slope that it had uphill, which
+ * is below 0 when it was held at a bound or at the kink. */
 static inline double step(Variable *variable, double *weights, double *bias)
 {
     double decision = decide(variable, weights, *bias);
@@ -81,8 +83,8 @@ static inline double step(Variable *variable, double *weights, double *bias)
     if (MAX(rising, falling) <= 0)
         return MAX(rising, falling);
 
-    double below = old + (1 - decision) * variable->inverse_curvature;
-    double above = old - (1 + decision) * variable->inverse_curvature;
+    double below = old + (1 - decision) * variable->rate;
+    double above = old - (1 + decision) * variable->rate;
     double best = CLAMP(kink, above, below);
     variable->coefficient = CLAMP(best, variable->lowest, variable->highest);
     double change = variable->coefficient - old;
@@ -138,7 +140,7 @@ static void pack(Descent *descent, const LkRows *rows)
         __builtin_prefetch(rows->values + ahead);
         size_t row = variables[i].row;
         variables[i].entries = next;
-        variables[i].inverse_curvature = 1 / (sparse_squared_norm(rows, row) + 1);
+        variables[i].rate = RELAXATION / (sparse_squared_norm(rows, row) + 1);
         for (size_t at = rows->starts[row]; at < rows->starts[row + 1]; at++)
             *next++ = (Entry){rows->indices[at], rows->values[at]};
     }
