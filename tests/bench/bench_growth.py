@@ -66,19 +66,20 @@ def cost(timing: Timing) -> str:
 def compare_growth(title: str, plugin: str, sizes: list[Path], most: float) -> None:
     steps = pipelines.TFIDF + pipelines.classifier(plugin, features="tfidf")
     config, model = harness.write("growth.ini", steps), harness.scratch() / "growth.lidkit"
+    flags = ("-o", model, "--threads=1", "--quiet")
     small, large = (
-        harness.lidkit(
-            "train", config, f"--set=data.train={data}", "-o", model, "--quiet", repeats=3
-        )
+        harness.lidkit("train", config, f"--set=data.train={data}", *flags, repeats=3)
         for data in sizes
     )
+    small.seconds, large.seconds = small.processor_seconds, large.processor_seconds
     ratio = large.seconds / small.seconds
     verdict = harness.verdict(f"{most}x", ratio <= most)
     pipelines.print_row(f"{plugin}, {title}", cost(small), cost(large), f"{ratio:.1f}x", verdict)
 
 
 def solvers() -> None:
-    pipelines.print_heading("Solvers on tfidf", "solver", "before", "after", "time", "target")
+    title = "Solvers on tfidf: processor time on one thread"
+    pipelines.print_heading(title, "solver", "before", "after", "time", "target")
     labels = [many_labels(250), many_labels(1000)]
     compare_growth("250 to 1,000 labels", "logistic", labels, 20)
     compare_growth("250 to 1,000 labels", "crf", labels, 16)

@@ -35,6 +35,7 @@ class Timing:
     peak_bytes: int = 0
     output: str = ""  # what the command printed
     values: dict[str, Any] = field(default_factory=dict)  # what a peer or `predict` reported
+    processor_seconds: float = 0  # of a whole process, summed over its threads
 
 
 @functools.cache
@@ -96,8 +97,9 @@ def run(
                 env=variables | (environment or {}),
                 check=True,
             )
-        seconds, peak = report.read_text().split()
-        timings.append(Timing(float(seconds), int(peak), "" if stdout else output.read_text()))
+        seconds, processor, peak = report.read_text().split()
+        printed = "" if stdout else output.read_text()
+        timings.append(Timing(float(seconds), int(peak), printed, {}, float(processor)))
     return min(timings, key=lambda timing: timing.seconds)
 
 

@@ -1,5 +1,6 @@
-/* measure REPORT COMMAND...: runs a command and writes its wall seconds and peak bytes to REPORT.
- * A process's peak starts at its parent's size, so the parent has to be this small. */
+/* measure REPORT COMMAND...: runs a command and writes its wall seconds, processor seconds and peak
+ * bytes to REPORT. A process's peak starts at its parent's size, so the parent has to be this
+ * small. */
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +14,11 @@ static double now(void)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static double to_seconds(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
 int main(int argc, char **argv)
@@ -38,6 +44,7 @@ int main(int argc, char **argv)
         perror(argv[1]);
         return 1;
     }
-    fprintf(report, "%.6f %ld\n", seconds, usage.ru_maxrss * 1024);
+    fprintf(report, "%.6f %.6f %ld\n", seconds,
+            to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime), usage.ru_maxrss * 1024);
     return fclose(report) != 0 || status != 0;
 }
