@@ -138,6 +138,23 @@ def test_balancing_favours_the_rare_label(lidkit):
     assert marginals(lidkit, "new")[0]["name"] > plain + 0.03
 
 
+@pytest.mark.parametrize("margin", [0, 0.5, 1])
+def test_a_margin_raises_a_rare_labels_odds(lidkit, margin):
+    """On its own 4 words the rare label's odds x are divided by m = (16 / 4)^margin. The gradient
+    is 0 where 16 x / (1 + x) = 4 m / (m + x)."""
+    settings = [*CONVERGED, "crf.l2=0", f"crf.margin={margin}"]
+    train(lidkit, "a/common\n" * 16 + "a/rare\n" * 4, *settings)
+    m = 4**margin
+    odds = (math.sqrt(9 * m * m + 16 * m) - 3 * m) / 8
+    assert marginals(lidkit, "a")[0]["rare"] == pytest.approx(odds / (1 + odds), abs=0.002)
+
+
+def test_balanced_labels_have_no_margins(lidkit):
+    settings = [*CONVERGED, "crf.l2=0", "crf.margin=2", "data.balance=weights"]
+    train(lidkit, "a/common\n" * 16 + "a/rare\n" * 4, *settings)
+    assert marginals(lidkit, "a")[0]["rare"] == pytest.approx(0.5, abs=0.01)
+
+
 def test_the_seed_alone_decides_the_model(lidkit):
     model = train(lidkit, SENTENCES)
     answers = marginals(lidkit, "no come")

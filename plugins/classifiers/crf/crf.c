@@ -34,6 +34,13 @@ static const LkOption options[] = {
      .offset = offsetof(Crf, settings.rare_dropout),
      .default_value = "2",
      .max = 100},
+    {.name = "margin",
+     .help = "in training, a label must win by this times ln(the commonest label's count / its "
+             "own), which helps rare labels; try 0.5",
+     .type = LK_OPTION_REAL,
+     .offset = offsetof(Crf, settings.margin),
+     .default_value = "0",
+     .max = 2},
     {.name = "epochs",
      .help = "passes over the training data",
      .type = LK_OPTION_INT,

@@ -1,7 +1,10 @@
 /* Minimises -(sum over sentences of log P(labels | words)) + l2 |weights|^2 with AdaGrad (Duchi,
  * Hazan and Singer 2011), a sentence at a time, at a rate that falls evenly to 0. The penalty is a
  * proximal step after each epoch. An item's weight scales its share of the gradient, and a
- * transition's is the geometric mean of its two items'. */
+ * transition's is the geometric mean of its two items'.
+ *
+ * With a margin, each word's own label is handicapped in that probability, and the more the rarer
+ * it is: a softmax-margin loss. */
 #include "train.h"
 
 #include "chain.h"
@@ -44,6 +47,7 @@ typedef struct {
     const LkItems *items;
     GArray *firsts;          /* each sentence's first item */
     uint32_t *column_counts; /* how many training items have each column */
+    float *margins;          /* per label */
 
     size_t labels, blocks, cell_count;
     Cell *cells; /* a row per column, one for the bias, then one of transitions per label */
@@ -224,6 +228,11 @@ LK_VECTORIZED static void learn_sentence(Trainer *trainer, size_t first)
             score_wide_states(trainer, word);
         else
             score_states(trainer, word);
+    for (size_t word = 0; word < length; word++) {
+        float *states = (float *)(sentence->lattice.states + word * trainer->blocks);
+        if (sentence->weights[word] > 0)
+            states[sentence->labels[word]] -= trainer->margins[sentence->labels[word]];
+    }
     chain_infer(&trainer->chain, &sentence->lattice, sentence->pair_weights,
                 length > 1 ? trainer->pairs : NULL);
     for (size_t word = 0; word < length; word++)
@@ -292,6 +301,23 @@ static double survey_rows(Trainer *trainer)
     return sqrt(squares / count + 1);
 }
 
+/* Labels count by weight, so balanced data has no margins. */
+static void set_margins(Trainer *trainer, size_t labels)
+{
+    const LkItems *items = trainer->items;
+    g_autofree double *counts = g_new0(double, labels);
+    double commonest = 0;
+    for (size_t item = 0; item < items->batch.count; item++) {
+        counts[items->labels[item]] += items->weights[item];
+        commonest = fmax(commonest, counts[items->labels[item]]);
+    }
+    trainer->margins = g_new0(float, labels);
+    for (size_t label = 0; label < labels; label++)
+        if (counts[label] > 0)
+            trainer->margins[label] =
+                (float)(trainer->settings->margin * log(commonest / counts[label]));
+}
+
 static void start_model(Trainer *trainer, size_t labels)
 {
     trainer->labels = labels;
@@ -313,6 +339,7 @@ static void trainer_clear(Trainer *trainer)
 {
     g_array_unref(trainer->firsts);
     g_free(trainer->column_counts);
+    g_free(trainer->margins);
     g_aligned_free(trainer->cells);
     g_free(trainer->pairs);
     g_free(trainer->stepped);
@@ -343,6 +370,7 @@ gboolean crf_train(const CrfSettings *settings, LkFit *fit, const CrfWeights *ou
     double first_rate = settings->rate / survey_rows(&trainer), total_weight = 0;
     for (size_t item = 0; item < trainer.rows->count; item++)
         total_weight += trainer.items->weights[item];
+    set_margins(&trainer, fit->shape->labels->count);
     start_model(&trainer, fit->shape->labels->count);
 
     g_autoptr(GRand) random = g_rand_new_with_seed(fit->seed);

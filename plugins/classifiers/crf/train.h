@@ -7,6 +7,7 @@ typedef struct {
     double l2;
     double dropout;
     double rare_dropout;
+    double margin;
     int epochs;
     double rate;
 } CrfSettings;
