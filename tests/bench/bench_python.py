@@ -78,7 +78,7 @@ def single_calls(name: str, path: str) -> dict[str, float]:
 
 
 def spark(path: str, by_file: bool) -> dict[str, float]:
-    """The second pass from Parquet to Parquet, when the cluster is up and the model loaded."""
+    """The quickest of three passes from Parquet to Parquet, once the cluster is up."""
     import pandas
     from label_corpus import label_files, language_udf
     from pyspark.sql import SparkSession
@@ -90,14 +90,16 @@ def spark(path: str, by_file: bool) -> dict[str, float]:
         pandas.DataFrame({"text": lines[part::parts]}).to_parquet(corpus / f"{part}.parquet")
     builder = SparkSession.builder.master(f"local-cluster[{EXECUTORS},1,1024]")
     with builder.config("spark.ui.enabled", "false").getOrCreate() as session:
-        for run in range(2):
+        times = []
+        for run in range(3):
             output, start = f"{corpus}-{by_file}-{run}", time.perf_counter()
             if by_file:
                 label_files(session, str(corpus), output)
             else:
                 rows = session.read.parquet(str(corpus))
                 rows.withColumn("language", language_udf(session)("text")).write.parquet(output)
-        return {"seconds": (time.perf_counter() - start) / len(lines)}
+            times.append(time.perf_counter() - start)
+        return {"seconds": min(times) / len(lines)}
 
 
 def command(path: Path, count: int, threads: int) -> Timing:

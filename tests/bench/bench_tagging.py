@@ -107,6 +107,8 @@ def compare(task: str) -> None:
     table.score("crf, same features: accuracy", crf.values["accuracy"], accuracy)
     table.speed("crf, same features: training", crf, peer, target=4)
     table.score("best.ini: macro F1", best.values["macro_f1"], macro_f1, best_target)
+    scores = sorted(run.values["macro_f1"] for run in runs)
+    table.row("best.ini: macro F1, range over seeds", f"{scores[0]:.3f}-{scores[-1]:.3f}")
     table.score("best.ini: accuracy", best.values["accuracy"], accuracy, accuracy)
     table.speed("best.ini: training", best, peer, target=0.5 if task == "ijelid" else None)
 
