@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -62,7 +63,11 @@ GBytes *map_model(G_GNUC_UNUSED void *data, const char *path, GError **error)
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGBUS]);
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGSEGV]);
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(model_file, FALSE, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
+    if (!file)
+        return NULL;
+    /* Look-ups go all over a model, which on small pages would mostly miss the TLB. */
+    madvise(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), MADV_HUGEPAGE);
+    return g_mapped_file_get_bytes(file);
 }
 
 static char memory_message[128] = "out of memory; use less data or fewer threads";

@@ -40,13 +40,16 @@ def extract(archive: Path, folder: Path) -> None:
 def convert_wordfreq(packed: Path, folder: Path) -> None:
     """Writes counts per 10^9 words. Bucket i holds the words of frequency 10^(-i/100)."""
     tag = packed.name.split(".")[0].split("_")[1]
-    # `sh` merges Bosnian, Croatian and Serbian, which the model must tell apart.
-    if tag != "sh":
-        buckets = msgpack.unpackb(gzip.decompress(packed.read_bytes()))[1:]
-        with (folder / f"{tag}.tsv").open("w", encoding="utf-8") as table:
-            for index, words in enumerate(buckets):
-                count = round(10 ** (9 - index / 100))
-                table.writelines(f"{word}\t{count}\n" for word in words if word.isprintable())
+    path = folder / "wordfreq" / f"{tag}.tsv"
+    # `sh` pools Bosnian, Croatian and Serbian. Bosnian shares most with the others, and has least.
+    if tag == "sh":
+        path = folder / "pooled" / "bs.tsv"
+    path.parent.mkdir(exist_ok=True)
+    buckets = msgpack.unpackb(gzip.decompress(packed.read_bytes()))[1:]
+    with path.open("w", encoding="utf-8") as table:
+        for index, words in enumerate(buckets):
+            count = round(10 ** (9 - index / 100))
+            table.writelines(f"{word}\t{count}\n" for word in words if word.isprintable())
 
 
 def write_both_forms(path: Path) -> None:
@@ -69,19 +72,16 @@ def files_by_language(folder: Path, merged_codes: list[Row]) -> dict[str, list[P
     return files
 
 
-def pair_twins(languages: dict[str, Row], twins: list[Row]) -> set[str]:
-    """Notes each language's twins, and returns the languages to leave out."""
-    inseparable = set()
+def inseparable_twins(languages: dict[str, Row], twins: list[Row]) -> set[str]:
+    left_out = set()
     for twin in twins:
-        smaller, larger = sorted(
+        smaller = min(
             (languages[twin["tag"]], languages[twin["tag2"]]),
             key=lambda row: (row["data"] == "rich", int(row["speakers"] or 0)),
         )
         if float(twin["similarity"]) >= INSEPARABLE_SIMILARITY and smaller["data"] != "rich":
-            inseparable.add(smaller["tag"])
-        for one, other in (smaller, larger), (larger, smaller):
-            one["twins"] = f"{one.get('twins', '')},{other['tag']}".lstrip(",")
-    return inseparable
+            left_out.add(smaller["tag"])
+    return left_out
 
 
 def count_distinct_words(paths: list[Path]) -> int:
@@ -103,7 +103,7 @@ def choose_languages(corpus: Path, folder: Path) -> None:
     for tag, speakers in SPEAKERS.items():
         languages[tag]["speakers"] = str(speakers)
     files = files_by_language(folder, read_table(corpus / "merged-codes.tsv"))
-    left_out = pair_twins(languages, read_table(corpus / "twins.tsv"))
+    left_out = inseparable_twins(languages, read_table(corpus / "twins.tsv"))
     kept = []
     for tag, paths in sorted(files.items()):
         words = count_distinct_words(paths)
@@ -115,7 +115,7 @@ def choose_languages(corpus: Path, folder: Path) -> None:
         if tag in CHINESE:
             for path in paths:
                 write_both_forms(path)
-    columns = ["tag", "name", "scripts", "speakers", "data", "words", "twins"]
+    columns = ["tag", "name", "scripts", "speakers", "data", "words"]
     with (folder / "README.tsv").open("w", encoding="utf-8") as table:
         print(*columns, sep="\t", file=table)
         for row in kept:
@@ -125,15 +125,16 @@ def choose_languages(corpus: Path, folder: Path) -> None:
 
 
 def main(corpus: Path, folder: Path) -> None:
-    wordfreq = folder / "counts" / "wordfreq"
-    wordfreq.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for archive in ("text", "counts", "words", "world"):
         extract(corpus / f"{archive}.tar.zst", folder)
     for packed in sorted((corpus / "wordfreq").glob("*.msgpack.gz")):
-        convert_wordfreq(packed, wordfreq)
+        convert_wordfreq(packed, folder / "counts")
     # Each is full of the other's words, and of Croatian.
     for tag in ("bs", "sr"):
         (folder / "counts" / "subtitles" / f"{tag}.tsv").unlink()
+    # It is headed by the words of web pages' templates.
+    (folder / "words" / "tesseract" / "tt.txt").unlink()
     choose_languages(corpus, folder)
 
 

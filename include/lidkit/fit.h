@@ -18,11 +18,13 @@ typedef struct {
 
 typedef struct {
     const LkShape *shape;
-    const LkExamples *train; /* at least one item has a weight above 0 */
+    const LkExamples *train; /* without a `base`, at least one item has a weight above 0 */
     const LkExamples *dev;   /* or NULL; a label that training lacks is LK_NO_LABEL here */
     uint32_t seed;
     unsigned threads;
     LkReport *report; /* kept in the run's results: for loss curves and the like */
+    /* NULL, or a loaded instance of this plugin to start from, with labels of its own. */
+    const void *base;
 } LkFit;
 
 /* Adds an array to the model and returns it, zeroed and aligned to 64 bytes, to be filled. */

@@ -44,6 +44,7 @@ typedef enum {
     /* It takes scores, but calls lk_shape_ask() for them when `input.member_count` is 0, as it is
      * when its inputs are all saved models. Their scores are then never held for all items. */
     LK_ASKS_SAVED_MODELS = 1 << 4,
+    LK_STARTS_FROM_BASE = 1 << 5, /* its `fit` builds on LkFit.base */
     /* A classifier whose log odds add up over a text's words. To find a document's shares of
      * languages, any other is asked about a few words at a time. */
     LK_SUMS_EVIDENCE = 1 << 6,

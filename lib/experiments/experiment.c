@@ -3,6 +3,7 @@
 #include "core/pipeline/saved-model.h"
 #include "data-summary.h"
 #include "leaks.h"
+#include "lib/training/base.h"
 #include "lib/training/fit.h"
 #include "lib/training/saved-models.h"
 #include "lib/training/split.h"
@@ -160,6 +161,8 @@ LkExperiment *lk_experiment_new(const LkConfig *config, LkSession *session, LkAi
                                               (uint32_t)setting->graph->seed, error);
         if (!setting->corpus || !load_saved_models(experiment, setting, loaded, error))
             return NULL;
+        if (setting->corpus->base)
+            lk_note_unused_base(setting->corpus->base, setting->graph, problems);
         lk_note_leaks(setting, aim, experiment->corpora, problems);
         if (!lk_problems_check(problems, error))
             return NULL;
@@ -182,7 +185,8 @@ GPtrArray *lk_experiment_plan(LkExperiment *experiment, const LkSetting *setting
                      .seed = corpus->seed,
                      .train = train,
                      .dev = corpus->dev,
-                     .named = corpus->named};
+                     .named = corpus->named,
+                     .base = corpus->base};
     return lk_plan(experiment->planner, nodes, &scope);
 }
 

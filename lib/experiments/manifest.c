@@ -120,6 +120,9 @@ static void record_setting(Manifest *manifest, const LkSetting *setting)
     g_autofree char *text = lk_setting_text(setting, FALSE);
     add_to_fingerprint(manifest, text);
     add_to_fingerprint(manifest, record_corpus(manifest, setting->corpus));
+    g_autofree char *base = lk_data_section_base(setting->corpus->options);
+    if (base)
+        add_to_fingerprint(manifest, record_file(manifest, base));
     for (guint i = 0; i < setting->predictions_sections->len; i++) {
         const LkPredictionsSection *own = setting->predictions_sections->pdata[i];
         /* A pipe has no checksum. */

@@ -71,12 +71,14 @@ static gboolean needs_main_training_data(const LkSetting *setting, LkAim aim)
 {
     const LkDataSection *data = setting->data_sections->pdata[0];
     /* Where nothing learns, the scored data can give the labels. */
-    gboolean has_labels = setting->data_sections->len > 1 ||
+    gboolean has_base = lk_section_entry(data->section, "base") != NULL;
+    gboolean has_labels = has_base || setting->data_sections->len > 1 ||
                           (aim != LK_AIM_TO_TRAIN && (has(data, "test") || has(data, "dev")));
     gboolean needs = !has_labels || data->folds || data->split > 0;
     for (guint i = 0; i < setting->graph->nodes->len; i++) {
         const LkNode *node = setting->graph->nodes->pdata[i];
         needs |= node->plugin && node->plugin->fit &&
+                 !(has_base && node->plugin->flags & LK_STARTS_FROM_BASE) &&
                  (!node->links.data || g_ascii_strcasecmp(node->links.data, "data") == 0);
     }
     return needs;

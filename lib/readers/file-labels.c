@@ -16,11 +16,11 @@ struct LkFileLabels {
 
 LkFileLabels *lk_file_labels_new(const GArray *files, const char *label_from, GError **error)
 {
-    Origin origin = !label_from                         ? UNDECIDED
-                    : g_str_equal(label_from, "folder") ? FROM_FOLDER
-                                                        : FROM_FILE;
+    Origin origin = !label_from || g_str_equal(label_from, "path") ? UNDECIDED
+                    : g_str_equal(label_from, "folder")            ? FROM_FOLDER
+                                                                   : FROM_FILE;
     if (origin == FROM_FILE && !g_str_equal(label_from, "file")) {
-        lk_fail(error, LK_ERROR_CONFIG, "unknown label_from \"%s\"; it is file or folder",
+        lk_fail(error, LK_ERROR_CONFIG, "unknown label_from \"%s\"; it is file, folder or path",
                 label_from);
         return NULL;
     }

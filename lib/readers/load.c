@@ -118,7 +118,8 @@ static void doubt_ranking(const Loader *loader, const char *name, size_t first)
 static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error)
 {
     const char *path = file->path;
-    LkReadFlags flags = LK_READ_LABELS | (file->depth ? LK_READ_BY_LABEL : 0);
+    LkReadFlags flags =
+        LK_READ_LABELS | (file->depth || loader->options.label_from ? LK_READ_BY_LABEL : 0);
     g_autoptr(LkReader) reader = lk_reader_open(path, LK_SIZED(&loader->options), flags, error);
     if (!reader)
         return FALSE;

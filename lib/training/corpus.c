@@ -1,6 +1,7 @@
 #include "corpus.h"
 
 #include "balance.h"
+#include "base.h"
 #include "contents.h"
 
 #define MOST_LABELS_LISTED 20
@@ -16,6 +17,7 @@ static void free_corpus(LkCorpus *corpus)
     g_hash_table_unref(corpus->named);
     lk_label_table_free(corpus->labels);
     g_string_chunk_free(corpus->clean_text);
+    g_clear_pointer(&corpus->base, lk_model_unref);
     g_free(corpus);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkCorpus, free_corpus)
@@ -202,7 +204,47 @@ static gboolean add_training_labels(LkCorpusCache *cache, LkCorpus *corpus, LkDa
         return TRUE;
     LkLabels present = lk_data_labels(data);
     g_free(map_labels(corpus->labels, key, data, is_left_out));
-    return check_wanted_labels(cache->session, key, &present, error);
+    if (!corpus->base || key.section != corpus->options || key.paths == &key.section->pool)
+        return check_wanted_labels(cache->session, key, &present, error);
+    lk_warn_of_respelled_labels(cache->session, corpus->base, &present);
+    return TRUE;
+}
+
+/* The base's labels join those of the training data, and `labels` chooses among them all. */
+static gboolean add_base_labels(LkCorpusCache *cache, LkCorpus *corpus, GError **error)
+{
+    LkDataKey key = lk_data_key(corpus->options, "train");
+    LkLabels wanted = wanted_labels(key);
+    const LkLabels *own = lk_model_labels(corpus->base);
+    for (size_t i = 0; i < own->count; i++)
+        if (wanted.count == 0 || lk_labels_find(&wanted, own->names[i]) != LK_NO_LABEL)
+            lk_label_table_add(corpus->labels, own->names[i]);
+
+    LkData *data;
+    if (!lk_corpus_cache_read(cache, key, &data, error))
+        return FALSE;
+    LkLabels present = data ? lk_data_labels(data) : (LkLabels){0};
+    for (size_t i = 0; i < wanted.count; i++)
+        if (lk_labels_find(&present, wanted.names[i]) == LK_NO_LABEL &&
+            lk_labels_find(own, wanted.names[i]) == LK_NO_LABEL) {
+            g_autofree char *message = lk_say_base_lacks(corpus->base, wanted.names[i]);
+            return fail_on_key(error, (LkDataKey){.section = key.section, .key = "labels"},
+                               message);
+        }
+    return TRUE;
+}
+
+static gboolean open_base(LkCorpusCache *cache, LkCorpus *corpus, GError **error)
+{
+    g_autofree char *path = lk_data_section_base(corpus->options);
+    g_autoptr(GError) cause = NULL;
+    if (!path)
+        return TRUE;
+    if (!(corpus->base = lk_base_open(path, cache->session, &cause)))
+        return fail_on_key(error, (LkDataKey){.section = corpus->options, .key = "base"},
+                           cause->message);
+    corpus->unit = lk_model_unit(corpus->base);
+    return add_base_labels(cache, corpus, error);
 }
 
 static gboolean make_set(LkCorpusCache *cache, LkCorpus *corpus, LkDataKey key,
@@ -337,13 +379,15 @@ static LkCorpus *read_corpus(LkCorpusCache *cache, const GPtrArray *sections, ui
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)lk_set_free),
         .clean_text = g_string_chunk_new(1 << 16),
     };
-    if (!read_training_sets(cache, corpus, sections, error))
+    if (!open_base(cache, corpus, error) || !read_training_sets(cache, corpus, sections, error))
         return NULL;
     if (corpus->train) {
         corpus->unit = corpus->train->items.batch.unit;
         corpus->full_train = corpus->pool || corpus->options->balance
                                  ? lk_corpus_training_set(corpus, NULL, 0)
                                  : corpus->train;
+    } else if (corpus->base) {
+        corpus->full_train = lk_set_new(corpus->unit);
     }
     if (!read_held_out_set(cache, corpus, "dev", &corpus->dev, error) ||
         (cache->reads_test && !read_held_out_set(cache, corpus, "test", &corpus->test, error)))

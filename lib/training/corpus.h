@@ -17,6 +17,7 @@ typedef struct {
     LkSet *full_train;                /* with the pool, balanced */
     GHashTable *named;                /* the sets of [data NAME], balanced, by lower-case name */
     GStringChunk *clean_text;
+    LkModel *base; /* or NULL */
 } LkCorpus;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "fit-step.h"
 
 #include "apply.h"
+#include "base.h"
 #include "core/base/memory.h"
 #include "saved-models.h"
 
@@ -159,13 +160,15 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
                                .dev = scope->dev ? &dev.examples : NULL,
                                .seed = scope->seed,
                                .threads = lk_workers_count(session->workers),
-                               .report = job->report},
+                               .report = job->report,
+                               .base = lk_base_instance(scope->base, step->plugin)},
                        .step = step,
                        .session = session,
                        .job = job};
     lk_fit_progress(&fitting.fit, 0, NULL);
     double started = lk_seconds();
-    if (!check_weights(&scope->train->items, error) || !check_room(&scope->train->items, error) ||
+    if ((!fitting.fit.base && !check_weights(&scope->train->items, error)) ||
+        !check_room(&scope->train->items, error) ||
         !step->plugin->fit(step->instance, &fitting.fit, error))
         return lk_step_blame(step, error);
     job->fit_seconds += lk_seconds() - started;

@@ -24,7 +24,8 @@ typedef struct {
     uint32_t seed;
     const LkSet *train;
     const LkSet *dev;
-    GHashTable *named; /* the training sets of [data NAME] sections, by lower-case name */
+    GHashTable *named;   /* the training sets of [data NAME] sections, by lower-case name */
+    const LkModel *base; /* or NULL */
 } LkScope;
 
 typedef struct LkJob {

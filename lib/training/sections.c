@@ -1,7 +1,9 @@
 #include "sections.h"
 
 #include "core/base/files.h"
+#include "core/base/names.h"
 #include "core/pipeline/graph.h"
+#include "core/plugin/loader.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -38,6 +40,27 @@ static const LkOption main_options[] = {
     {0},
 };
 
+static const LkOption *base_options(const LkSection *section)
+{
+    static const LkOption installed[] = {{.name = "base",
+                                          .offset = offsetof(LkDataSection, installed_base),
+                                          .type = LK_OPTION_STRING},
+                                         {0}};
+    static const LkOption file[] = {
+        {.name = "base", .offset = offsetof(LkDataSection, base_paths), .type = LK_OPTION_PATHS},
+        {0}};
+    const LkEntry *entry = lk_section_entry(section, "base");
+    g_autofree char *value = entry ? lk_value_unquote(entry->value) : NULL;
+    return value && lk_is_name(value) ? installed : file;
+}
+
+char *lk_data_section_base(const LkDataSection *section)
+{
+    if (section->installed_base)
+        return lk_installed_model_path(section->installed_base);
+    return section->base_paths.count ? g_strdup(section->base_paths.names[0]) : NULL;
+}
+
 static void free_section(void *data)
 {
     LkDataSection *section = data;
@@ -67,13 +90,21 @@ static LkDataSection *read_section(const LkConfig *config, const LkSection *sect
     data->section = section;
     if (!section)
         return data;
-    LkOptionTarget targets[] = {{common_options, data}, {is_main ? main_options : NULL, data}, {0}};
+    LkOptionTarget targets[] = {{common_options, data},
+                                {is_main ? main_options : NULL, data},
+                                {is_main ? base_options(section) : NULL, data},
+                                {0}};
     data->values = lk_options_read(config, section, targets, problems);
     check_choice(section, "format", &data->reading.format, lk_data_formats(), problems);
     check_choice(section, "unit", &data->reading.unit, units, problems);
-    check_choice(section, "label_from", &data->reading.label_from, LK_CHOICES("file", "folder"),
-                 problems);
+    check_choice(section, "label_from", &data->reading.label_from,
+                 LK_CHOICES("file", "folder", "path"), problems);
 
+    /* What is added to a base is often one file, named after its language. */
+    if (lk_section_entry(section, "base") && !data->reading.label_from)
+        data->reading.label_from = "path";
+    if (data->base_paths.count > 1)
+        lk_problem(problems, section, "base", "takes one model");
     if (data->folds && data->split > 0)
         lk_problem(problems, section, "split", "give either folds or split, not both");
     if (data->pool_labels.count > 0 && !lk_section_entry(section, "pool"))

@@ -14,10 +14,17 @@ typedef struct {
     int balance;
     int folds;
     double split;
+
+    /* `base` is read into the first if it is a name, and otherwise into the second. */
+    const char *installed_base;
+    LkList base_paths;
 } LkDataSection;
 
 /* The sections, with [data] first even if the config lacks it. */
 GPtrArray *lk_data_sections_new(const LkConfig *config, GPtrArray *problems);
+
+/* The file that `base` names, or NULL. */
+char *lk_data_section_base(const LkDataSection *section);
 
 /* The files or the data in memory behind one of the keys train, dev, test and pool. */
 typedef struct {

@@ -1,13 +1,16 @@
 """The ready model beside other detectors: accuracy, calibration and speed.
 
 Settings were tuned on the first, third, fifth... text of each language in the files of dev/, and
-on sagt's training data. Only the other texts, and sagt's dev data, are scored here.
+on sagt's training data. Only the other texts, and sagt's dev data, are scored here. udhr.tsv is
+split by language instead, and the files of dev/mixed by sentence.
 """
 
 import importlib.util
+import json
 import os
 import random
 import sys
+import zlib
 from collections import Counter
 from pathlib import Path
 
@@ -29,14 +32,23 @@ PEER_TAGS = {"no": "nb", "iw": "he", "zh-Hant": "zh"}
 Items = list[tuple[str, str]]
 
 
-def reporting_half(name: str) -> Items:
+def halves(name: str) -> tuple[Items, Items]:
     seen: Counter[str] = Counter()
-    items = []
+    parts: tuple[Items, Items] = ([], [])
     for text, label in zip(*harness.read_items(DATA / "dev" / f"{name}.tsv"), strict=True):
+        parts[zlib.crc32(label.encode()) % 2 if name == "udhr" else seen[label] % 2].append(
+            (text, label)
+        )
         seen[label] += 1
-        if seen[label] % 2 == 0:
-            items.append((text, label))
-    return items
+    return parts
+
+
+def tuning_half(name: str) -> Items:
+    return halves(name)[0]
+
+
+def reporting_half(name: str) -> Items:
+    return halves(name)[1]
 
 
 def write_lines(items: Items) -> Path:
@@ -45,10 +57,10 @@ def write_lines(items: Items) -> Path:
     return path
 
 
-def detect(items: Items, languages: str = "") -> list[list[str]]:
+def detect(items: Items, languages: str = "", model: Path | str = "ready") -> list[list[str]]:
     """A label and a confidence for each item."""
     flags = ["--languages", languages] if languages else []
-    output = harness.lidkit("detect", *flags, write_lines(items)).output
+    output = harness.lidkit("detect", "-m", model, *flags, write_lines(items)).output
     return [line.split("\t") for line in output.splitlines()]
 
 
@@ -62,19 +74,20 @@ def accuracy(items: Items, languages: str = "") -> float:
     return mean_accuracy(items, [label for label, _ in detect(items, languages)])
 
 
-def macro_f1(items: Items) -> float:
-    answers = [label for label, _ in detect(items)]
+def macro_f1(items: Items, answers: list[str]) -> float:
     gold, given = Counter(label for _, label in items), Counter(answers)
     right = Counter(a for (_, label), a in zip(items, answers, strict=True) if a == label)
     return sum(2 * right[label] / (gold[label] + given[label]) for label in gold) / len(gold)
 
 
-def calibration_error(items: Items, languages: str) -> float:
-    """Over ten equal bins of confidence."""
-    gaps = [0.0] * 10
-    for (_, label), (answer, confidence) in zip(items, detect(items, languages), strict=True):
-        gaps[min(int(float(confidence) * 10), 9)] += float(confidence) - (answer == label)
-    return sum(map(abs, gaps)) / len(items)
+def calibration_error(items: Items, answers: list[list[str]]) -> float:
+    """Over ten equal bins of confidence, without `und`."""
+    gaps, count = [0.0] * 10, 0
+    for (_, label), (answer, confidence) in zip(items, answers, strict=True):
+        if answer != "und":
+            gaps[min(int(float(confidence) * 10), 9)] += float(confidence) - (answer == label)
+            count += 1
+    return sum(map(abs, gaps)) / count
 
 
 def languages_of(items: Items) -> str:
@@ -112,31 +125,70 @@ def tagging_accuracy() -> float:
 def compare_accuracy(eldc: Path | None, cld2: Path | None) -> None:
     sets = {kind: reporting_half(f"lingua-{kind}") for kind in KINDS}
     table = Table("Ready model: mean accuracy per language, among lingua's 75", "lingua")
-    for (kind, items), target in zip(sets.items(), (0.81, 0.92, 0.972), strict=True):
+    for (kind, items), target in zip(sets.items(), (0.815, 0.922, 0.974), strict=True):
         peer = harness.peer(lingua, write_lines(items), False)
         theirs = mean_accuracy(items, peer.values["answers"]) if peer else None
         table.score(kind, accuracy(items, languages_of(items)), theirs, target)
 
     table = Table("Ready model: the same among eldc's languages, of which 53 are scored", "eldc")
     scored = set(ELDC_LANGUAGES.split(",")) - {"yo"}
-    for (kind, items), target in zip(sets.items(), (0.865, 0.96, 0.995), strict=True):
+    for (kind, items), target in zip(sets.items(), (0.87, 0.962, 0.995), strict=True):
         items = [item for item in items if item[1] in scored]
         table.score(kind, accuracy(items, ELDC_LANGUAGES), peer_accuracy(items, eldc), target)
 
-    table = Table("Ready model: queries, 180 languages and mixed text", "CLD2")
+    table = Table("Ready model: queries and mixed text", "CLD2")
     queries = reporting_half("queries")
     table.score(
-        "queries, among their 21 languages", accuracy(queries, languages_of(queries)), None, 0.94
+        "queries, among their 21 languages", accuracy(queries, languages_of(queries)), None, 0.945
     )
-    table.score("queries, unrestricted", accuracy(queries), peer_accuracy(queries, cld2), 0.88)
-    table.score("FLORES macro F1, unrestricted", macro_f1(reporting_half("flores")), None, 0.955)
+    table.score("queries, unrestricted", accuracy(queries), peer_accuracy(queries, cld2), 0.91)
     table.score("German and Turkish words of sagt dev", tagging_accuracy(), None, 0.96)
 
     table = Table("Ready model: expected calibration error", "")
     for kind, items in sets.items():
         for name, languages in (("among 75", languages_of(items)), ("unrestricted", "")):
-            error = calibration_error(items, languages)
+            error = calibration_error(items, detect(items, languages))
             table.row(f"{kind}, {name}", f"{error:.4f}", goal=verdict("0.03", error <= 0.03))
+
+
+def score_unrestricted() -> None:
+    targets = {"udhr": 0.76, "flores": 0.962, "web": 0.93, "africa": 0.86}
+    for name, target in (targets | {"dakshina": 0.955, "social": 0.87}).items():
+        items = reporting_half(name)
+        answers = detect(items)
+        if name == "social":
+            items = [(text, "hi" if label == "ur" else label) for text, label in items]
+            answers = [["hi" if label == "ur" else label, sure] for label, sure in answers]
+        table = Table(f"Ready model: {name}, unrestricted", "")
+        table.score("macro F1", macro_f1(items, [label for label, _ in answers]), None, target)
+        pairs = [(gold, *answer) for (_, gold), answer in zip(items, answers, strict=True)]
+        sure = [gold == label for gold, label, confidence in pairs if float(confidence) >= 0.9]
+        least = {"udhr": 0.55, "flores": 0.8}.get(name)
+        table.score("at confidence 0.9 or more", len(sure) / len(items), None, least)
+        for row, value, most in (
+            ("wrong at confidence 0.9 or more", sure.count(False) / len(items), 0.03),
+            ("expected calibration error", calibration_error(items, answers), 0.04),
+        ):
+            goal = "" if name == "africa" else verdict(f"{most}", value <= most)
+            table.row(row, f"{value:.4f}", goal=goal)
+        if name == "social":
+            english = [label == "en" for gold, label, _ in pairs if gold == "en"]
+            table.score("English posts that stay English", sum(english) / len(english), None, 0.97)
+
+
+def score_mixed_text() -> None:
+    table = Table("Ready model: `tag`, mean recall of the two languages", "")
+    for path in sorted((DATA / "dev" / "mixed").glob("*.conll")):
+        sentences = harness.read_sentences(path)[1::2]
+        rows = "\n".join("".join(f"{w}\t{tag}\n" for w, tag in words) for words in sentences)
+        output = harness.lidkit("tag", harness.write("mixed.conll", rows)).output
+        tags = [line.split("\t")[1] for line in output.split("\n") if line]
+        words = [word for sentence in sentences for word in sentence]
+        kept = [
+            pair for pair in zip(words, tags, strict=True) if pair[0][1] in path.stem.split("-")
+        ]
+        recall = mean_accuracy([word for word, _ in kept], [tag for _, tag in kept])
+        table.score(path.stem, recall, None, 0.8 if path.stem == "fy-nl" else 0.88)
 
 
 def package_folder(name: str) -> Path | None:
@@ -164,7 +216,7 @@ def shuffled_lines(kind: str, size: int) -> Path:
 
 
 def compare_speed(
-    kind: str, eldc: Path | None, cld2: Path | None, targets: tuple[int, int]
+    kind: str, eldc: Path | None, cld2: Path | None, targets: tuple[float, float]
 ) -> None:
     """Slow peers get a part of the input, and their time beyond starting up is scaled."""
     size = 100_000_000
@@ -198,11 +250,56 @@ def compare_speed(
     table.speed("two threads, beside one", two, one, 1.8)
 
 
+def compare_documents(cld2: Path | None) -> None:
+    """Each document is 60 sentences of one language. CLD2 gets the bare text, or is told that it
+    has HTML."""
+    sentences: dict[str, list[str]] = {}
+    for text, label in reporting_half("lingua-sentences"):
+        sentences.setdefault(label, []).append(text)
+    generator = random.Random(1)
+    documents = [
+        generator.sample(sentences[k], 60) for k in generator.choices([*sentences], k=8000)
+    ]
+    texts = [" ".join(document) for document in documents]
+    crawl = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts)
+    head = "<html><head><style>p { margin: 0 }</style><script>var shown = false;</script></head>"
+    paragraph = '<div class="story"><p><a href="/news/today.html">{}</a></p></div>'
+    pages = [head + "".join(map(paragraph.format, document)) + "</html>" for document in documents]
+
+    table = Table("Ready model: long documents, one thread, whole process", "CLD2")
+    options = {"stdout": os.devnull, "repeats": 3}
+    html = harness.write("pages.txt", "\n".join(pages))
+    for name, path, theirs, flags, target in (
+        (
+            "JSON Lines",
+            harness.write("a.jsonl", crawl),
+            harness.write("a.txt", "\n".join(texts)),
+            [],
+            11,
+        ),
+        ("HTML", html, html, ["html"], 3),
+    ):
+        ours = harness.lidkit("detect", "--threads", 1, path, **options)
+        peer = cld2 and harness.peer_command(
+            cld2, *flags, stdin=theirs, environment=CLD2_SETTINGS, **options
+        )
+        table.speed(name, ours, peer, target)
+
+
+def compare_tagging() -> None:
+    lines = shuffled_lines("sentences", 20_000_000)
+    tag, plain = (
+        harness.lidkit(command, "--threads", 1, lines, stdout=os.devnull, repeats=3)
+        for command in ("tag", "detect")
+    )
+    Table("Ready model: `tag` on raw text", "detect").speed("20 MB", tag, plain, 0.25)
+
+
 def compare_start() -> None:
     line = harness.write("line.txt", "Good evening\n")
     table = Table("Ready model: from start to first answer", "python3")
     python = harness.peer_command("/usr/bin/python3", "-c", "pass", repeats=30)
-    table.speed("beside python3 -c pass", harness.lidkit("detect", line, repeats=30), python, 0.5)
+    table.speed("beside python3 -c pass", harness.lidkit("detect", line, repeats=30), python, 1)
 
 
 def main() -> None:
@@ -210,8 +307,12 @@ def main() -> None:
     eldc = sources and build_peer("eldc", "-x", "c", sources / "eldc_lib.c")
     cld2 = build_peer("cld2", "-Wl,--no-as-needed", "-lcld2_full", "-lcld2")
     compare_accuracy(eldc, cld2)
-    compare_speed("sentences", eldc, cld2, targets=(2, 7))
-    compare_speed("words", eldc, cld2, targets=(1, 3))
+    score_unrestricted()
+    score_mixed_text()
+    compare_speed("sentences", eldc, cld2, targets=(2.5, 7))
+    compare_speed("words", eldc, cld2, targets=(1.3, 3))
+    compare_documents(cld2)
+    compare_tagging()
     compare_start()
 
 

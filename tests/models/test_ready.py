@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
-HARD_INPUTS = [
-    line.split("\t")
-    for line in (Path(__file__).parent / "hard-inputs.tsv").read_text().split("\n")[3:]
-    if line
-]
+
+def read_rows(name):
+    lines = (Path(__file__).parent / name).read_text().split("\n")
+    return [line.split("\t") for line in lines if line and not line.startswith("#")][1:]
+
+
+HARD_INPUTS = read_rows("hard-inputs.tsv")
 SENTENCES = {
     "de": "Die Größe der Wohnung überrascht mich",
     "el": "Ο καιρός αύριο θα είναι βροχερός",
@@ -40,13 +42,71 @@ def tags(lidkit, sentence, *flags):
     ]
 
 
-def test_it_has_over_200_languages_in_32_megabytes_and_no_text(lidkit):
+def test_it_has_over_1500_languages_in_48_megabytes_and_no_text(lidkit):
     path = lidkit.source / "models" / "ready.lidkit"
     model = lidkit.json("inspect", path)
-    assert len(model["labels"]) >= 200
-    assert {"ki", "luo", "kln"} <= set(model["labels"])
-    assert path.stat().st_size <= 32_000_000
+    assert len(model["labels"]) >= 1500
+    assert {"ki", "luo", "kln", "ast", "nv", "pcm"} <= set(model["labels"])
+    assert path.stat().st_size <= 48_000_000
     assert b"government" not in path.read_bytes()
+
+
+def test_text_as_it_really_comes(lidkit):
+    rows = read_rows("real-text.tsv")
+    wrong = []
+    for flags in {row[1] for row in rows}:
+        group = [row for row in rows if row[1] == flags]
+        answers = detect(lidkit, [row[3] for row in group], *flags.replace("--whole", "").split())
+        for (_, _, expected, text), (label, confidence) in zip(group, answers, strict=True):
+            if label not in expected.split("|"):
+                wrong.append((confidence, label, text))
+    assert len(wrong) <= 0.1 * len(rows), wrong
+    assert [answer for answer in wrong if answer[0] >= 0.9] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("hello", "en"),
+        ("kya kar rahe ho bhai, kal milte hain", "hi"),
+        ("meeting cancel ho gayi hai so please office mat aana", "hi"),
+        ("intha padam romba nalla irukku, climax scene vera level", "ta"),
+        ("abeg make you send the money today because I dey wait", "pcm"),
+        ("ya ne znayu chto delat segodnya vecherom", "ru"),
+        ("Los nenos tán xugando na cai y nun quieren dir pa casa entá", "ast"),
+        ("佢哋今日唔喺屋企食飯", "yue"),
+        ("佢哋今日唔喺屋企食饭", "yue"),
+        ("你做咩唔早啲話畀我知", "yue"),
+        ("你做咩唔早啲话畀我知", "yue"),
+        ("他們今天不在家裡吃飯", "zh"),
+    ],
+)
+def test_romanised_mixed_and_small_languages(lidkit, text, expected):
+    assert labels(lidkit, [text]) == [expected]
+
+
+def test_traditional_mandarin_is_not_cantonese(lidkit, real_data):
+    lines = (real_data / "dev/flores.tsv").read_text().split("\n")
+    texts = [line[3:] for line in lines if line.startswith("zh\t")]
+    traditional = [
+        text for text in texts if text.encode("gb2312", "ignore").decode("gb2312") != text
+    ]
+    assert len(traditional) > 300
+    assert labels(lidkit, traditional).count("yue") <= 0.01 * len(traditional)
+
+
+def test_confidence_allows_for_a_language_that_is_left_out(lidkit):
+    texts = ["Mañana vamos a comprar los regalos para la fiesta", "We are buying the presents"]
+    (_, spanish), (label, english) = detect(lidkit, texts, "--languages", "en,fr")
+    assert spanish < 0.1
+    assert (label, english > 0.95) == ("en", True)
+
+
+def test_a_long_text_may_be_in_a_small_language(lidkit):
+    navajo = "Díí jį́ tʼáá íiyisíí deesdoi, áko tó ła' deeshdlį́į́ł. "
+    english = "The meeting starts at noon. "
+    texts = [english * 300 + navajo * 2000, navajo * 100 + english * 9000]
+    assert labels(lidkit, texts) == ["nv", "en"]
 
 
 def test_hard_inputs(lidkit):
@@ -64,7 +124,6 @@ def test_hard_inputs(lidkit):
 @pytest.mark.parametrize(
     "disguise",
     [
-        str.upper,
         lambda text: unicodedata.normalize("NFD", text),
         lambda text: f"«{text.replace(' ', ', ')}?!» 12 🙂",
         lambda text: f"@the_user {text} https://example.org/the/news?of=today www.the-site.example",
@@ -77,6 +136,11 @@ def test_form_changes_neither_answer_nor_confidence(lidkit, disguise):
     plain = detect(lidkit, texts)
     assert [label for label, _ in plain[: len(SENTENCES)]] == list(SENTENCES)
     assert detect(lidkit, map(disguise, texts)) == plain
+
+
+def test_capitals_throughout_read_as_small_letters(lidkit):
+    texts = [*SENTENCES.values(), "información", "größer", "продукт", "data"]
+    assert detect(lidkit, map(str.upper, texts)) == detect(lidkit, map(str.lower, texts))
 
 
 def test_all_of_a_long_text_counts(lidkit):
@@ -120,7 +184,7 @@ def test_the_best_answer_is_the_first_of_the_top_ones(lidkit):
     tops = [json.loads(line)["top"] for line in lines]
     assert [(top[0]["label"], top[0]["confidence"]) for top in tops] == detect(lidkit, texts)
     for top in tops:
-        assert sum(entry["confidence"] for entry in top) == pytest.approx(1, abs=0.01)
+        assert 0.5 < sum(entry["confidence"] for entry in top) < 1.001
 
 
 def test_brand_names_do_not_outvote_another_script(lidkit):
@@ -142,6 +206,7 @@ def test_brand_names_do_not_outvote_another_script(lidkit):
         ("Je ne sais pas , but I will ask her", "fr fr fr fr und en en en en en"),
         ("Die Kinder sind in der Schule", "de de de de de de"),
         ("Das Meeting wurde auf next week verschoben", "de en de de en en de"),
+        ("Kal meeting ke baad call karna", "hi en hi hi en hi"),
         ("They die in the war", "en en en en en"),
     ],
 )

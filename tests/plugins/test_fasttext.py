@@ -209,7 +209,7 @@ def test_the_example_ranks_it_beside_the_ready_model_and_votes(lidkit, model):
     ]
     ready = answers(lidkit, "ready", "--top=8", f"--languages={','.join(CODES)}", lines=lines)
     means = [
-        {key: (one.get(key, 0) + other[key]) / 2 for key in CODES}
+        {key: (one.get(key, 0) / sum(one.values()) + other[key]) / 2 for key in CODES}
         for one, other in zip(ready, theirs, strict=True)
     ]
 

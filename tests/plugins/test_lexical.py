@@ -158,7 +158,8 @@ def test_lexicon_keeps_to_its_size_and_keeps_the_common_words(lidkit):
         )
     train(lidkit, "plugin = lexicon\nmegabytes = 0.2\norder = 2")
     arrays = lidkit.json("inspect", "model.lidkit")["steps"][0]["arrays"]
-    assert sum(a["bytes"] for a in arrays if not a["name"].startswith("alphabet")) <= 201_000
+    tables = [a["bytes"] for a in arrays if not a["name"].startswith(("alphabet", "capitals"))]
+    assert sum(tables) <= 201_000
     assert labels(lidkit, words["x"][:500] + words["y"][:500]) == ["x"] * 500 + ["y"] * 500
 
 

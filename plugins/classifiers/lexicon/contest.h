@@ -94,6 +94,28 @@ KERNEL void take_sample(const Workspace *space, size_t first, size_t end, Contes
     contest->fit.strange = sample->strange_weight = (float)strange / FULL_WEIGHT;
 }
 
+/* In a sparse lane's text, most of the words that the leader seldom uses are on a sparse list; in
+ * the leader's own they are not. The scores were fitted to lose 0.2% of the sparse lanes' texts. */
+KERNEL gboolean may_be_sparse(const Workspace *space, const Sample *sample)
+{
+    static const int8_t scores[][2] = {
+        [COMMON] = {-1, -1}, [UNCOMMON] = {-7, 1}, [STRANGE] = {1, 9}};
+    enum { LEAST_SCORE = 7 };
+    const Script *lanes = sample->lanes;
+    if (sample->strange_weight <= STRANGE_SHARE * sample->weight ||
+        space->allowed[lanes->varieties->script].sparse_count == 0)
+        return FALSE;
+    int32_t score = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        size_t place = sample->places[i];
+        /* A common word's filter need not be fetched. */
+        uint64_t hash = space->hashes[place] & -(uint64_t)(sample->strangeness[i] != COMMON);
+        score += scores[sample->strangeness[i]][may_be_listed(&lanes->index, hash)] *
+                 (FULL_WEIGHT >> space->discounts[place]);
+    }
+    return score >= LEAST_SCORE * FULL_WEIGHT || space->restricted;
+}
+
 /* 2^x within 1e-5, for x from -100 to 0, in half the steps of lk_exp(). */
 KERNEL float power_of_two(float x)
 {
@@ -146,6 +168,11 @@ KERNEL void decide(Contest *contest)
     contest->probability = ODDS_ONE / (float)MAX(sum, ODDS_ONE);
 }
 
+static inline int32_t winning_label(const Contest *contest)
+{
+    return (int32_t)contest->lanes->varieties[contest->best].label;
+}
+
 /* Decides on the words from `first` to `end`, and returns the chance that some lane is right. */
 KERNEL float settle(const Lexicon *lexicon, Workspace *space, size_t first, size_t end,
                     Contest *contest)
@@ -165,8 +192,7 @@ KERNEL float settle(const Lexicon *lexicon, Workspace *space, size_t first, size
         has_rival(contest->logits, contest->lanes->width,
                   contest->logits[contest->best] - NEARLY_LEVEL))
         compare_relatives(lexicon, space, &sample, contest);
-    if (sample.strange_weight > STRANGE_SHARE * sample.weight ||
-        expects_sparse(space, contest->lanes))
+    if (may_be_sparse(space, &sample) || expects_sparse(space, contest->lanes))
         review(lexicon, space, &sample, contest);
     decide(contest);
     if (!lexicon->open_set || contest->best == NO_LANE)
@@ -175,11 +201,6 @@ KERNEL float settle(const Lexicon *lexicon, Workspace *space, size_t first, size
     if (chance < LEAST_CHANCE && contest->word_count > 2 && !space->restricted)
         contest->best = NO_LANE;
     return chance;
-}
-
-static inline int32_t winning_label(const Contest *contest)
-{
-    return (int32_t)contest->lanes->varieties[contest->best].label;
 }
 
 KERNEL void add_to_row(const Contest *contest, float share, float *row)

@@ -1,7 +1,7 @@
 /* Labels texts. Short ones go in groups, so that their look-ups wait for memory together. */
 #include "contest.h"
 
-enum { GROUP_WORDS = 128, GROUP_TEXTS = 32 };
+enum { GROUP_WORDS = 128, GROUP_TEXTS = 128 };
 
 /* For a text that is one stretch, as most are. */
 KERNEL void answer_stretch(const Lexicon *lexicon, Workspace *space, const Stretch *stretch,
@@ -117,53 +117,108 @@ LK_VECTORIZED static void detect_long_text(const Detection *detection, size_t it
     end_answer(detection, item, &answer);
 }
 
+/* Short texts whose words are in the workspace. */
+typedef struct {
+    size_t first_item, count;
+    uint16_t starts[GROUP_TEXTS + 1]; /* of each one's words */
+} Group;
+
+LK_VECTORIZED static void answer_text(const Detection *detection, const Group *group, size_t text,
+                                      const int16_t *spelled)
+{
+    const Lexicon *lexicon = detection->lexicon;
+    Workspace *space = detection->space;
+    size_t item = group->first_item + text, first = group->starts[text],
+           end = group->starts[text + 1];
+    Answer answer = begin_answer(detection, item);
+    if (first < end) {
+        Stretch stretch = find_stretch(lexicon, space, first, end);
+        stretch.spelled = spelled;
+        if (stretch.end == end) {
+            answer_stretch(lexicon, space, &stretch, &answer);
+        } else {
+            tally_words(lexicon, space, first, end);
+            answer_tallies(lexicon, space, first, end, &answer);
+        }
+    }
+    end_answer(detection, item, &answer);
+    if (detection->out->familiarities)
+        detection->out->familiarities[item] = familiarity(space->entries, first, end);
+}
+
+/* A lone unknown word is sure to be spelled out, so those of each script share their batches. */
+static void answer_lone_words(const Detection *detection, const Group *group, uint8_t *texts,
+                              size_t count)
+{
+    Workspace *space = detection->space;
+    while (count > 0) {
+        unsigned script = space->words.list[group->starts[*texts]].script;
+        uint16_t places[GROUP_TEXTS + 1];
+        uint8_t taken[GROUP_TEXTS + 1];
+        size_t taken_count = 0, left = 0;
+        for (size_t i = 0; i < count; i++) {
+            texts[left] = taken[taken_count] = texts[i];
+            places[taken_count] = group->starts[texts[i]];
+            gboolean is_taken = space->words.list[places[taken_count]].script == script;
+            taken_count += is_taken;
+            left += !is_taken;
+        }
+        for (size_t done = 0; done < taken_count;) {
+            size_t spelled =
+                spell_words(detection->lexicon, space, places + done, taken_count - done);
+            for (size_t i = 0; i < spelled; i++)
+                answer_text(detection, group, taken[done++], space->batch.sums[i]);
+        }
+        count = left;
+    }
+}
+
+static void answer_group(const Detection *detection, const Group *group)
+{
+    const Workspace *space = detection->space;
+    uint8_t lone[GROUP_TEXTS + 1], others[GROUP_TEXTS + 1];
+    size_t lone_count = 0, other_count = 0;
+    for (size_t text = 0; text < group->count; text++) {
+        size_t first = group->starts[text];
+        gboolean is_lone =
+            group->starts[text + 1] == first + 1 &&
+            (space->entries[first].band == 0) &
+                has_tables(&detection->lexicon->scripts[space->words.list[first].script]);
+        lone[lone_count] = others[other_count] = text;
+        lone_count += is_lone;
+        other_count += !is_lone;
+    }
+    for (size_t i = 0; i < other_count; i++)
+        answer_text(detection, group, others[i], NULL);
+    answer_lone_words(detection, group, lone, lone_count);
+}
+
 /* Labels a long text, or short ones from `item` on, and returns how many. */
-LK_VECTORIZED static size_t detect_group(const Detection *detection, size_t item)
+static size_t detect_group(const Detection *detection, size_t item)
 {
     const Lexicon *lexicon = detection->lexicon;
     Workspace *space = detection->space;
     const LkText *texts = detection->batch->texts + item;
-    size_t starts[GROUP_TEXTS + 1] = {0}, count = 0, bytes = 0;
-    size_t most = MIN(GROUP_TEXTS, detection->batch->count - item);
+    size_t most = MIN(GROUP_TEXTS, detection->batch->count - item), bytes = 0;
+    Group group;
+    group.first_item = item;
+    group.count = group.starts[0] = 0;
     words_reset(&space->words);
-    while (count < most && space->words.count < GROUP_WORDS &&
-           (count == 0 || bytes + texts[count].length <= PIECE_BYTES)) {
-        LkText text = find_prose(lexicon, space, texts[count]);
+    while (group.count < most && space->words.count < GROUP_WORDS &&
+           (group.count == 0 || bytes + texts[group.count].length <= PIECE_BYTES)) {
+        LkText text = find_prose(lexicon, space, texts[group.count]);
         if ((bytes += text.length) > PIECE_BYTES) {
-            if (count > 0)
+            if (group.count > 0)
                 break;
             detect_long_text(detection, item, text);
             return 1;
         }
         read_words(lexicon, space, text);
-        starts[++count] = space->words.count;
+        group.starts[++group.count] = space->words.count;
     }
     find_entries(lexicon, space);
-
-    for (size_t i = 0; i < count; i++) {
-        /* A lone unknown word is sure to be spelled out. */
-        const Word *word = &space->words.list[starts[i]];
-        if (starts[i + 1] == starts[i] + 1 && !space->entries[starts[i]].band &&
-            has_tables(&lexicon->scripts[word->script]))
-            prefetch_word_spelling(lexicon, space, word);
-    }
-    for (size_t i = 0; i < count; i++) {
-        Answer answer = begin_answer(detection, item + i);
-        if (starts[i] < starts[i + 1]) {
-            Stretch stretch = find_stretch(lexicon, space, starts[i], starts[i + 1]);
-            if (stretch.end == starts[i + 1]) {
-                answer_stretch(lexicon, space, &stretch, &answer);
-            } else {
-                tally_words(lexicon, space, starts[i], starts[i + 1]);
-                answer_tallies(lexicon, space, starts[i], starts[i + 1], &answer);
-            }
-        }
-        end_answer(detection, item + i, &answer);
-        if (detection->out->familiarities)
-            detection->out->familiarities[item + i] =
-                familiarity(space->entries, starts[i], starts[i + 1]);
-    }
-    return count;
+    answer_group(detection, &group);
+    return group.count;
 }
 
 void detect_items(const Lexicon *lexicon, Workspace *space, const LkBatch *batch,

@@ -1,6 +1,7 @@
 /* Labelling with a loaded lexicon. */
 #pragma once
 
+#include "grams.h"
 #include "lexicon.h"
 #include "plugins/common/prose/prose.h"
 
@@ -12,6 +13,7 @@ enum {
     FEW_SPARSE_LANES = 4, /* where no more are allowed, they need no nomination */
     FULL_WEIGHT = 4,      /* can be halved as often as a word's evidence is */
     VOTES_PER_NAT = 4,    /* the unit of nominations */
+    VOTE_BLOCK = 16,      /* lanes that are checked at once */
     EXCLUDED_VOTES = -16000,
 };
 
@@ -36,13 +38,15 @@ typedef struct {
     uint64_t hashes[MOST_WORDS];
     Entry entries[MOST_WORDS];
     uint8_t discounts[MOST_WORDS]; /* how many times each word's evidence is halved */
+    GramBatch batch;
 
     float *weights; /* per label: the prior that the following were made from */
     float weight_sum;
-    float *biases;         /* per dense lane of every script: its log prior, or EXCLUDED */
-    float *outside_biases; /* the same for the lanes that are not allowed, by their popularity */
-    int16_t *prior_votes;  /* per variety: its log prior, or EXCLUDED_VOTES */
-    int16_t *votes;        /* per lane of one script; all 0 between uses */
+    float *biases;           /* per dense lane of every script: its log prior, or EXCLUDED */
+    float *outside_biases;   /* the same for the lanes that are not allowed, by their popularity */
+    int16_t *prior_votes;    /* per variety: its log prior, or EXCLUDED_VOTES */
+    int16_t *votes;          /* per lane of one script; all 0 between uses */
+    int16_t *loan_penalties; /* per dense lane of every script, once it has tagged */
     Allowed allowed[SCRIPT_COUNT];
     gboolean restricted;
     int32_t hinted;
@@ -85,7 +89,7 @@ static inline uint64_t hash_word(const Lexicon *lexicon, Workspace *space, size_
 {
     const Word *word = &space->words.list[place];
     uint64_t hash = space->hashes[place] = words_hash(&space->words, word);
-    table_prefetch(&lexicon->scripts[word->script].words, hash);
+    __builtin_prefetch(table_bucket(&lexicon->scripts[word->script].words, hash));
     return hash;
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "detect.h"
-#include "sums.h"
 
 #include <math.h>
 
@@ -25,21 +24,11 @@ typedef struct {
     size_t first, end;
     const Script *lanes;
     const float *biases;
+    const int16_t *spelled; /* NULL, or the spelling of a lone word that the table lacks */
 } Stretch;
 
 /* Looks up all the words of the workspace. */
-KERNEL void find_entries(const Lexicon *lexicon, Workspace *space)
-{
-    for (size_t i = 0, count = space->words.count; i < count; i++) {
-        const Script *lanes = &lexicon->scripts[space->words.list[i].script];
-        Entry entry = {0};
-        if (has_tables(lanes)) {
-            entry = table_find(&lanes->words, space->hashes[i]);
-            prefetch_row(&lanes->words, entry.row);
-        }
-        space->entries[i] = entry;
-    }
-}
+void find_entries(const Lexicon *lexicon, Workspace *space);
 
 /* The words' mean frequency band from 0 to 1, or 0 unless all are known. */
 static inline float familiarity(const Entry *entries, size_t first, size_t end)
@@ -85,22 +74,23 @@ KERNEL gboolean has_rival(const float *logits, size_t width, float least)
 /* An entry that lists none of the allowed languages says nothing about them. */
 KERNEL gboolean is_informative(const Workspace *space, Entry entry, const Stretch *stretch)
 {
-    if (!space->restricted || entry.row)
+    if (!space->restricted)
         return entry.band != 0;
-    gboolean allowed = FALSE;
+    gboolean allowed = entry.row && entry.band;
     for (size_t i = 0; i < entry.cell_count; i++)
         allowed |= entry.cells[i].lane < stretch->lanes->count &&
                    stretch->biases[entry.cells[i].lane] > EXCLUDED;
     return allowed;
 }
 
-KERNEL void add_spelling(const Lexicon *lexicon, const Workspace *space, const Word *word,
-                         const Stretch *stretch, unsigned shift, int16_t *restrict sums)
+/* Spells out as many of the words at `places` as a batch holds, and returns how many. They are of
+ * one script. */
+size_t spell_words(const Lexicon *lexicon, Workspace *space, const uint16_t *places, size_t count);
+
+KERNEL void add_spelling(const int16_t *spelled, const Stretch *stretch, unsigned shift,
+                         int16_t *restrict sums)
 {
     size_t width = whole_blocks(stretch->lanes->width);
-    int16_t spelled[MOST_LANES];
-    sum_spelling(&stretch->lanes->grams, space->words.letters + word->start, word->length,
-                 word->script, lexicon->order, width, spelled);
     int32_t best = INT16_MIN;
     for (size_t lane = 0; lane < width; lane++) {
         int32_t score = spelled[lane] - (stretch->biases[lane] > EXCLUDED ? 0 : UINT16_MAX);
@@ -114,26 +104,19 @@ KERNEL void add_spelling(const Lexicon *lexicon, const Workspace *space, const W
     }
 }
 
-KERNEL void prefetch_word_spelling(const Lexicon *lexicon, const Workspace *space, const Word *word)
-{
-    prefetch_spelling(&lexicon->scripts[word->script].grams, space->words.letters + word->start,
-                      word->length, word->script, lexicon->order);
-}
-
 /* A rare word's entry lists a few languages, and gives the others their mean. Its spelling spreads
  * them about that mean, below the listed ones. */
-KERNEL void rank_unlisted(const Lexicon *lexicon, const Workspace *space, size_t word,
-                          const Stretch *stretch, int16_t *restrict sums)
+KERNEL void rank_unlisted(Entry entry, const int16_t *spelled, const Stretch *stretch,
+                          int16_t *restrict sums)
 {
     size_t width = whole_blocks(stretch->lanes->width);
     int16_t gains[MOST_LANES] = {0};
-    add_spelling(lexicon, space, &space->words.list[word], stretch, 0, gains);
+    add_spelling(spelled, stretch, 0, gains);
     float priors[MOST_LANES] = {0}, odds[MOST_LANES] = {0};
     for (size_t lane = 0; lane < width; lane++) {
         priors[lane] = lk_exp(stretch->biases[lane]);
         odds[lane] = lk_exp((float)gains[lane] * (UNLISTED_TRUST / STEPS_PER_NAT));
     }
-    Entry entry = space->entries[word];
     for (size_t i = 0; i < entry.cell_count; i++)
         priors[entry.cells[i].lane] = 0;
     float total = sum_lanes(priors, width);
@@ -147,31 +130,75 @@ KERNEL void rank_unlisted(const Lexicon *lexicon, const Workspace *space, size_t
     }
 }
 
-/* Fills in each lane's evidence and its log odds, and returns the best lane. */
-KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
-                              const Stretch *stretch, int16_t *sums, float *logits)
+/* Adds up the words' entries, and returns how many words need spelling out. */
+KERNEL size_t sum_entries(const Workspace *space, const Stretch *stretch, int16_t *sums)
 {
-    AddendStore store, name_store;
-    Addends addends = {.store = &store}, names = {.store = &name_store};
-    const Word *words = space->words.list;
-    size_t count = stretch->end - stretch->first, unknown = 0;
-    unsigned discount = 0;
+    AddendStore store;
+    Addends addends = {.store = &store};
+    uint16_t names[STRETCH_WORDS + 1];
+    size_t unknown = 0, name_count = 0;
     for (size_t i = stretch->first; i < stretch->end; i++) {
-        discount = MAX(discount, space->discounts[i]);
-        if (space->discounts[i])
-            addends_take(&names, space->entries[i]);
-        else
-            addends_take(&addends, space->entries[i]);
-        unknown += !is_informative(space, space->entries[i], stretch);
+        Entry entry = space->entries[i];
+        unknown += !is_informative(space, entry, stretch);
+        names[name_count] = i;
+        name_count += space->discounts[i] != 0;
+        unsigned counts_fully = -(unsigned)(space->discounts[i] == 0);
+        entry.row &= counts_fully;
+        entry.cell_count &= counts_fully;
+        addends_take(&addends, entry);
     }
     addends_sum(&addends, &stretch->lanes->words, stretch->lanes->width, sums);
-    if (names.row_count + names.cell_count) {
-        int16_t name_sums[MOST_LANES];
-        addends_sum(&names, &stretch->lanes->words, stretch->lanes->width, name_sums);
-        for (size_t lane = 0; lane < whole_blocks(stretch->lanes->width); lane++)
-            sums[lane] = (int16_t)(sums[lane] + (name_sums[lane] >> discount));
+    if (name_count == 0)
+        return unknown;
+
+    LaneSums name_sums;
+    unsigned discount = 0;
+    addends = (Addends){.store = &store};
+    for (size_t i = 0; i < name_count; i++) {
+        discount = MAX(discount, space->discounts[names[i]]);
+        addends_take(&addends, space->entries[names[i]]);
     }
+    addends_sum(&addends, &stretch->lanes->words, stretch->lanes->width, name_sums);
+    for (size_t lane = 0; lane < whole_blocks(stretch->lanes->width); lane++)
+        sums[lane] = (int16_t)(sums[lane] + (name_sums[lane] >> discount));
+    return unknown;
+}
+
+/* With `few`, also those that the table lists for only some lanes. */
+KERNEL void add_unknown_words(const Lexicon *lexicon, Workspace *space, const Stretch *stretch,
+                              gboolean few, int16_t *sums)
+{
+    uint16_t places[STRETCH_WORDS + 1];
+    size_t count = 0;
+    for (size_t i = stretch->first; i < stretch->end; i++) {
+        places[count] = i;
+        count += (!is_informative(space, space->entries[i], stretch)) |
+                 (few & (space->entries[i].cell_count != 0));
+    }
+    for (size_t done = 0; done < count;) {
+        size_t spelled = spell_words(lexicon, space, places + done, count - done);
+        for (size_t i = 0; i < spelled; i++) {
+            size_t place = places[done++];
+            if (is_informative(space, space->entries[place], stretch))
+                rank_unlisted(space->entries[place], space->batch.sums[i], stretch, sums);
+            else
+                add_spelling(space->batch.sums[i], stretch, space->discounts[place], sums);
+        }
+    }
+}
+
+/* Fills in each lane's evidence and its log odds, and returns the best lane. */
+KERNEL unsigned score_stretch(const Lexicon *lexicon, Workspace *space, const Stretch *stretch,
+                              int16_t *sums, float *logits)
+{
     float scale = nats_per_step(lexicon);
+    if (stretch->spelled) {
+        for (size_t lane = 0; lane < whole_blocks(stretch->lanes->width); lane += LANE_BLOCK)
+            memset(sums + lane, 0, LANE_BLOCK * sizeof *sums);
+        add_spelling(stretch->spelled, stretch, 0, sums);
+        return weigh_sums(sums, stretch, scale, logits);
+    }
+    size_t count = stretch->end - stretch->first, unknown = sum_entries(space, stretch, sums);
     gboolean few = count > 1 && count <= FEW_WORDS;
     if (unknown < count) {
         unsigned best = weigh_sums(sums, stretch, scale, logits);
@@ -180,15 +207,7 @@ KERNEL unsigned score_stretch(const Lexicon *lexicon, const Workspace *space,
             !has_rival(logits, stretch->lanes->width, logits[best] - margin))
             return best;
     }
-
-    for (size_t i = stretch->first; count > 1 && i < stretch->end; i++)
-        if (!is_informative(space, space->entries[i], stretch))
-            prefetch_word_spelling(lexicon, space, &words[i]);
-    for (size_t i = stretch->first; i < stretch->end; i++)
-        if (!is_informative(space, space->entries[i], stretch))
-            add_spelling(lexicon, space, &words[i], stretch, space->discounts[i], sums);
-        else if (few && space->entries[i].cell_count)
-            rank_unlisted(lexicon, space, i, stretch, sums);
+    add_unknown_words(lexicon, space, stretch, few, sums);
     return weigh_sums(sums, stretch, scale, logits);
 }
 
@@ -198,7 +217,7 @@ KERNEL Stretch find_stretch(const Lexicon *lexicon, const Workspace *space, size
 {
     const Word *words = space->words.list;
     const Script *lanes = &lexicon->scripts[words[first].script];
-    Stretch stretch = {first, first + 1, lanes, space->biases + lanes->offset};
+    Stretch stretch = {first, first + 1, lanes, space->biases + lanes->offset, NULL};
     end = MIN(end, first + STRETCH_WORDS);
     while (stretch.end < end && words[stretch.end].script == words[first].script)
         stretch.end++;

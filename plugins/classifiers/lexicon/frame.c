@@ -15,8 +15,10 @@ enum {
 static inline gboolean is_capital(const Lexicon *lexicon, LkText piece, const Word *word)
 {
     const uint8_t *at = (const uint8_t *)piece.data + word->source;
+    if (at[0] < 0x80)
+        return (uint8_t)(at[0] - 'A') < 26;
     unsigned next = at[word->source + 1U < piece.length];
-    unsigned character = at[0] < 0x80 ? at[0] : (at[0] & 0x1F) << 6 | (next & 0x3F);
+    unsigned character = (at[0] & 0x1F) << 6 | (next & 0x3F);
     return (lexicon->capitals[character] != 0) & (at[0] < 0xE0);
 }
 
@@ -38,6 +40,28 @@ static inline void discount_names(const Word *words, uint8_t *discounts, size_t 
             discounts[j] = discount;
         link = 0;
     }
+}
+
+static inline gboolean is_repeat(const uint64_t *hashes, size_t i)
+{
+    return (hashes[i] == hashes[i - 1]) | (hashes[i] == hashes[i - 2]) |
+           (hashes[i] == hashes[i - REPEAT_DISTANCE]);
+}
+
+/* A quick test: a word that is often repeated has two repeats close together. */
+static inline gboolean may_repeat(const uint64_t *hashes, size_t count)
+{
+    size_t repeats = 0;
+    for (size_t i = REPEAT_DISTANCE; i < count; i++)
+        repeats += is_repeat(hashes, i);
+    for (size_t i = REPEAT_DISTANCE, last = 0; repeats > MOST_REPEATS && i < count; i++) {
+        if (!is_repeat(hashes, i))
+            continue;
+        if (last && i - last <= REPEAT_DISTANCE)
+            return TRUE;
+        last = i;
+    }
+    return FALSE;
 }
 
 /* This function and the next give the words to be dropped a length of 0. */
@@ -89,29 +113,24 @@ static size_t drop_marked(Word *words, uint64_t *hashes, uint8_t *discounts, siz
 }
 
 /* Returns how many of the words from `first` on are left. */
-static inline size_t frame_words(const Lexicon *lexicon, Workspace *space, size_t first,
-                                 LkText piece)
+KERNEL size_t frame_words(const Lexicon *lexicon, Workspace *space, size_t first, LkText piece)
 {
     Word *words = space->words.list + first;
     uint8_t *discounts = space->discounts + first;
     uint64_t *hashes = space->hashes + first;
-    size_t count = space->words.count - first, capitals = 0, tiny = words[0].length <= 2,
-           repeats = 0;
+    size_t count = space->words.count - first, capitals = 0, tiny = words[0].length <= 2;
     for (size_t i = 1; i < count; i++) {
         capitals += discounts[i] = is_capital(lexicon, piece, &words[i]);
         tiny += words[i].length <= 2;
     }
     discount_names(words, discounts, count, capitals);
-    for (size_t i = REPEAT_DISTANCE; i < count; i++)
-        repeats += (hashes[i] == hashes[i - 1]) | (hashes[i] == hashes[i - 2]) |
-                   (hashes[i] == hashes[i - REPEAT_DISTANCE]);
+    gboolean repeats = may_repeat(hashes, count);
     gboolean may_scatter = tiny >= LEAST_SCATTERED && 5 * tiny >= 3 * count;
     if (may_scatter)
         mark_scattered_letters(words, space->words.letters, count);
-    if (repeats > MOST_REPEATS)
+    if (repeats)
         mark_repeats(words, hashes, discounts, count);
-    return may_scatter || repeats > MOST_REPEATS ? drop_marked(words, hashes, discounts, count)
-                                                 : count;
+    return may_scatter || repeats ? drop_marked(words, hashes, discounts, count) : count;
 }
 
 LK_VECTORIZED static void read_piece(const Lexicon *lexicon, Workspace *space, LkText piece)

@@ -25,6 +25,9 @@ static const LkOption options[] = {
      .help = "labels typed in Latin letters among words of the most popular label, with the share "
              "of their text that is: hi=0.2",
      .type = LK_OPTION_WEIGHTS, .min = 1e-5, .max = 1},
+    {LK_FIELD(Lexicon, adaptation),
+     .help = "with a base: how far its labels' priors and words move towards the training data",
+     .type = LK_OPTION_REAL, .default_value = "0", .min = 0, .max = 0.999},
     {LK_FIELD(Lexicon, open_set),
      .help = "allow for languages that the model lacks, or that are not asked for",
      .type = LK_OPTION_BOOL, .default_value = "false"},
@@ -97,7 +100,8 @@ static void describe(const void *self, LkReport *out)
 
 LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "lexicon",
           .summary = "word frequencies backed by a character model, in one fast table",
-          .takes = LK_FLOW_TEXT, .flags = LK_READS_RAW_BYTES | LK_SUMS_EVIDENCE, .options = options,
+          .takes = LK_FLOW_TEXT,
+          .flags = LK_READS_RAW_BYTES | LK_SUMS_EVIDENCE | LK_STARTS_FROM_BASE, .options = options,
           .instance_size = sizeof(Lexicon), .scratch_size = sizeof(Workspace), .fit = lexicon_fit,
           .load = lexicon_load, .clear = lexicon_clear, .clear_scratch = workspace_clear,
           .predict = predict, .describe = describe, .explain = lexicon_explain);

@@ -54,6 +54,7 @@ typedef struct {
     LkList popularity;
     LkList popularity_files;
     LkList code_mixed;
+    double adaptation;
     double noise;
     gboolean open_set;
     double hint_trust;

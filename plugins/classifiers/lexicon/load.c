@@ -106,7 +106,11 @@ static gboolean load_index(Index *index, unsigned script, LkLoad *load, GError *
                                          &index->posting_count, error)))
         return FALSE;
     index->bucket_count = starts - 1;
-    return (starts >= 2 && starts <= UINT32_MAX) || damaged("index", error);
+    if (starts < 2 || starts > UINT32_MAX)
+        return damaged("index", error);
+    index->filters =
+        lk_load_array(load, script_array("filters", script).text, LK_U32, starts - 1, error);
+    return index->filters != NULL;
 }
 
 static gboolean load_script(Script *lanes, unsigned script, LkLoad *load, GError **error)

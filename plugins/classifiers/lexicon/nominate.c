@@ -37,7 +37,10 @@ static void find_postings(const Workspace *space, Sample *sample, gboolean uncom
     size_t count = 0;
     for (size_t i = 0; i < sample->count; i++) {
         wanted[count] = i;
-        count += (sample->strangeness[i] != COMMON) == uncommon;
+        if ((sample->strangeness[i] != COMMON) != uncommon)
+            continue;
+        sample->postings[i] = (Span){0};
+        count += may_be_listed(index, space->hashes[sample->places[i]]);
     }
     for (size_t i = 0; i < count; i++)
         index_prefetch(index, space->hashes[sample->places[wanted[i]]]);
@@ -51,38 +54,40 @@ static void find_postings(const Workspace *space, Sample *sample, gboolean uncom
             span_of_word(sample->postings[wanted[i]], space->hashes[sample->places[wanted[i]]]);
 }
 
-typedef struct {
-    size_t count;
-    Span lists[SAMPLE_WORDS];
-    int32_t best; /* of the lanes' votes with their priors */
-} Ballot;
-
-static void count_votes(const Workspace *space, const Sample *sample, Ballot *ballot)
+KERNEL void count_votes(const Workspace *space, const Sample *sample)
 {
-    const int16_t *priors = space->prior_votes + sample->lanes->first;
     int16_t *votes = space->votes;
-    size_t last = sample->lanes->total - 1;
     ptrdiff_t longest = sample->strange_weight > MUCH * sample->weight ? PTRDIFF_MAX : LONGEST_LIST;
-    int32_t step = (int32_t)(LEVEL_STEP * VOTES_PER_NAT), best = EXCLUDED_VOTES;
-    ballot->count = 0;
+    int32_t step = (int32_t)(LEVEL_STEP * VOTES_PER_NAT);
     for (size_t i = 0; i < sample->count; i++) {
-        if (sample->strangeness[i] == COMMON ||
-            sample->postings[i].end - sample->postings[i].first > longest)
+        Span list = sample->postings[i];
+        if (sample->strangeness[i] == COMMON || list.first == list.end ||
+            list.end - list.first > longest)
             continue;
-        Span list = ballot->lists[ballot->count++] = sample->postings[i];
         float own =
             dense_log_frequency(sample->lanes, space->entries[sample->places[i]], sample->leader);
         int32_t top =
             (int32_t)((TOP_LEVEL - MAX(own - LEADER_DOUBT, VOTING_FLOOR)) * VOTES_PER_NAT);
-        int shift = space->discounts[sample->places[i]];
+        int16_t gains[LEVEL_COUNT];
+        for (int32_t level = 0; level < LEVEL_COUNT; level++)
+            gains[level] =
+                (int16_t)(MAX(top - step * level, 0) >> space->discounts[sample->places[i]]);
         for (const LanePosting *posting = list.first; posting < list.end; posting++) {
-            size_t lane = MIN(posting_lane(*posting), last);
-            int32_t gain = MAX(top - step * (int32_t)posting_level(*posting), 0);
-            votes[lane] = (int16_t)(votes[lane] + (gain >> shift));
-            best = MAX(best, votes[lane] + priors[lane]);
+            int16_t *own_votes = &votes[posting_lane(*posting)];
+            *own_votes = (int16_t)(*own_votes + gains[posting_level(*posting)]);
         }
     }
-    ballot->best = best;
+}
+
+/* The most that a lane with any votes has, with its prior. */
+KERNEL int16_t best_total(const int16_t *votes, const int16_t *priors, size_t count)
+{
+    int16_t best = EXCLUDED_VOTES;
+    for (size_t lane = 0; lane < count; lane++) {
+        int16_t total = (int16_t)(votes[lane] + priors[lane] + (votes[lane] == 0) * EXCLUDED_VOTES);
+        best = MAX(best, total);
+    }
+    return best;
 }
 
 /* Keeps the nominees in order of their votes, which `promise` holds for now. */
@@ -103,32 +108,34 @@ static float sparse_bias(const Workspace *space)
 }
 
 /* Also takes all the votes back. */
-static void choose_by_votes(Workspace *space, const Sample *sample, unsigned most,
-                            Shortlist *shortlist)
+LK_VECTORIZED static void choose_by_votes(Workspace *space, const Sample *sample, unsigned most,
+                                          Shortlist *shortlist)
 {
     const Script *lanes = sample->lanes;
-    Ballot ballot;
-    count_votes(space, sample, &ballot);
+    const int16_t *priors = space->prior_votes + lanes->first;
+    int16_t *votes = space->votes;
+    count_votes(space, sample);
+    int32_t best = best_total(votes, priors, lanes->total);
     float par = sample->leader == NO_LANE
                     ? -1000
                     : space->biases[lanes->offset + sample->leader] - sparse_bias(space) - SLACK -
                           SLACK_PER_STRANGE_WORD *
                               MAX(sample->strange_weight - USUALLY_STRANGE * sample->weight - 1, 0);
-    float behind =
-        (float)ballot.best / VOTES_PER_NAT - GREATEST_LAG - LAG_PER_WORD * sample->weight;
+    float behind = (float)best / VOTES_PER_NAT - GREATEST_LAG - LAG_PER_WORD * sample->weight;
     int32_t least = (int32_t)(VOTES_PER_NAT * MAX(par + KIN_WORD_COST * sample->weight, behind));
     int32_t least_for_strangers =
         (int32_t)(VOTES_PER_NAT * (par + WORD_COST * (sample->weight - sample->strange_weight)));
-    const int16_t *priors = space->prior_votes + lanes->first;
-    for (const Span *list = ballot.lists; list < ballot.lists + ballot.count; list++)
-        for (const LanePosting *posting = list->first; posting < list->end; posting++) {
-            size_t lane = MIN(posting_lane(*posting), lanes->total - 1);
-            int32_t own = space->votes[lane], votes = own + priors[lane];
-            space->votes[lane] = 0;
-            if (votes >= least && own > 0 &&
-                (votes >= least_for_strangers || lanes->profiles[lane].kin == sample->leader))
-                enlist(shortlist, most, lane, (float)votes / VOTES_PER_NAT - par);
+    for (size_t block = 0; best >= least && block < lanes->total; block += VOTE_BLOCK) {
+        if (best_total(votes + block, priors + block, VOTE_BLOCK) < least)
+            continue;
+        for (size_t lane = block; lane < MIN(block + VOTE_BLOCK, lanes->total); lane++) {
+            int32_t total = votes[lane] + priors[lane];
+            if (total >= least && votes[lane] > 0 &&
+                (total >= least_for_strangers || lanes->profiles[lane].kin == sample->leader))
+                enlist(shortlist, most, lane, (float)total / VOTES_PER_NAT - par);
         }
+    }
+    memset(votes, 0, lanes->total * sizeof *votes);
 }
 
 static void add_expected(Shortlist *shortlist, unsigned most, uint32_t lane)

@@ -61,8 +61,8 @@ void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
         space->weights = g_malloc(bytes);
         space->biases = g_new(float, lexicon->lane_count);
         space->outside_biases = g_new(float, lexicon->lane_count);
-        space->prior_votes = g_new(int16_t, lexicon->variety_count);
-        space->votes = g_new0(int16_t, lexicon->variety_count + 1);
+        space->prior_votes = g_new0(int16_t, lexicon->variety_count + VOTE_BLOCK);
+        space->votes = g_new0(int16_t, 1 << LANE_BITS);
         space->totals = g_new0(double, lexicon->lane_count);
     } else if (memcmp(space->weights, weights, bytes) == 0) {
         return;
@@ -108,5 +108,6 @@ void workspace_clear(void *scratch)
     g_free(space->outside_biases);
     g_free(space->prior_votes);
     g_free(space->votes);
+    g_free(space->loan_penalties);
     g_free(space->totals);
 }

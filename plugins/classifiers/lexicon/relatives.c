@@ -6,6 +6,10 @@
 
 #define COMMON_GAIN 0.7F
 #define RARE_LOSS 0.3F
+/* A lane with a short list lacks many of its own words. It gets back this many nats a word, times
+ * the log of how much longer the leader's list is, up to a length that is ample. */
+#define SHALLOW_GAIN 0.15F
+#define AMPLE_WORDS 60000
 
 enum {
     MOST_RELATIVES = 3,
@@ -32,6 +36,11 @@ static float telling_evidence(const Workspace *space, const Sample *sample, unsi
     return sum;
 }
 
+static float depth_of(const Script *lanes, unsigned lane)
+{
+    return (float)CLAMP(lanes->profiles[lane].word_count, 1, AMPLE_WORDS);
+}
+
 void compare_relatives(const Lexicon *lexicon, const Workspace *space, Sample *sample,
                        Contest *contest)
 {
@@ -45,7 +54,9 @@ void compare_relatives(const Lexicon *lexicon, const Workspace *space, Sample *s
             (lanes->profiles[lane].mixing > 0) != is_mixed)
             continue;
         count++;
-        logits[lane] += scale * telling_evidence(space, sample, lane);
+        logits[lane] += scale * telling_evidence(space, sample, lane) +
+                        SHALLOW_GAIN * (float)contest->word_count *
+                            logf(depth_of(lanes, sample->leader) / depth_of(lanes, lane));
         if (logits[lane] > logits[contest->best])
             contest->best = lane;
     }

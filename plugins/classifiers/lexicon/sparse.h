@@ -21,6 +21,7 @@ typedef struct {
     size_t bucket_count;
     const LanePosting *postings;
     size_t posting_count;
+    const uint32_t *filters; /* a Bloom filter of each bucket's words */
 } Index;
 
 typedef struct {
@@ -61,6 +62,23 @@ static inline const LanePosting *span_seek(Span span, uint64_t least)
     for (; count > 1; count -= count / 2)
         base += base[count / 2 - 1] < least ? count / 2 : 0;
     return base + (count && *base < least);
+}
+
+/* A word's bits in its bucket's filter. */
+static inline uint32_t posting_bits(LanePosting posting)
+{
+    uint32_t key = posting >> KEY_SHIFT;
+    return 1U << (key & 31) | 1U << (key >> 4 & 31) | 1U << (key >> 8);
+}
+
+static inline const uint32_t *index_filter(const Index *index, uint64_t hash)
+{
+    return &index->filters[bucket_index(hash, index->bucket_count)];
+}
+
+static inline gboolean may_be_listed(const Index *index, uint64_t hash)
+{
+    return (posting_bits(posting_of(hash, 0, 0)) & ~*index_filter(index, hash)) == 0;
 }
 
 static inline void index_prefetch(const Index *index, uint64_t hash)

@@ -5,12 +5,60 @@
 
 #define KERNEL static inline __attribute__((always_inline))
 
-/* Longer n-grams may be out of the cache. */
-enum { SHORT_GRAM = 2 };
+enum { MOST_ADDENDS = 256, WIDE_PASS = 9 };
+
+typedef int16_t LaneSums[MOST_LANES];
+
+/* Tells the compiler that a loop over lanes is not empty and has no remainder. */
+KERNEL size_t whole_blocks(size_t width)
+{
+    if (width < LANE_BLOCK)
+        __builtin_unreachable();
+    return width / LANE_BLOCK * LANE_BLOCK;
+}
+
+/* `blocks` is a constant, so the sums stay in registers. */
+KERNEL void sum_blocks(const int8_t *rows, const uint32_t *offsets, size_t count, size_t blocks,
+                       int16_t *sums)
+{
+    typedef int16_t Wide __attribute__((vector_size(2 * LANE_BLOCK)));
+    Wide totals[WIDE_PASS];
+    for (size_t block = 0; block < blocks; block++)
+        totals[block] = (Wide){0};
+    for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 9
+        for (size_t block = 0; block < blocks; block++) {
+            /* Spelled out, since GCC takes four instructions for __builtin_convertvector(). */
+            const int8_t *r = rows + offsets[i] + block * LANE_BLOCK;
+            totals[block] += (Wide){r[0], r[1], r[2],  r[3],  r[4],  r[5],  r[6],  r[7],
+                                    r[8], r[9], r[10], r[11], r[12], r[13], r[14], r[15]};
+        }
+    for (size_t block = 0; block < blocks; block++)
+        memcpy(sums + block * LANE_BLOCK, &totals[block], sizeof *totals);
+}
+
+/* Of at most 256 rows. */
+KERNEL void sum_rows(const int8_t *rows, const uint32_t *offsets, size_t count, size_t width,
+                     LaneSums sums)
+{
+    size_t lane = 0;
+    if (width >= WIDE_PASS * LANE_BLOCK) {
+        sum_blocks(rows, offsets, count, WIDE_PASS, sums);
+        lane = WIDE_PASS * LANE_BLOCK;
+    }
+    for (; lane + 2 * LANE_BLOCK <= width; lane += 2 * LANE_BLOCK)
+        sum_blocks(rows + lane, offsets, count, 2, sums + lane);
+    if (lane < width)
+        sum_blocks(rows + lane, offsets, count, 1, sums + lane);
+}
+
+KERNEL void prefetch_row(const Table *table, uint32_t row)
+{
+    for (size_t line = 0; line < 2; line++)
+        __builtin_prefetch(table->rows + row + 64 * line);
+}
 
 /* Entries set aside to be added at once: copying a fixed length needs no branch on their size. */
-enum { MOST_ADDENDS = (LONGEST_WORD + 1) * LONGEST_GRAM };
-
 typedef struct {
     uint32_t rows[MOST_ADDENDS];
     Cell cells[MOST_ADDENDS * MOST_CELLS];
@@ -21,14 +69,6 @@ typedef struct {
     size_t row_count, cell_count;
 } Addends;
 
-/* Tells the compiler that a loop over lanes is not empty and has no remainder. */
-KERNEL size_t whole_blocks(size_t width)
-{
-    if (width < LANE_BLOCK)
-        __builtin_unreachable();
-    return width / LANE_BLOCK * LANE_BLOCK;
-}
-
 KERNEL void addends_take(Addends *addends, Entry entry)
 {
     memcpy(addends->store->cells + addends->cell_count, entry.cells, MOST_CELLS * sizeof(Cell));
@@ -37,89 +77,13 @@ KERNEL void addends_take(Addends *addends, Entry entry)
     addends->row_count += entry.row != 0;
 }
 
-/* `count`, in blocks, is a constant, so the sums stay in registers. */
-KERNEL void sum_rows(const Addends *addends, const int8_t *rows, size_t count, int16_t *sums)
+KERNEL void addends_sum(const Addends *addends, const Table *table, size_t width, LaneSums sums)
 {
-    typedef int8_t Narrow __attribute__((vector_size(LANE_BLOCK)));
-    typedef int16_t Wide __attribute__((vector_size(2 * LANE_BLOCK)));
-    Wide totals[3] = {0};
-    for (size_t i = 0; i < addends->row_count; i++)
-        for (size_t block = 0; block < count; block++)
-            totals[block] += __builtin_convertvector(
-                (Narrow)bytes_load(rows + addends->store->rows[i] + block * LANE_BLOCK), Wide);
-    for (size_t block = 0; block < count; block++)
-        memcpy(sums + block * LANE_BLOCK, &totals[block], sizeof *totals);
-}
-
-/* Of at most 256 entries, or one word's n-grams. `sums` has MOST_LANES places. */
-KERNEL void addends_sum(const Addends *addends, const Table *table, size_t width, int16_t *sums)
-{
-    size_t lane = 0;
-    for (; lane + 3 * LANE_BLOCK <= width; lane += 3 * LANE_BLOCK)
-        sum_rows(addends, table->rows + lane, 3, sums + lane);
-    for (; lane < width; lane += LANE_BLOCK)
-        sum_rows(addends, table->rows + lane, 1, sums + lane);
+    sum_rows(table->rows, addends->store->rows, addends->row_count, width, sums);
     for (size_t i = 0; i < addends->cell_count; i++) {
         Cell cell = addends->store->cells[i];
         sums[cell.lane] = (int16_t)(sums[cell.lane] + cell.score);
     }
-}
-
-KERNEL void prefetch_row(const Table *table, uint32_t row)
-{
-    for (size_t line = 0; line < 2; line++)
-        __builtin_prefetch(table->rows + row + 64 * line);
-}
-
-/* Prefetches the longer n-grams of a word; the short ones stay in the cache. */
-KERNEL void prefetch_spelling(const Table *table, const uint8_t *letters, size_t length,
-                              unsigned script, unsigned order)
-{
-    uint64_t history = letters[0];
-    for (size_t place = 1; place <= length; place++) {
-        history = gram_advance(history, letters, length, place);
-        for (unsigned reach = SHORT_GRAM + 1; reach <= order; reach++)
-            table_prefetch(table, gram_hash(gram_of(history, reach, script)));
-    }
-}
-
-/* The word's log probability in each lane under the character model, plus a term for its length.
- * An n-gram's row includes the weights of all its suffixes. */
-KERNEL void sum_spelling(const Table *table, const uint8_t *letters, size_t length, unsigned script,
-                         unsigned order, size_t width, int16_t *sums)
-{
-    uint64_t histories[LONGEST_WORD + 1], history = 0;
-    for (size_t place = 0; place <= length; place++)
-        histories[place] = history = gram_advance(history, letters, length, place);
-
-    /* One length at a time, so that no branch depends on what a look-up finds. The masks have a bit
-     * per place. Most look-ups miss, so the entries are read in a pass of their own. */
-    AddendStore store;
-    Addends addends = {.store = &store};
-    const Table grams = *table;
-    uint64_t rowless = (UINT64_C(2) << length) - 1;
-    for (unsigned reach = order; reach > 0 && rowless; reach--) {
-        Probe probes[LONGEST_WORD + 1];
-        uint64_t found = 0;
-        /* The first places are too near the start of the word for this length. */
-        for (uint64_t places = rowless & UINT64_MAX << (MAX(reach, 2) - 2); places;
-             places &= places - 1) {
-            unsigned place = __builtin_ctzll(places);
-            probes[place] =
-                table_probe(&grams, gram_hash(gram_of(histories[place], reach, script)));
-            found |= (uint64_t)(probes[place].matches != 0) << place;
-        }
-        for (; found; found &= found - 1) {
-            unsigned place = __builtin_ctzll(found);
-            if (probes[place].matches == 0)
-                __builtin_unreachable();
-            Entry entry = table_entry(&grams, probes[place]);
-            addends_take(&addends, entry);
-            prefetch_row(&grams, entry.row);
-            rowless ^= (uint64_t)(entry.row != 0) << place;
-        }
-    }
-    addends_sum(&addends, table, width, sums);
 }
 
 KERNEL float dot(const float *left, const float *right, size_t width)
@@ -144,6 +108,7 @@ KERNEL float sum_lanes(const float *values, size_t width)
 KERNEL unsigned best_lane(const float *values, size_t width)
 {
     int32_t best = INT32_MIN;
+#pragma omp simd reduction(max : best)
     for (int32_t lane = 0; lane < (int32_t)whole_blocks(width); lane++) {
         int32_t bits;
         memcpy(&bits, &values[lane], sizeof bits);

@@ -50,7 +50,7 @@ typedef struct {
     const Bucket *buckets; /* a spare one follows */
     size_t bucket_count;
     const int8_t *rows; /* MOST_LANES bytes follow `last_row` */
-    size_t last_row;
+    uint32_t last_row;
 } Table;
 
 typedef struct {
@@ -60,9 +60,20 @@ typedef struct {
     uint8_t band; /* 0 if it is no known word; else RAREST_DECADE + log10 of its frequency */
 } Entry;
 
-static inline void table_prefetch(const Table *table, uint64_t hash)
+static inline const Bucket *table_bucket(const Table *table, uint64_t hash)
 {
-    __builtin_prefetch(&table->buckets[bucket_index(hash, table->bucket_count)]);
+    return &table->buckets[bucket_index(hash, table->bucket_count)];
+}
+
+/* A bit for each slot that has the fingerprint. */
+static inline unsigned match_slots(const Bucket *bucket, uint16_t fingerprint)
+{
+    typedef uint16_t Pairs __attribute__((vector_size(16)));
+    enum { BEFORE = 16 - BUCKET_SLOTS }; /* pairs of bytes that are no fingerprints */
+    const uint8_t *first = (const uint8_t *)bucket + offsetof(Bucket, fingerprints) - 2 * BEFORE;
+    return pairs_mask((Bytes)((Pairs)bytes_load(first) == fingerprint),
+                      (Bytes)((Pairs)bytes_load(first + sizeof(Bytes)) == fingerprint)) >>
+           BEFORE;
 }
 
 static inline unsigned cells_end(unsigned slot_end)
@@ -70,52 +81,37 @@ static inline unsigned cells_end(unsigned slot_end)
     return slot_end & ((1 << END_BITS) - 1);
 }
 
-/* Two bits for each of eight slots that has the hash's fingerprint. */
-static inline unsigned match_slots(const uint16_t *fingerprints, uint64_t hash)
+/* The entry in the first of the `slots`, if any. Whether a word is known cannot be predicted, so
+ * this has masks in place of branches: -(condition) is all ones or none. */
+static inline Entry bucket_entry(const Table *table, const Bucket *bucket, unsigned slots)
 {
-    typedef uint16_t Fingerprints __attribute__((vector_size(16)));
-    return bytes_mask((Bytes)((Fingerprints)bytes_load(fingerprints) == (uint16_t)hash));
-}
+    /* Of the byte before the slot's and the slot's own: the first has none before it, and a miss
+     * counts as one more slot, which has neither. */
+    static const uint16_t kept[BUCKET_SLOTS + 1] = {0xFF00, [1 ... BUCKET_SLOTS - 1] = 0xFFFF};
+    static const uint8_t places[BUCKET_SLOTS + 1] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0};
+    size_t slot = (unsigned)__builtin_ctz(slots | 1U << BUCKET_SLOTS);
+    uint16_t pair;
+    memcpy(&pair, (const uint8_t *)bucket + offsetof(Bucket, ends) - 1 + places[slot], sizeof pair);
+    unsigned ends = GUINT16_FROM_LE(pair) & kept[slot];
+    unsigned count = cells_end(ends >> 8) - cells_end(ends);
+    count &= -(unsigned)(count <= MOST_CELLS); /* as a free slot's is not */
 
-/* Where a look-up leads: nowhere if `matches` is 0. */
-typedef struct {
-    const Bucket *bucket;
-    unsigned matches;
-} Probe;
-
-static inline Probe table_probe(const Table *table, uint64_t hash)
-{
-    const Bucket *bucket = &table->buckets[bucket_index(hash, table->bucket_count)];
-    return (Probe){bucket, match_slots(bucket->fingerprints, hash) |
-                               match_slots(bucket->fingerprints + 2, hash) << 4};
-}
-
-/* Without a branch, since whether a word is known cannot be predicted: -(condition) is a mask of
- * all ones or none. A miss reads the last slot, and masks what it finds. */
-static inline Entry table_entry(const Table *table, Probe probe)
-{
-    unsigned slot = __builtin_ctz(probe.matches | 1U << 2 * (BUCKET_SLOTS - 1)) / 2;
-    uint16_t ends; /* the byte before the slot's, and above it the slot's own */
-    memcpy(&ends, (const uint8_t *)probe.bucket + offsetof(Bucket, ends) + slot - 1, sizeof ends);
-    ends = GUINT16_FROM_LE(ends);
-    ends &= -(unsigned)((probe.matches != 0) & (ends > 0xFF));
-    unsigned start = cells_end(ends) & -(unsigned)(slot != 0);
-    unsigned count = cells_end(ends >> 8) - start;
-
-    const Cell *cells = (const Cell *)probe.bucket + start;
+    const Cell *cells = (const Cell *)bucket + cells_end(ends);
     uint32_t head;
     memcpy(&head, cells, sizeof head);
     head = GUINT32_FROM_LE(head);
-    uint32_t has_row = -(uint32_t)(((head & 0xFF) == ROW_MARKER) & (count != 0));
+    uint32_t has_row =
+        -(uint32_t)((head << 24 | count) == ((uint32_t)ROW_MARKER << 24 | ROW_CELLS));
     return (Entry){.cells = cells,
                    .row = MIN((head >> 8) * LANE_BLOCK, table->last_row) & has_row,
-                   .cell_count = MIN(count, MOST_CELLS) & ~has_row,
+                   .cell_count = count & ~has_row,
                    .band = ends >> (8 + END_BITS)};
 }
 
 static inline Entry table_find(const Table *table, uint64_t hash)
 {
-    return table_entry(table, table_probe(table, hash));
+    const Bucket *bucket = table_bucket(table, hash);
+    return bucket_entry(table, bucket, match_slots(bucket, (uint16_t)hash));
 }
 
 /* A word's score in one lane, and by how much that is above its band. */

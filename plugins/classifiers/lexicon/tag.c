@@ -12,13 +12,14 @@ enum { LONGEST_ITEM = SAMPLE_WORDS };
 
 /* A word counts for a further language by what it gains there beyond this, in nats. */
 #define SWITCH_COST 1.5F
+#define RARE_LOG_FREQUENCY (-12.0F)
 /* How much a further language's prior counts. */
 #define SECOND_PRIOR_TRUST 1.25F
 /* For the second and the third language: the log odds that there is none, and its share of the
  * words beside the first's. */
 static const struct {
     float none, weight;
-} further[] = {{0, 0.7F}, {3, 0.2F}};
+} further[] = {{2, 0.7F}, {5, 0.2F}};
 /* Evidence is divided by 1 + caution * words, so that a sentence's relatives and names do not
  * outweigh the priors. */
 #define FIRST_CAUTION 0.85F
@@ -28,13 +29,11 @@ static const struct {
 #define LAG_PER_WORD 0.5F
 /* With a greater share of strange words, sparse lanes are nominated. */
 #define STRANGE_SHARE 0.4F
-#define SWITCH_CHANCE 0.08F
+#define SWITCH_CHANCE 0.05F
 #define INSERT_CHANCE 0.25F
 /* A word that a code-mixed lane uses no more than this many steps above the most popular lane is a
  * loan there, and loses so many steps. */
 enum { LOAN_LEAD = 5, LOAN_PENALTY = 40 };
-
-typedef int16_t LaneScores[MOST_LANES];
 
 /* The words of one script in a sentence, or in a part of a long one. */
 typedef struct {
@@ -42,7 +41,7 @@ typedef struct {
     Workspace *space;
     Sample sample;
     uint32_t items[SAMPLE_WORDS]; /* per word */
-    LaneScores scores[SAMPLE_WORDS];
+    LaneSums scores[SAMPLE_WORDS];
 
     size_t count; /* of candidates */
     uint32_t lanes[CANDIDATES];
@@ -52,28 +51,37 @@ typedef struct {
 
 KERNEL void score_words(Sentence *sentence)
 {
-    const Workspace *space = sentence->space;
+    Workspace *space = sentence->space;
     const Script *lanes = sentence->sample.lanes;
+    uint16_t unknown_places[SAMPLE_WORDS + 1], unknown_words[SAMPLE_WORDS + 1];
+    size_t unknown = 0;
     const Stretch stretch = {.lanes = lanes, .biases = space->biases + lanes->offset};
-    int16_t mixed[MOST_LANES] = {0};
-    for (size_t lane = 1; lane < lanes->count; lane++)
-        mixed[lane] = lanes->profiles[lane].mixing > 0 ? LOAN_PENALTY : 0;
+    const int16_t *mixed = space->loan_penalties + lanes->offset;
     for (size_t i = 0; i < sentence->sample.count; i++) {
         size_t place = sentence->sample.places[i];
         Entry entry = space->entries[place];
         int16_t *scores = sentence->scores[i];
         if (entry.row) {
             const int8_t *row = lanes->words.rows + entry.row;
+            int16_t own = (int16_t)(row[0] + LOAN_LEAD);
+#pragma omp simd
             for (size_t lane = 0; lane < whole_blocks(lanes->width); lane++)
-                scores[lane] =
-                    (int16_t)(row[lane] - (row[lane] < row[0] + LOAN_LEAD ? mixed[lane] : 0));
+                scores[lane] = (int16_t)(row[lane] - (mixed[lane] & -(int16_t)(row[lane] < own)));
             continue;
         }
         memset(scores, 0, whole_blocks(lanes->width) * sizeof *scores);
         for (size_t cell = 0; cell < entry.cell_count; cell++)
             scores[entry.cells[cell].lane] = entry.cells[cell].score;
-        if (!is_informative(space, entry, &stretch))
-            add_spelling(sentence->lexicon, space, &space->words.list[place], &stretch, 0, scores);
+        unknown_places[unknown] = place;
+        unknown_words[unknown] = i;
+        unknown += !is_informative(space, entry, &stretch);
+    }
+    for (size_t done = 0; done < unknown;) {
+        size_t spelled =
+            spell_words(sentence->lexicon, space, unknown_places + done, unknown - done);
+        for (size_t i = 0; i < spelled; i++)
+            add_spelling(space->batch.sums[i], &stretch, 0,
+                         sentence->scores[unknown_words[done++]]);
     }
 }
 
@@ -180,6 +188,26 @@ KERNEL size_t share_out(const float *logits, float none, float weight, float *pr
     return best;
 }
 
+/* A word that a language uses often is no sign of another, however often that one uses it. */
+KERNEL float switch_cost(const Sentence *sentence, size_t word, size_t candidate)
+{
+    Entry entry = sentence->space->entries[sentence->sample.places[word]];
+    float frequency =
+        dense_log_frequency(sentence->sample.lanes, entry, sentence->lanes[candidate]);
+    return SWITCH_COST + MAX(frequency - RARE_LOG_FREQUENCY, 0);
+}
+
+KERNEL void add_gains(const float *nats, float explained, float trust, float *restrict logits)
+{
+    float gains[CANDIDATES];
+#pragma omp simd
+    for (size_t k = 0; k < CANDIDATES; k++)
+        gains[k] = MAX(nats[k] - explained, 0);
+#pragma omp simd
+    for (size_t k = 0; k < CANDIDATES; k++)
+        logits[k] += MIN(gains[k], WORD_CAP) * trust;
+}
+
 /* How much of the sentence to expect in each candidate: its chance of being the first language, or
  * the second or third. */
 KERNEL void weigh_candidates(const Sentence *sentence, float *prior)
@@ -200,14 +228,14 @@ KERNEL void weigh_candidates(const Sentence *sentence, float *prior)
     for (size_t k = 0; k < CANDIDATES; k++)
         logits[k] = (logits[k] - sentence->biases[k] - top) * caution + sentence->biases[k];
     size_t chosen = share_out(logits, EXCLUDED, 1, prior);
+    float trust = 1 / (1 + SECOND_CAUTION * (float)words);
     for (size_t rank = 0; rank < G_N_ELEMENTS(further); rank++) {
         for (size_t k = 0; k < CANDIDATES; k++)
             logits[k] = SECOND_PRIOR_TRUST * sentence->biases[k];
         for (size_t i = 0; i < words; i++) {
-            explained[i] = MAX(explained[i], sentence->nats[i][chosen] + SWITCH_COST);
-            for (size_t k = 0; k < CANDIDATES; k++)
-                logits[k] += CLAMP(sentence->nats[i][k] - explained[i], 0, WORD_CAP) /
-                             (1 + SECOND_CAUTION * (float)words);
+            explained[i] =
+                MAX(explained[i], sentence->nats[i][chosen] + switch_cost(sentence, i, chosen));
+            add_gains(sentence->nats[i], explained[i], trust, logits);
         }
         chosen = share_out(logits, further[rank].none, further[rank].weight, prior);
     }
@@ -276,29 +304,58 @@ LK_VECTORIZED static void tag_script(Sentence *sentence, gboolean best_only, LkS
     }
 }
 
+/* Items between spaces, to be read in one go. */
+typedef struct {
+    char text[PIECE_BYTES + LONGEST_ITEM];
+    size_t count;
+    uint16_t starts[SAMPLE_WORDS + 1];
+} Joined;
+
+static LkText join_items(const Lexicon *lexicon, Workspace *space, const LkText *texts,
+                         size_t count, gboolean finds_prose, Joined *joined)
+{
+    size_t length = joined->starts[0] = 0;
+    for (joined->count = 0; joined->count < MIN(count, SAMPLE_WORDS);) {
+        LkText text = texts[joined->count];
+        text = finds_prose ? find_prose(lexicon, space, text) : text;
+        text.length = MIN(text.length, LONGEST_ITEM);
+        if (length + text.length >= PIECE_BYTES)
+            break;
+        if (text.length)
+            memcpy(joined->text + length, text.data, text.length);
+        length += text.length;
+        joined->text[length++] = ' ';
+        joined->starts[++joined->count] = length;
+    }
+    return (LkText){joined->text, length};
+}
+
 /* Reads items for as long as their words fit in a sample, and returns where it stopped. An item
  * is in the script of its first word. */
 static size_t read_items(const Lexicon *lexicon, Workspace *space, const LkBatch *batch,
                          size_t item, size_t end, uint32_t *owners)
 {
+    Joined joined;
+    LkText text = join_items(lexicon, space, batch->texts + item, end - item, FALSE, &joined);
+    if (!is_plain_prose(text))
+        text = join_items(lexicon, space, batch->texts + item, end - item, TRUE, &joined);
     Words *words = &space->words;
     words_reset(words);
-    for (size_t bytes = 0; item < end; item++) {
-        LkText text = find_prose(lexicon, space, batch->texts[item]);
-        text.length = MIN(text.length, LONGEST_ITEM);
-        size_t first = words->count;
-        if ((bytes += text.length) > PIECE_BYTES)
-            break;
-        read_words(lexicon, space, text);
-        if (words->count > SAMPLE_WORDS) {
+    words_add(words, &lexicon->alphabet, text);
+    size_t owner = 0, first = 0;
+    for (size_t place = 0; place < words->count; place++) {
+        for (; words->list[place].source >= joined.starts[owner + 1]; owner++)
+            first = place;
+        if (place == SAMPLE_WORDS) {
             words->count = first;
-            break;
+            return item + owner;
         }
-        for (size_t place = first; place < words->count; place++)
-            owners[place] =
-                words->list[place].script == words->list[first].script ? item : UINT32_MAX;
+        owners[place] =
+            words->list[place].script == words->list[first].script ? item + owner : UINT32_MAX;
+        space->discounts[place] = 0;
+        hash_word(lexicon, space, place);
     }
-    return item;
+    return item + joined.count;
 }
 
 LK_VECTORIZED static void tag_items(Sentence *sentence, uint32_t *owners, gboolean best_only,
@@ -324,12 +381,23 @@ LK_VECTORIZED static void tag_items(Sentence *sentence, uint32_t *owners, gboole
     }
 }
 
+static int16_t *list_loan_penalties(const Lexicon *lexicon)
+{
+    int16_t *penalties = g_new0(int16_t, lexicon->lane_count + 1);
+    for (const Script *lanes = lexicon->scripts; lanes < lexicon->scripts + SCRIPT_COUNT; lanes++)
+        for (size_t lane = 1; lane < lanes->count; lane++)
+            penalties[lanes->offset + lane] = lanes->profiles[lane].mixing > 0 ? LOAN_PENALTY : 0;
+    return penalties;
+}
+
 void tag_sentences(const Lexicon *lexicon, Workspace *space, const LkBatch *batch,
                    const float *weights, gboolean best_only, LkScores *out)
 {
     g_autofree Sentence *sentence = g_new(Sentence, 1);
     sentence->lexicon = lexicon;
     sentence->space = space;
+    if (!space->loan_penalties)
+        space->loan_penalties = list_loan_penalties(lexicon);
     set_weights(lexicon, space, weights);
     for (size_t item = 0; item < batch->count; item++) {
         out->decisions[item] = LK_NO_LABEL;

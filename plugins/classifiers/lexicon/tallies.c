@@ -22,6 +22,7 @@ enum {
     SHORT_TEXT = 40,
     SHORT_TITLE = 4,
     SHORTEST_OWN_WORD = 4,
+    LONGEST_QUOTED_WORD = 20, /* a longer run is a phrase, in a script without spaces */
     LEAST_OWN_BAND = 3
 };
 
@@ -94,7 +95,9 @@ static void weigh_frame(const Lexicon *lexicon, Workspace *space, size_t first, 
         Stretch run = find_stretch(lexicon, space, start, end);
         gboolean is_title = run.end - start <= SHORT_TITLE && space->discounts[run.end - 1];
         for (; start < run.end; start++) {
-            float bulk = bulk_of(space, start), framing = MIN(bulk, GREATEST_WORD_BULK);
+            float bulk = bulk_of(space, start), framing = words[start].length > LONGEST_QUOTED_WORD
+                                                              ? bulk
+                                                              : MIN(bulk, GREATEST_WORD_BULK);
             if (may_frame && words[start].script == SCRIPT_LATIN && !space->discounts[start] &&
                 words[start].length >= SHORTEST_OWN_WORD &&
                 space->entries[start].band >= LEAST_OWN_BAND)

@@ -103,16 +103,14 @@ static Glyph glyph_of(Numbering *numbering, uint32_t character)
     return order_marks(glyph);
 }
 
-Alphabet alphabet_fit(LkFit *fit)
+/* Stores a glyph for every character, and overwrites `glyphs`. */
+static Alphabet store_pages(LkFit *fit, Glyph *glyphs, size_t *bytes)
 {
-    g_autofree Numbering *numbering = g_new0(Numbering, 1);
-    g_autofree Glyph *glyphs = g_new(Glyph, CHARACTER_COUNT);
     uint16_t *pages = lk_fit_array(fit, "alphabet pages", LK_U16, PAGE_COUNT);
     size_t size = 0;
     for (uint32_t run = 0; run < PAGE_COUNT; run++) {
         Glyph *page = glyphs + size;
-        for (uint32_t offset = 0; offset < PAGE_SIZE; offset++)
-            page[offset] = glyph_of(numbering, run * PAGE_SIZE + offset);
+        memmove(page, glyphs + (size_t)run * PAGE_SIZE, PAGE_SIZE * sizeof *page);
         /* Long ranges are all Han or all symbols, and share a page. */
         if (size == 0 || memcmp(page, page - PAGE_SIZE, PAGE_SIZE * sizeof *page) != 0)
             size += PAGE_SIZE;
@@ -120,7 +118,43 @@ Alphabet alphabet_fit(LkFit *fit)
     }
     Glyph *stored = lk_fit_array(fit, "alphabet glyphs", LK_U32, size);
     memcpy(stored, glyphs, size * sizeof *stored);
+    *bytes = size * sizeof *stored + PAGE_COUNT * sizeof *pages;
     return (Alphabet){.pages = pages, .glyphs = stored};
+}
+
+Alphabet alphabet_fit(LkFit *fit)
+{
+    g_autofree Numbering *numbering = g_new0(Numbering, 1);
+    g_autofree Glyph *glyphs = g_new(Glyph, CHARACTER_COUNT);
+    for (uint32_t character = 0; character < CHARACTER_COUNT; character++)
+        glyphs[character] = glyph_of(numbering, character);
+    return store_pages(fit, glyphs, &(size_t){0});
+}
+
+/* A page with letters, none of which is wanted, becomes all letters of a script that no one has. */
+static void blank_page(Glyph *page, const uint8_t *kept)
+{
+    gboolean has_letters = FALSE;
+    for (size_t offset = 0; offset < PAGE_SIZE; offset++) {
+        unsigned script = glyph_script(page[offset]);
+        if (kept[script] || (script == SCRIPT_MARK && page[offset] != SKIPPED_GLYPH))
+            return;
+        has_letters |= script != SCRIPT_SEPARATOR && script != SCRIPT_MARK;
+    }
+    for (size_t offset = 0; has_letters && offset < PAGE_SIZE; offset++)
+        page[offset] = (Glyph)G_UNICODE_SCRIPT_UNKNOWN << 24 | 'a';
+}
+
+size_t alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept)
+{
+    g_autofree Glyph *glyphs = g_new(Glyph, CHARACTER_COUNT);
+    for (uint32_t character = 0; character < CHARACTER_COUNT; character++)
+        glyphs[character] = alphabet_glyph(alphabet, character);
+    for (size_t run = 0; kept && run < PAGE_COUNT; run++)
+        blank_page(glyphs + run * PAGE_SIZE, kept);
+    size_t bytes;
+    store_pages(fit, glyphs, &bytes);
+    return bytes;
 }
 
 gboolean alphabet_load(Alphabet *alphabet, LkLoad *load, GError **error)

@@ -32,6 +32,9 @@ typedef struct {
 
 /* Adds the table to the model. The result lasts as long as the fit. */
 Alphabet alphabet_fit(LkFit *fit);
+/* Adds a loaded table to the model, and returns its bytes. With a flag per script in `kept`, the
+ * letters of the other scripts all become one letter, which takes less room. */
+size_t alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept);
 gboolean alphabet_load(Alphabet *alphabet, LkLoad *load, GError **error);
 
 /* `character` is below PAGE_SIZE * PAGE_COUNT. */

@@ -29,3 +29,16 @@ static inline unsigned bytes_mask(Bytes truths)
     return mask;
 #endif
 }
+
+/* The same for two comparisons of eight pairs of bytes each, with a bit for each pair. */
+static inline unsigned pairs_mask(Bytes low, Bytes high)
+{
+#ifdef __SSE2__
+    return bytes_mask((Bytes)_mm_packs_epi16((__m128i)low, (__m128i)high));
+#else
+    unsigned mask = 0;
+    for (unsigned i = 0; i < sizeof low / 2; i++)
+        mask |= (low[2 * i] & 1U) << i | (high[2 * i] & 1U) << (8 + i);
+    return mask;
+#endif
+}

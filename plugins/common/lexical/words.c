@@ -169,14 +169,35 @@ static inline void read_ascii(Scanner *scanner)
         read_latin_word(scanner);
 }
 
+/* A quicker way through what is commonest: characters of `size` bytes that are one letter each. */
+static inline void copy_plain_letters(Scanner *scanner, unsigned script, size_t size)
+{
+    for (;; scanner->at += size) {
+        const uint8_t *at = scanner->at;
+        uint32_t bytes, mask = size == 2 ? 0xC0E0 : 0xC0C0F0, marks = size == 2 ? 0x80C0 : 0x8080E0;
+        memcpy(&bytes, at, sizeof bytes);
+        if ((GUINT32_FROM_LE(bytes) & mask) != marks)
+            return;
+        uint32_t page = size == 2 ? at[0] & 0x1F : (at[0] & 0x0F) << 6 | (at[1] & 0x3F);
+        Glyph glyph = alphabet_glyph(&scanner->alphabet, page * PAGE_SIZE + (at[size - 1] & 0x3F));
+        if (glyph - (script << 24) - 1 >= 0xFF)
+            return;
+        *scanner->out++ = (uint8_t)glyph;
+    }
+}
+
 /* Takes words for as long as they are in `script`. */
 static inline void read_words(Scanner *scanner, unsigned script)
 {
     for (const uint8_t *word = NULL; word != scanner->out;) {
         const uint8_t *source = scanner->at;
         word = scanner->out;
-        while (extend(scanner, word, script))
-            ;
+        do
+            if (*scanner->at < 0xE0)
+                copy_plain_letters(scanner, script, 2);
+            else
+                copy_plain_letters(scanner, script, 3);
+        while (extend(scanner, word, script));
         if (word != scanner->out)
             end_word(scanner, word, script, source);
     }

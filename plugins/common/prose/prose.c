@@ -127,6 +127,11 @@ static LkText revise(Draft draft)
     return draft.text;
 }
 
+gboolean is_plain_prose(LkText text)
+{
+    return suspected_kinds(text) == 0;
+}
+
 LkText prose_of(Prose *prose, LkText text)
 {
     unsigned kinds = suspected_kinds(text);

@@ -15,4 +15,6 @@ typedef struct {
 /* Returns `text` itself if it is all prose, and otherwise bytes that last until the next call. */
 LkText prose_of(Prose *prose, LkText text);
 
+/* If TRUE, prose_of() leaves every part of the text as it is. */
+gboolean is_plain_prose(LkText text);
 void prose_clear(Prose *prose);

@@ -39,9 +39,9 @@ size_t index_buckets(const GArray *drafts, float least)
 
 size_t index_bytes(const GArray *drafts, float least)
 {
-    return drafts
-               ? sizeof(uint32_t) * (count_worthy(drafts, least) + index_buckets(drafts, least) + 1)
-               : 0;
+    return drafts ? sizeof(uint32_t) *
+                        (count_worthy(drafts, least) + 2 * index_buckets(drafts, least) + 1)
+                  : 0;
 }
 
 float least_worth(GArray *const *drafts, double bytes)
@@ -78,9 +78,14 @@ void store_index(LkFit *fit, unsigned script, GArray *drafts, float least, size_
         if (draft->worth >= least)
             postings[--starts[bucket_index((uint64_t)draft->hash << 32, bucket_count)]] =
                 draft->posting;
-    for (size_t bucket = 0; bucket < bucket_count; bucket++)
+    uint32_t *filters =
+        lk_fit_array(fit, script_array("filters", script).text, LK_U32, bucket_count);
+    for (size_t bucket = 0; bucket < bucket_count; bucket++) {
         qsort(postings + starts[bucket], starts[bucket + 1] - starts[bucket], sizeof *postings,
               compare_postings);
+        for (size_t i = starts[bucket]; i < starts[bucket + 1]; i++)
+            filters[bucket] |= posting_bits(postings[i]);
+    }
 }
 
 void find_kin(Roster *roster, const Script *lanes, unsigned lane)

@@ -7,7 +7,7 @@
 #define LOAD 0.7
 /* Beside the dense tables' n-grams, these must gain this much more to be kept; and more again in a
  * lane that deserves little room. */
-#define PRUNE_SCALE 1.3
+#define PRUNE_SCALE 2.5
 
 typedef struct {
     Roster *roster;

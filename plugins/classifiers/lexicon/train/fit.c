@@ -1,9 +1,10 @@
 /* Builds a lexicon, and shares out its megabytes: character models take what they need, the sparse
  * lanes' words up to a fixed share, and the dense lanes' words the rest. */
 #include "compile-sparse.h"
+#include "inherit.h"
 #include "word-list.h"
 
-#define INDEX_SHARE 0.22
+#define INDEX_SHARE 0.2
 /* The most that rows for words may take of the dense tables. */
 #define WORD_ROW_SHARE 0.08
 
@@ -85,20 +86,27 @@ static void find_lane_kin(void *data, size_t index, unsigned thread G_GNUC_UNUSE
 {
     Roster *roster = data;
     const Script *lanes = &roster->scripts[g_array_index(roster->varieties, Variety, index).script];
-    if (index - lanes->first >= lanes->count)
+    if (index - lanes->first >= lanes->count && roster->is_new[index])
         find_kin(roster, lanes, index - lanes->first);
 }
 
 gboolean lexicon_fit(const void *self, LkFit *fit, GError **error)
 {
     const Lexicon *options = self;
-    Alphabet alphabet = alphabet_fit(fit);
+    const Lexicon *base = fit->base;
+    if (base && !base->profiles)
+        return lk_fail(error, LK_ERROR_CONFIG,
+                       "cannot start from a lexicon of lidkit 0.1.0: train that one again");
+    if (base && base->order != options->order)
+        return lk_fail(error, LK_ERROR_CONFIG, "order: must be %d, as in the base", base->order);
+    Alphabet alphabet = base ? base->alphabet : alphabet_fit(fit);
     g_auto(Roster) roster;
     if (!roster_init(&roster, options, fit, &alphabet, error))
         return FALSE;
     double budget = options->megabytes * 1e6;
     lk_fit_progress(fit, 0.2, "fitting character models");
-    if (!compile_dense(&roster, budget - compile_sparse(&roster, budget), error))
+    if (base ? !derive_lexicon(&roster, error)
+             : !compile_dense(&roster, budget - compile_sparse(&roster, budget), error))
         return FALSE;
     lk_fit_parallel(fit, roster.varieties->len, find_lane_kin, &roster);
     roster_store(&roster);

@@ -27,7 +27,7 @@ typedef struct {
 /* The entries that one word's spelling adds up. */
 typedef struct {
     size_t count;
-    Entry entries[MOST_ADDENDS];
+    Entry entries[(LONGEST_WORD + 1) * LONGEST_GRAM];
 } Path;
 
 static float sample_chance(const Refiner *refiner, const Use *use)

@@ -6,6 +6,9 @@
 typedef struct {
     const Lexicon *options;
     LkFit *fit;
+    const Lexicon *base; /* or NULL */
+    int32_t *moves;      /* per variety of the base: its lane here, or -1 */
+    uint8_t *is_new;     /* per variety */
     Vocabularies vocabularies;
     float *popularities; /* per label */
     GArray *varieties;
@@ -28,6 +31,11 @@ static inline const Vocabulary *lane_vocabulary(const Roster *roster, const Vari
 static inline Profile *lane_profile(const Roster *roster, const Script *lanes, unsigned lane)
 {
     return &g_array_index(roster->profiles, Profile, lanes->first + lane);
+}
+
+static inline gboolean is_new_lane(const Roster *roster, const Script *lanes, unsigned lane)
+{
+    return roster->is_new[lanes->first + lane];
 }
 
 /* How much a lane's words deserve room. */

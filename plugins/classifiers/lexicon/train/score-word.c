@@ -50,9 +50,11 @@ KERNEL void add_spelling(Scored *word, const WordList *list)
 {
     const Use *top = word->top;
     size_t width = whole_blocks(word->lanes->width), count = word->lanes->count;
-    int16_t sums[MOST_LANES] = {0}, best = INT16_MIN;
-    sum_spelling(&word->lanes->grams, letters_of(list, top), top->length, list->compiler->script,
-                 list->compiler->roster->options->order, width, sums);
+    GramBatch batch;
+    int16_t best = INT16_MIN;
+    const int16_t *sums =
+        sum_spelling(&batch, &word->lanes->grams, letters_of(list, top), top->length,
+                     list->compiler->script, list->compiler->roster->options->order, width);
     for (size_t lane = 0; lane < count; lane++)
         best = MAX(best, sums[lane]);
     float base = (float)best / GRAM_STEPS_PER_NAT - (float)(top->length + 1) * logf(LETTER_COUNT) -

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile.h"
-#include "plugins/classifiers/lexicon/sums.h"
+#include "plugins/classifiers/lexicon/grams.h"
 
 /* A word in one variety. Those of one word lie together. */
 typedef struct {
@@ -70,11 +70,18 @@ static inline const Use *commonest_use(const Use *uses, const Use *end)
     return top;
 }
 
+/* Asks for the longer n-grams of a word; the short ones stay in the cache. */
 KERNEL void prefetch_use(const WordList *list, const Use *use, const Use *end)
 {
-    if (use < end)
-        prefetch_spelling(&list->compiler->lanes->grams, letters_of(list, use), use->length,
-                          list->compiler->script, list->compiler->roster->options->order);
+    const Compiler *compiler = list->compiler;
+    uint64_t history = 0;
+    for (size_t place = 0; use < end && place <= use->length; place++) {
+        history = gram_advance(history, letters_of(list, use), use->length, place);
+        for (unsigned reach = 3; reach <= gram_reach(place, compiler->roster->options->order);
+             reach++)
+            __builtin_prefetch(table_bucket(&compiler->lanes->grams,
+                                            gram_hash(gram_of(history, reach, compiler->script))));
+    }
     if (end - use > 8)
         __builtin_prefetch(letters_of(list, use + 8));
 }

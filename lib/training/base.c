@@ -1,0 +1,68 @@
+#include "base.h"
+
+#include "core/base/files.h"
+#include "core/pipeline/saved-model.h"
+
+static const LkStep *last_step(const LkModel *base)
+{
+    return base->steps->pdata[base->steps->len - 1];
+}
+
+LkModel *lk_base_open(const char *path, LkSession *session, GError **error)
+{
+    g_autoptr(GBytes) bytes = lk_read_file(path, error);
+    if (!bytes)
+        return NULL;
+    g_autoptr(LkModel) base = lk_model_load(bytes, &lk_saved_model, session, error);
+    if (!base)
+        g_prefix_error(error, "%s ", path);
+    else if (!(last_step(base)->plugin->flags & LK_STARTS_FROM_BASE))
+        lk_fail(error, LK_ERROR_CONFIG, "the plugin '%s' of %s cannot start from a saved model",
+                last_step(base)->plugin->name, path);
+    else if (base->steps->len > 1)
+        lk_fail(error, LK_ERROR_CONFIG, "%s has several steps, and a base must have one", path);
+    else
+        return g_steal_pointer(&base);
+    return NULL;
+}
+
+const void *lk_base_instance(const LkModel *base, const LkPlugin *plugin)
+{
+    return base && last_step(base)->plugin == plugin ? last_step(base)->instance : NULL;
+}
+
+void lk_note_unused_base(const LkModel *base, const LkGraph *graph, GPtrArray *problems)
+{
+    for (guint i = 0; i < graph->nodes->len; i++)
+        if (lk_base_instance(base, ((const LkNode *)graph->nodes->pdata[i])->plugin))
+            return;
+    lk_problem(problems, lk_config_section(graph->config, "data"), "base",
+               "no section has its plugin, '%s'", last_step(base)->plugin->name);
+}
+
+/* The base's label for the language that `name` means, or NULL. */
+static const char *own_spelling(LkLanguages *languages, const LkModel *base, const char *name)
+{
+    int32_t label = lk_languages_find(languages, (LkText){name, strlen(name)});
+    return label == LK_NO_LABEL ? NULL : base->labels.names[label];
+}
+
+void lk_warn_of_respelled_labels(LkSession *session, const LkModel *base, const LkLabels *labels)
+{
+    g_autoptr(LkLanguages) languages = lk_languages_new(&base->labels);
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *own = own_spelling(languages, base, labels->names[i]);
+        if (own && lk_labels_find(&base->labels, labels->names[i]) == LK_NO_LABEL)
+            lk_session_warn(session,
+                            "[data] train: '%s' becomes a new label beside the base's '%s'",
+                            labels->names[i], own);
+    }
+}
+
+char *lk_say_base_lacks(const LkModel *base, const char *label)
+{
+    g_autoptr(LkLanguages) languages = lk_languages_new(&base->labels);
+    const char *own = own_spelling(languages, base, label);
+    g_autofree char *advice = own ? g_strdup_printf("; did you mean '%s'?", own) : g_strdup("");
+    return g_strdup_printf("neither `base` nor `train` has the label '%s'%s", label, advice);
+}

@@ -1,0 +1,119 @@
+/* Scores words by their spelling, under the character model of every dense lane at once.
+ *
+ * Each place in a word, a letter or its end, adds the cells of its n-grams from the longest down,
+ * until one has a row, which includes all the shorter ones. A batch of words goes through one
+ * length at a time, so that its look-ups wait for memory together and no branch depends on what
+ * they find.
+ */
+#pragma once
+
+#include "sums.h"
+
+enum { BATCH_WORDS = 24, BATCH_PLACES = 320 };
+
+typedef struct {
+    size_t count;
+    uint16_t starts[BATCH_WORDS + 1]; /* of each word's places */
+    uint64_t histories[BATCH_PLACES];
+    uint8_t owners[BATCH_PLACES + LONGEST_WORD + 1];
+    /* Each word's log probability per lane, plus a term for its length. */
+    LaneSums sums[BATCH_WORDS];
+} GramBatch;
+
+KERNEL void gram_batch_reset(GramBatch *batch)
+{
+    batch->count = batch->starts[0] = 0;
+}
+
+/* FALSE if the batch is full. */
+KERNEL gboolean gram_batch_add(GramBatch *batch, const uint8_t *letters, size_t length)
+{
+    size_t start = batch->starts[batch->count];
+    if (batch->count == BATCH_WORDS || start + length >= BATCH_PLACES)
+        return FALSE;
+    uint64_t history = 0;
+    for (size_t place = 0; place < length; place++)
+        batch->histories[start + place] = history = history << 8 | letters[place];
+    batch->histories[start + length] = history << 8;
+    memset(batch->owners + start, (int)batch->count, LONGEST_WORD + 1);
+    batch->starts[++batch->count] = start + length + 1;
+    return TRUE;
+}
+
+/* What the look-ups have found so far. */
+typedef struct {
+    uint16_t open[BATCH_PLACES + LONGEST_WORD]; /* the places that have no row yet */
+    uint32_t rows[BATCH_PLACES];
+    Cell cells[(BATCH_PLACES * LONGEST_GRAM + 1) * MOST_CELLS];
+    uint8_t owners[(BATCH_PLACES * LONGEST_GRAM + 2) * MOST_CELLS];
+} GramFinds;
+
+/* Adds the places at which this is the longest n-gram: the first ones are too near the word's
+ * start for a longer one. */
+KERNEL size_t open_places(const GramBatch *batch, unsigned reach, unsigned order, uint16_t *open,
+                          size_t count)
+{
+    for (size_t word = 0; word < batch->count; word++) {
+        size_t first = batch->starts[word] + MAX(reach, 2) - 2, end = batch->starts[word + 1];
+        if (reach == order) {
+            for (size_t i = 0; i < LONGEST_WORD + 1; i++)
+                open[count + i] = first + i;
+            count += end - MIN(first, end);
+        } else {
+            open[count] = first;
+            count += (first < end) & (reach > 1);
+        }
+    }
+    return count;
+}
+
+KERNEL void gram_batch_score(GramBatch *batch, const Table *table, unsigned script, unsigned order,
+                             size_t width)
+{
+    const Table grams = *table;
+    GramFinds finds;
+    size_t count = 0, cell_count = 0;
+    for (unsigned reach = order; reach > 0; reach--) {
+        count = open_places(batch, reach, order, finds.open, count);
+        const Bucket *buckets[BATCH_PLACES];
+        uint16_t fingerprints[BATCH_PLACES];
+        for (size_t i = 0; i < count; i++) {
+            uint64_t hash = gram_hash(gram_of(batch->histories[finds.open[i]], reach, script));
+            __builtin_prefetch(buckets[i] = table_bucket(&grams, hash));
+            fingerprints[i] = (uint16_t)hash;
+        }
+        size_t rowless = 0;
+        for (size_t i = 0; i < count; i++) {
+            size_t place = finds.open[rowless] = finds.open[i];
+            Entry entry =
+                bucket_entry(&grams, buckets[i], match_slots(buckets[i], fingerprints[i]));
+            prefetch_row(&grams, finds.rows[place] = entry.row);
+            rowless += entry.row == 0;
+            memcpy(finds.cells + cell_count, entry.cells, MOST_CELLS * sizeof(Cell));
+            memset(finds.owners + cell_count, batch->owners[place], sizeof(Bytes));
+            cell_count += entry.cell_count;
+        }
+        count = rowless;
+    }
+    for (size_t word = 0; word < batch->count; word++)
+        sum_rows(grams.rows, finds.rows + batch->starts[word],
+                 batch->starts[word + 1] - batch->starts[word], width, batch->sums[word]);
+    /* A letter that no lane uses has no row, so its offset of 0 has added what lies there. */
+    for (size_t i = 0; G_UNLIKELY(i < count); i++)
+        for (size_t lane = 0; lane < width; lane++)
+            batch->sums[batch->owners[finds.open[i]]][lane] -= grams.rows[lane];
+    for (size_t i = 0; i < cell_count; i++) {
+        int16_t *sum = &batch->sums[finds.owners[i]][finds.cells[i].lane];
+        *sum = (int16_t)(*sum + finds.cells[i].score);
+    }
+}
+
+/* For one word. The result lasts until the batch is used again. */
+KERNEL const int16_t *sum_spelling(GramBatch *batch, const Table *table, const uint8_t *letters,
+                                   size_t length, unsigned script, unsigned order, size_t width)
+{
+    gram_batch_reset(batch);
+    gram_batch_add(batch, letters, length);
+    gram_batch_score(batch, table, script, order, width);
+    return batch->sums[0];
+}

@@ -1,0 +1,65 @@
+"""examples/adapt: starting from the ready model. The texts are model-written and model-labelled."""
+
+import pytest
+
+SENTENCES = {
+    "de": "Die Größe der Wohnung überrascht mich",
+    "en": "The train to the coast leaves at nine",
+    "es": "Mañana vamos a comprar los regalos",
+    "fr": "Où est passée la clé de la chambre",
+    "it": "Domani torniamo tutti in città",
+    "ast": "Los nenos tán xugando na cai y nun quieren dir pa casa entá",
+    "uk": "Її найкращий друг живе у Львові",
+    "zh": "圖書館的開放時間是幾點到幾點",
+}
+
+
+def adapt(lidkit, name, *settings):
+    flags = [word for setting in settings for word in ("--set", setting)]
+    lidkit("train", lidkit.source / "examples/adapt" / name, *flags, "-o", "mine.lidkit")
+
+
+def labels(lidkit, texts, model="mine.lidkit"):
+    lines = lidkit("detect", "-m", model, stdin="\n".join(texts)).splitlines()
+    return [line.split("\t")[0] for line in lines]
+
+
+def test_a_page_adds_a_language_and_a_list_adds_a_script(lidkit):
+    pages = lidkit.source / "examples/adapt/pages/tok.txt"
+    lidkit.write("non.tsv", "ᚠᚢᚦᚨᚱᚲ\t5\nᚱᚢᚾᛟ\t3\nᛊᛏᚨᛁᚾ\t1\n")
+    adapt(lidkit, "add-language.ini", f"data.train={pages},non.tsv")
+    texts = ["jan pona mi li kama tawa tomo sina", "ᚱᚢᚾᛟ ᛊᛏᚨᛁᚾ", *SENTENCES.values()]
+    assert labels(lidkit, texts) == ["tok", "non", *SENTENCES]
+
+
+def test_a_domain_moves_priors_and_words_and_keeps_the_rest(lidkit):
+    rows = "pt\tcapa zorblax\npt\thospital\npt\tfone sem fio\nnl\thoesje flimflo\n"
+    lidkit.write("shop.tsv", "label\ttext\n" + rows)
+    adapt(lidkit, "domain.ini", "data.train=shop.tsv")
+    texts = ["hotel", "zorblax", "flimflo"]
+    assert labels(lidkit, texts, "ready")[0] == "en"
+    assert labels(lidkit, [*texts, *SENTENCES.values()]) == ["pt", "pt", "nl", *SENTENCES]
+
+
+@pytest.mark.parametrize("kept", ["de,en,es,fr,it", "ast,uk,zh"])
+def test_a_small_model_keeps_its_languages_within_its_size(lidkit, kept):
+    adapt(lidkit, "small.ini", f"data.labels={kept}")
+    assert (lidkit.folder / "mine.lidkit").stat().st_size <= 1_000_000
+    assert lidkit.json("inspect", "mine.lidkit")["labels"] == kept.split(",")
+    texts = [SENTENCES[label] for label in kept.split(",")]
+    assert labels(lidkit, [*texts, "Ο καιρός αύριο"]) == [*kept.split(","), "und"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("data.labels=de,xxx", "'xxx'"),
+        ("data.base=missing.lidkit", "missing.lidkit"),
+        ("data.base=romanised", "'de'"),
+        ("words.order=3", "must be 5"),
+        ("words.megabytes=0.1", "do not fit"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(lidkit, setting, message):
+    config = lidkit.source / "examples/adapt/small.ini"
+    assert message in lidkit.error("train", config, "--set", setting, "-o", "mine.lidkit")
