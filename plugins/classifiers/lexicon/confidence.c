@@ -25,12 +25,13 @@ static float fit_odds(const Profile *profile, const Fit *fit)
 float chance_of_any(const Contest *contest)
 {
     float scale = caution(contest->lanes->varieties->script, contest->word_count);
-    float noise = lk_exp(scale * (contest->noise + NOISE_DOUBT - contest->top));
-    float outsider =
-        contest->outsider > EXCLUDED / 2 ? lk_exp(scale * (contest->outsider - contest->top)) : 0;
+    float noise = expf(CLAMP(scale * (contest->noise + NOISE_DOUBT - contest->top), -80, 80));
+    float outsider = contest->outsider > EXCLUDED / 2
+                         ? expf(MIN(scale * (contest->outsider - contest->top), 80))
+                         : 0;
     const Profile *profile = &contest->lanes->profiles[contest->best];
     /* A little text fits badly, but if no other language has its script, that tells enough. */
     gboolean is_alone = contest->lanes->total == 1 && !profile->is_dense;
-    float unknown = is_alone ? 0 : lk_exp(-fit_odds(profile, &contest->fit));
+    float unknown = is_alone ? 0 : expf(-fit_odds(profile, &contest->fit));
     return 1 / ((1 + unknown) * (1 + contest->probability * (noise + outsider)));
 }

@@ -13,7 +13,6 @@ enum {
     FEW_SPARSE_LANES = 4, /* where no more are allowed, they need no nomination */
     FULL_WEIGHT = 4,      /* can be halved as often as a word's evidence is */
     VOTES_PER_NAT = 4,    /* the unit of nominations */
-    VOTE_BLOCK = 16,      /* lanes that are checked at once */
     EXCLUDED_VOTES = -16000,
 };
 
@@ -45,7 +44,7 @@ typedef struct {
     float *biases;           /* per dense lane of every script: its log prior, or EXCLUDED */
     float *outside_biases;   /* the same for the lanes that are not allowed, by their popularity */
     int16_t *prior_votes;    /* per variety: its log prior, or EXCLUDED_VOTES */
-    int16_t *votes;          /* per lane of one script; all 0 between uses */
+    int16_t *votes;          /* per lane of one script, with its prior */
     int16_t *loan_penalties; /* per dense lane of every script, once it has tagged */
     Allowed allowed[SCRIPT_COUNT];
     gboolean restricted;

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { VOTE_BLOCK = 16 }; /* lanes that are checked at once */
+
 /* A word's votes are its log frequency above a floor, or above nearly that in the leader. */
 #define LEADER_DOUBT 1.5F
 #define VOTING_FLOOR (-13.5F)
@@ -79,15 +81,20 @@ KERNEL void count_votes(const Workspace *space, const Sample *sample)
     }
 }
 
-/* The most that a lane with any votes has, with its prior. */
-KERNEL int16_t best_total(const int16_t *votes, const int16_t *priors, size_t count)
+KERNEL int16_t most_votes(const int16_t *votes, size_t count)
 {
     int16_t best = EXCLUDED_VOTES;
-    for (size_t lane = 0; lane < count; lane++) {
-        int16_t total = (int16_t)(votes[lane] + priors[lane] + (votes[lane] == 0) * EXCLUDED_VOTES);
-        best = MAX(best, total);
-    }
+    for (size_t lane = 0; lane < count; lane++)
+        best = MAX(best, votes[lane]);
     return best;
+}
+
+/* A bit for each of VOTE_BLOCK lanes that has more than `bar`. */
+KERNEL unsigned lanes_above(const int16_t *votes, int16_t bar)
+{
+    typedef int16_t Votes __attribute__((vector_size(sizeof(Bytes))));
+    return pairs_mask((Bytes)((Votes)bytes_load(votes) > bar),
+                      (Bytes)((Votes)bytes_load(votes + VOTE_BLOCK / 2) > bar));
 }
 
 /* Keeps the nominees in order of their votes, which `promise` holds for now. */
@@ -107,15 +114,14 @@ static float sparse_bias(const Workspace *space)
     return space->restricted ? 0 : SPARSE_BIAS;
 }
 
-/* Also takes all the votes back. */
 LK_VECTORIZED static void choose_by_votes(Workspace *space, const Sample *sample, unsigned most,
                                           Shortlist *shortlist)
 {
     const Script *lanes = sample->lanes;
     const int16_t *priors = space->prior_votes + lanes->first;
-    int16_t *votes = space->votes;
+    const int16_t *votes = memcpy(space->votes, priors, lanes->total * sizeof *priors);
     count_votes(space, sample);
-    int32_t best = best_total(votes, priors, lanes->total);
+    int32_t best = most_votes(votes, lanes->total);
     float par = sample->leader == NO_LANE
                     ? -1000
                     : space->biases[lanes->offset + sample->leader] - sparse_bias(space) - SLACK -
@@ -125,17 +131,14 @@ LK_VECTORIZED static void choose_by_votes(Workspace *space, const Sample *sample
     int32_t least = (int32_t)(VOTES_PER_NAT * MAX(par + KIN_WORD_COST * sample->weight, behind));
     int32_t least_for_strangers =
         (int32_t)(VOTES_PER_NAT * (par + WORD_COST * (sample->weight - sample->strange_weight)));
-    for (size_t block = 0; best >= least && block < lanes->total; block += VOTE_BLOCK) {
-        if (best_total(votes + block, priors + block, VOTE_BLOCK) < least)
-            continue;
-        for (size_t lane = block; lane < MIN(block + VOTE_BLOCK, lanes->total); lane++) {
-            int32_t total = votes[lane] + priors[lane];
-            if (total >= least && votes[lane] > 0 &&
-                (total >= least_for_strangers || lanes->profiles[lane].kin == sample->leader))
-                enlist(shortlist, most, lane, (float)total / VOTES_PER_NAT - par);
+    int16_t bar = (int16_t)CLAMP(least - 1, INT16_MIN, INT16_MAX);
+    for (size_t block = 0; best >= least && block < lanes->total; block += VOTE_BLOCK)
+        for (unsigned above = lanes_above(votes + block, bar); above; above &= above - 1) {
+            size_t lane = block + __builtin_ctz(above);
+            if (lane < lanes->total && votes[lane] > priors[lane] &&
+                (votes[lane] >= least_for_strangers || lanes->profiles[lane].kin == sample->leader))
+                enlist(shortlist, most, lane, (float)votes[lane] / VOTES_PER_NAT - par);
         }
-    }
-    memset(votes, 0, lanes->total * sizeof *votes);
 }
 
 static void add_expected(Shortlist *shortlist, unsigned most, uint32_t lane)

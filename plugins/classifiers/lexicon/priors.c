@@ -61,7 +61,7 @@ void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
         space->weights = g_malloc(bytes);
         space->biases = g_new(float, lexicon->lane_count);
         space->outside_biases = g_new(float, lexicon->lane_count);
-        space->prior_votes = g_new0(int16_t, lexicon->variety_count + VOTE_BLOCK);
+        space->prior_votes = g_new(int16_t, lexicon->variety_count);
         space->votes = g_new0(int16_t, 1 << LANE_BITS);
         space->totals = g_new0(double, lexicon->lane_count);
     } else if (memcmp(space->weights, weights, bytes) == 0) {
