@@ -29,8 +29,8 @@ def test_the_best_tagger_finds_its_languages_and_tags_new_words(lidkit):
 @pytest.mark.parametrize(
     ("task", "train", "test", "macro_f1", "accuracy"),
     [
-        ("sagt", "train.conllu", "dev.conllu", 0.82, 0.9740),
-        ("fire2015", "train.conll", "test.conll", 0.75, 0.8473),
+        ("sagt", "train.conllu", "dev.conllu", 0.86, 0.9740),
+        ("fire2015", "train.conll", "test.conll", 0.80, 0.8473),
     ],
 )
 def test_the_best_tagger_on_real_data(lidkit, real_data, task, train, test, macro_f1, accuracy):
