@@ -7,7 +7,15 @@ from collections import defaultdict
 from pathlib import Path
 
 import harness
-from bench_ready import Items, detect, macro_f1, mean_accuracy, reporting_half, tuning_half
+from bench_ready import (
+    Items,
+    detect,
+    known_languages,
+    macro_f1,
+    mean_accuracy,
+    reporting_half,
+    tuning_half,
+)
 from harness import Table, Timing, verdict
 
 PEERS: list[str] = []
@@ -32,7 +40,7 @@ def flores_loss(flores: Items) -> float:
 
 
 def add_languages(flores: Items) -> None:
-    known = {line.split()[0] for line in harness.lidkit("languages").output.splitlines() if line}
+    known = known_languages()
     missing: dict[str, Items] = defaultdict(list)
     for text, label in reporting_half("udhr"):
         if label not in known:

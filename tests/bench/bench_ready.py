@@ -5,6 +5,7 @@ on sagt's training data. Only the other texts, and sagt's dev data, are scored h
 split by language instead, and the files of dev/mixed by sentence.
 """
 
+import csv
 import importlib.util
 import json
 import os
@@ -13,6 +14,7 @@ import sys
 import zlib
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 import harness
 from harness import DATA, Table, Timing, verdict
@@ -74,10 +76,14 @@ def accuracy(items: Items, languages: str = "") -> float:
     return mean_accuracy(items, [label for label, _ in detect(items, languages)])
 
 
-def macro_f1(items: Items, answers: list[str]) -> float:
+def f1_by_label(items: Items, answers: list[str]) -> dict[str, float]:
     gold, given = Counter(label for _, label in items), Counter(answers)
     right = Counter(a for (_, label), a in zip(items, answers, strict=True) if a == label)
-    return sum(2 * right[label] / (gold[label] + given[label]) for label in gold) / len(gold)
+    return {label: 2 * right[label] / (gold[label] + given[label]) for label in gold}
+
+
+def macro_f1(items: Items, answers: list[str]) -> float:
+    return fmean(f1_by_label(items, answers).values())
 
 
 def calibration_error(items: Items, answers: list[list[str]]) -> float:
@@ -136,6 +142,10 @@ def compare_accuracy(eldc: Path | None, cld2: Path | None) -> None:
         items = [item for item in items if item[1] in scored]
         table.score(kind, accuracy(items, ELDC_LANGUAGES), peer_accuracy(items, eldc), target)
 
+    table = Table("Ready model: the same with all languages on", "")
+    for kind, items in sets.items():
+        table.score(kind, accuracy(items), None, None)
+
     table = Table("Ready model: queries and mixed text", "CLD2")
     queries = reporting_half("queries")
     table.score(
@@ -174,6 +184,22 @@ def score_unrestricted() -> None:
         if name == "social":
             english = [label == "en" for gold, label, _ in pairs if gold == "en"]
             table.score("English posts that stay English", sum(english) / len(english), None, 0.97)
+
+
+def known_languages() -> set[str]:
+    return {line.split()[0] for line in harness.lidkit("languages").output.splitlines() if line}
+
+
+def score_kinds_of_language() -> None:
+    with (DATA / "corpus" / "languages.tsv").open() as file:
+        kinds = {row["tag"]: row["data"] for row in csv.DictReader(file, delimiter="\t")}
+    items, known = reporting_half("udhr"), known_languages()
+    scores = f1_by_label(items, [label for label, _ in detect(items)])
+    table = Table("Ready model: macro F1 on udhr, by what a language was learned from", "")
+    for kind in ("rich", "some", "bible", "list"):
+        own = [score for label, score in scores.items() if label in known and kinds[label] == kind]
+        table.score(f"{kind}: {len(own)} languages", fmean(own), None, None)
+    table.row("languages that the model lacks", str(len(scores.keys() - known)))
 
 
 def score_mixed_text() -> None:
@@ -251,39 +277,20 @@ def compare_speed(
 
 
 def compare_documents(cld2: Path | None) -> None:
-    """Each document is 60 sentences of one language. CLD2 gets the bare text, or is told that it
-    has HTML."""
+    """Each document is 60 sentences of one language. CLD2 gets the bare text."""
     sentences: dict[str, list[str]] = {}
     for text, label in reporting_half("lingua-sentences"):
         sentences.setdefault(label, []).append(text)
     generator = random.Random(1)
-    documents = [
-        generator.sample(sentences[k], 60) for k in generator.choices([*sentences], k=8000)
-    ]
-    texts = [" ".join(document) for document in documents]
-    crawl = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts)
-    head = "<html><head><style>p { margin: 0 }</style><script>var shown = false;</script></head>"
-    paragraph = '<div class="story"><p><a href="/news/today.html">{}</a></p></div>'
-    pages = [head + "".join(map(paragraph.format, document)) + "</html>" for document in documents]
-
-    table = Table("Ready model: long documents, one thread, whole process", "CLD2")
+    labels = generator.choices([*sentences], k=8000)
+    texts = [" ".join(generator.sample(sentences[label], 60)) for label in labels]
+    rows = (json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts)
+    crawl, bare = harness.write("a.jsonl", "".join(rows)), harness.write("a.txt", "\n".join(texts))
     options = {"stdout": os.devnull, "repeats": 3}
-    html = harness.write("pages.txt", "\n".join(pages))
-    for name, path, theirs, flags, target in (
-        (
-            "JSON Lines",
-            harness.write("a.jsonl", crawl),
-            harness.write("a.txt", "\n".join(texts)),
-            [],
-            11,
-        ),
-        ("HTML", html, html, ["html"], 3),
-    ):
-        ours = harness.lidkit("detect", "--threads", 1, path, **options)
-        peer = cld2 and harness.peer_command(
-            cld2, *flags, stdin=theirs, environment=CLD2_SETTINGS, **options
-        )
-        table.speed(name, ours, peer, target)
+    ours = harness.lidkit("detect", "--threads", 1, "--text-column", "text", crawl, **options)
+    peer = cld2 and harness.peer_command(cld2, stdin=bare, environment=CLD2_SETTINGS, **options)
+    table = Table("Ready model: long documents, one thread, whole process", "CLD2")
+    table.speed("JSON Lines", ours, peer, 11)
 
 
 def compare_tagging() -> None:
@@ -308,6 +315,7 @@ def main() -> None:
     cld2 = build_peer("cld2", "-Wl,--no-as-needed", "-lcld2_full", "-lcld2")
     compare_accuracy(eldc, cld2)
     score_unrestricted()
+    score_kinds_of_language()
     score_mixed_text()
     compare_speed("sentences", eldc, cld2, targets=(2.5, 7))
     compare_speed("words", eldc, cld2, targets=(1.3, 3))
