@@ -42,6 +42,17 @@ static void draw_label_counts(Screen *screen, const json_t *sets)
     draw_table(screen, table);
 }
 
+static void draw_data(Screen *screen, const json_t *sets, const char *unit)
+{
+    draw_label_counts(screen, sets);
+    g_autoptr(json_t) sizes = table_of_objects(
+        "", sets, COLUMNS("name", "items", "sentences", "sentences_also_in_training"));
+    json_array_set_new(json_object_get(sizes, "columns"), 3,
+                       json_string("overlap: sentences also in training"));
+    draw_heading(screen, "Data, with a %s as the item", unit);
+    draw_table(screen, sizes);
+}
+
 static void draw_check(Screen *screen, const json_t *check)
 {
     g_autoptr(json_t) steps =
@@ -50,13 +61,8 @@ static void draw_check(Screen *screen, const json_t *check)
     draw_table(screen, steps);
 
     const json_t *sets = json_object_get(check, "data");
-    draw_label_counts(screen, sets);
-    g_autoptr(json_t) sizes = table_of_objects(
-        "", sets, COLUMNS("name", "items", "sentences", "sentences_also_in_training"));
-    json_array_set_new(json_object_get(sizes, "columns"), 3,
-                       json_string("overlap: sentences also in training"));
-    draw_heading(screen, "Data, with a %s as the item", string_at(check, "unit"));
-    draw_table(screen, sizes);
+    if (json_array_size(sets) > 0)
+        draw_data(screen, sets, string_at(check, "unit"));
 
     draw_gap(screen);
     if (number_at(check, "settings") > 1)

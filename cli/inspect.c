@@ -5,7 +5,7 @@
 static char *model_path;
 
 static const GOptionEntry flags[] = {
-    {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model_path, "The same as MODEL", "FILE"},
+    {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model_path, "The same as MODEL", "FILE|NAME"},
     {0},
 };
 

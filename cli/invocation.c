@@ -42,7 +42,7 @@ static const GOptionEntry reader_flags[] = {
     {"sentence-end", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.sentence_end,
      "The word that ends a sentence", "WORD"},
     {"label-from", 0, 0, G_OPTION_ARG_FILENAME, &parsed.reader.label_from,
-     "In a folder, what is named after the labels", "file|folder"},
+     "In a folder, what is named after the labels", "file|folder|path"},
     {"skip-bad-rows", 0, 0, G_OPTION_ARG_NONE, &parsed.reader.skip_bad_rows,
      "Go on past malformed rows, and count them", NULL},
     {0},

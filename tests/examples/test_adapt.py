@@ -50,6 +50,11 @@ def test_a_small_model_keeps_its_languages_within_its_size(lidkit, kept):
     assert labels(lidkit, [*texts, "Ο καιρός αύριο"]) == [*kept.split(","), "und"]
 
 
+def test_check_draws_no_empty_tables_without_data(lidkit):
+    printed = lidkit("check", lidkit.source / "examples/adapt/small.ini")
+    assert printed.endswith("lexicon\n\nThe config and its data are valid.\n")
+
+
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
