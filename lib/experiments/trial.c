@@ -107,8 +107,8 @@ static void plan_trial(Schedule *schedule, const LkSetting *setting, gboolean ou
     Trial *trial = g_new(Trial, 1);
     *trial = (Trial){.setting = setting,
                      .nodes = g_ptr_array_new(),
-                     .choosing = {setting->choosing},
-                     .test = {setting->test},
+                     .choosing = {.holdout = setting->choosing},
+                     .test = {.holdout = setting->test},
                      .lineage = g_array_new(FALSE, FALSE, sizeof(guint)),
                      .lock = PTHREAD_MUTEX_INITIALIZER};
     g_ptr_array_add(schedule->trials, trial);

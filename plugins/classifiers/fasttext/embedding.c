@@ -195,13 +195,13 @@ typedef struct CachedWord {
 typedef struct {
     LkText text;
     uint64_t key;
-    gboolean is_cached;
     size_t place; /* in the cache */
+    gboolean is_cached;
 
     gboolean is_label;
-    uint32_t own_row; /* plus 1, or 0 if it has none */
-    size_t start;     /* of the n-grams that are still to be listed */
+    size_t start; /* of the n-grams that are still to be listed */
     size_t count;
+    uint32_t own_row; /* plus 1, or 0 if it has none */
     uint32_t list[LISTED_NGRAMS + 1];
 } Word;
 

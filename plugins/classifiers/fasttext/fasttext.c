@@ -74,6 +74,7 @@ static void score_sums(const FastText *self, const LkCall *call, const size_t *r
     size_t dimensions = self->file.dimensions, count = out->count;
     gboolean has_mean[GROUP_TEXTS];
     for (size_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(*.CallAndMessage): scoring leaves `out->count` as it is
         has_mean[i] = average(scratch->vectors + i * dimensions, dimensions, rows[i]);
     output_score(&self->output, &scratch->buffers, scratch->vectors, call, out);
     for (size_t i = 0; i < count; i++)

@@ -155,6 +155,7 @@ KERNEL size_t sum_entries(const Workspace *space, const Stretch *stretch, int16_
     unsigned discount = 0;
     addends = (Addends){.store = &store};
     for (size_t i = 0; i < name_count; i++) {
+        // NOLINTNEXTLINE(*.ArraySubscript): a name is written before it is counted
         discount = MAX(discount, space->discounts[names[i]]);
         addends_take(&addends, space->entries[names[i]]);
     }

@@ -45,6 +45,7 @@ static void find_postings(const Workspace *space, Sample *sample, gboolean uncom
         count += may_be_listed(index, space->hashes[sample->places[i]]);
     }
     for (size_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(*.ArraySubscript): a word is written before it is counted
         index_prefetch(index, space->hashes[sample->places[wanted[i]]]);
     for (size_t i = 0; i < count; i++) {
         uint64_t hash = space->hashes[sample->places[wanted[i]]];

@@ -29,6 +29,7 @@ KERNEL void sum_blocks(const int8_t *rows, const uint32_t *offsets, size_t count
 #pragma GCC unroll 9
         for (size_t block = 0; block < blocks; block++) {
             /* Spelled out, since GCC takes four instructions for __builtin_convertvector(). */
+            // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): the caller wrote `count` offsets
             const int8_t *r = rows + offsets[i] + block * LANE_BLOCK;
             totals[block] += (Wide){r[0], r[1], r[2],  r[3],  r[4],  r[5],  r[6],  r[7],
                                     r[8], r[9], r[10], r[11], r[12], r[13], r[14], r[15]};

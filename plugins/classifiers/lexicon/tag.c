@@ -81,6 +81,7 @@ KERNEL void score_words(Sentence *sentence)
             spell_words(sentence->lexicon, space, unknown_places + done, unknown - done);
         for (size_t i = 0; i < spelled; i++)
             add_spelling(space->batch.sums[i], &stretch, 0,
+                         // NOLINTNEXTLINE(*.ArraySubscript): it spells no more than it is given
                          sentence->scores[unknown_words[done++]]);
     }
 }
@@ -365,12 +366,14 @@ LK_VECTORIZED static void tag_items(Sentence *sentence, uint32_t *owners, gboole
     Sample *sample = &sentence->sample;
     find_entries(sentence->lexicon, space);
     for (size_t first = 0; first < space->words.count; first++) {
+        // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): read_items() wrote every owner
         if (owners[first] == UINT32_MAX)
             continue;
         unsigned script = space->words.list[first].script;
         sample->lanes = &sentence->lexicon->scripts[script];
         sample->count = 0;
         for (size_t place = first; place < space->words.count; place++)
+            // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): likewise
             if (owners[place] != UINT32_MAX && space->words.list[place].script == script) {
                 sentence->items[sample->count] = owners[place];
                 sample->places[sample->count++] = place;

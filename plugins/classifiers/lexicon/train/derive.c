@@ -54,7 +54,7 @@ static GArray *gather_postings(const Roster *roster, unsigned script)
         for (const LanePosting *posting = span.first; posting < span.end; posting++) {
             unsigned from = posting_lane(*posting);
             int32_t to = from < legacy.old->total ? legacy.moves[from] : -1;
-            if (to < (int32_t)lanes->count)
+            if (to < 0 || (unsigned)to < lanes->count)
                 continue;
             IndexDraft draft = {first_hash(bucket, old->bucket_count),
                                 posting_of(*posting >> KEY_SHIFT, to, posting_level(*posting)),

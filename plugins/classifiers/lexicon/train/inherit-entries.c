@@ -173,6 +173,7 @@ static void guess_frequencies(const Roster *roster, const Legacy *legacy, const 
     const int16_t *sums = sum_spelling(&batch, &old->grams, word->letters, word->term->length,
                                        word->term->script, roster->base->order, old->width);
     for (size_t lane = 0; lane < old->count; lane++)
+        // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): the width is at least the count
         best = MAX(best, sums[lane]);
     for (size_t lane = 0; lane < old->count; lane++)
         if (legacy->moves[lane] >= 0)

@@ -179,7 +179,7 @@ static void place_lane(Roster *roster, Lane *lane, int rank)
     if (!roster->base)
         lane->profile.is_dense = rank == 0 || (rank < roster->options->dense_labels &&
                                                lane->popularity >= LEAST_DENSE_POPULARITY);
-    if (lane->origin >= 0) {
+    else if (lane->origin >= 0) {
         roster->moves[lane->origin] = rank;
         /* Dense lanes come first, so its kin has been placed. */
         const Script *old = &roster->base->scripts[lane->variety.script];

@@ -42,7 +42,9 @@ static inline gboolean is_new_lane(const Roster *roster, const Script *lanes, un
 float lane_attention(const Roster *roster, const Variety *variety);
 
 /* Loops over the terms of a variety. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `term` is declared here
 #define FOR_EACH_TERM(term, vocabulary, its_script)                                                \
     for (const Term *term = (vocabulary)->terms; term < (vocabulary)->terms + (vocabulary)->count; \
          term++)                                                                                   \
         if (term->script == (its_script))
+// NOLINTEND(bugprone-macro-parentheses)

@@ -56,6 +56,7 @@ KERNEL void add_spelling(Scored *word, const WordList *list)
         sum_spelling(&batch, &word->lanes->grams, letters_of(list, top), top->length,
                      list->compiler->script, list->compiler->roster->options->order, width);
     for (size_t lane = 0; lane < count; lane++)
+        // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): the width is at least the count
         best = MAX(best, sums[lane]);
     float base = (float)best / GRAM_STEPS_PER_NAT - (float)(top->length + 1) * logf(LETTER_COUNT) -
                  logf(top->frequency) - SPELLING_EXCESS;
