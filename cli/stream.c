@@ -2,6 +2,8 @@
  * reading and the printing are serial, and a finished block waits for its turn in a ring, so that
  * its thread need not. The locks are POSIX ones, which ThreadSanitizer can follow. */
 #include "stream.h"
+
+#include "guards.h"
 #include "render/text.h"
 
 #include <pthread.h>
@@ -178,7 +180,8 @@ static void work_on(Stream *stream, Slot *slot)
     lk_block_parse(slot->buffers.block, &bad_row);
     if (slot->buffers.block->bytes >= BYTES_FOR_A_THREAD)
         start_thread(stream);
-    stream->plan->work(stream->plan->settings, &slot->buffers, &failure);
+    if (check_model_unchanged(&failure))
+        stream->plan->work(stream->plan->settings, &slot->buffers, &failure);
     if (!slot->error)
         slot->error = failure ? g_steal_pointer(&failure) : g_steal_pointer(&bad_row);
     g_clear_error(&failure);
