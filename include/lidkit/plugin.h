@@ -48,6 +48,8 @@ typedef enum {
     /* A classifier whose log odds add up over a text's words. To find a document's shares of
      * languages, any other is asked about a few words at a time. */
     LK_SUMS_EVIDENCE = 1 << 6,
+    /* An evaluator that reads no row of LkOutcome.scores. When all say so, there may be none. */
+    LK_SKIPS_SCORE_ROWS = 1 << 7,
 } LkPluginFlags;
 
 /* One batch on its way through one step. */
@@ -70,7 +72,8 @@ typedef struct {
     const uint8_t *averaged;  /* a flag per label: whether means over labels count it by default */
     /* NULL, or a flag per word: whether the training data lacked it. See LK_READS_UNSEEN. */
     const uint8_t *unseen;
-    gboolean lacks_probabilities; /* the answers came from a file, with a confidence at most */
+    gboolean lacks_probabilities;    /* the answers came from a file, with a confidence at most */
+    const float *gold_probabilities; /* per item; 0 for a label that the model lacks */
 } LkOutcome;
 
 /* One label's counts in an outcome. */

@@ -15,7 +15,9 @@ LkConfig *lk_config_read_default_evaluators(GError **error)
 }
 
 typedef struct {
-    LkScores *all;
+    LkScores *all; /* without rows, unless an evaluator reads them */
+    const int32_t *gold_labels;
+    float *gold_probabilities;
     const int32_t *map; /* from the model's labels to those of `all` */
     const LkRequest *request;
     _Atomic uint64_t nanoseconds;
@@ -37,18 +39,26 @@ static int32_t own_label(const LkScores *scores, size_t item, const int32_t *map
 static void collect(void *data, size_t first, const LkScores *scores)
 {
     const Collection *collection = data;
-    LkScores *all = collection->all;
-    lk_scores_map(all, first, scores, collection->map);
-    for (size_t item = first; item < first + scores->count; item++) {
+    const LkScores *all = collection->all;
+    size_t width = all->labels->count;
+    g_autofree float *spare_row = g_new(float, width);
+    for (size_t i = 0, item = first; i < scores->count; i++, item++) {
+        float *row = all->probabilities ? lk_scores_row(all, item) : spare_row;
+        LkScores own = lk_scores_slice(scores, i, 1);
+        LkScores mapped = {1,   all->labels, row, all->decisions + item, all->confidences + item,
+                           NULL};
+        lk_scores_map(&mapped, 0, &own, collection->map);
         int32_t decision = all->decisions[item];
         if (decision != LK_NO_LABEL &&
             !lk_request_accepts(collection->request,
-                                own_label(scores, item - first, collection->map, decision),
+                                own_label(scores, i, collection->map, decision),
                                 all->confidences[item])) {
-            memset(lk_scores_row(all, item), 0, all->labels->count * sizeof(float));
+            memset(row, 0, width * sizeof *row);
             all->decisions[item] = LK_NO_LABEL;
             all->confidences[item] = 0;
         }
+        size_t gold = (size_t)collection->gold_labels[item];
+        collection->gold_probabilities[item] = gold < width ? row[gold] : 0;
     }
 }
 
@@ -85,10 +95,22 @@ static gboolean score_model(LkModel *model, const int32_t *map, const LkEvaluati
 {
     const LkBatch *batch = &evaluation->gold.items->batch;
     const LkJudge *judge = evaluation->judge;
-    g_auto(LkOutput) output = {0};
-    lk_output_reset_scores(&output, batch->count, &evaluation->gold.labels->known);
+    const LkLabels *labels = &evaluation->gold.labels->known;
+    size_t cells = judge->reads_rows ? batch->count * labels->count : 0;
+    g_auto(LkOutput) output = {.scores = {.count = batch->count,
+                                          .labels = labels,
+                                          .probabilities = g_new(float, cells),
+                                          .decisions = g_new(int32_t, batch->count),
+                                          .confidences = g_new(float, batch->count)}};
+    g_autofree float *gold_probabilities = g_new(float, batch->count);
+    LkEvaluation scored = *evaluation;
+    scored.gold.probabilities = gold_probabilities;
     unsigned threads = request->threads ? request->threads : judge->session->host.threads;
-    Collection collection = {.all = &output.scores, .map = map, .request = request};
+    Collection collection = {.all = &output.scores,
+                             .gold_labels = scored.gold.items->labels,
+                             .gold_probabilities = gold_probabilities,
+                             .map = map,
+                             .request = request};
     LkQuery query = {.label_weights = request->label_weights,
                      .core_nanoseconds = &collection.nanoseconds,
                      .session = judge->session};
@@ -99,7 +121,7 @@ static gboolean score_model(LkModel *model, const int32_t *map, const LkEvaluati
     g_autoptr(json_t) row =
         json_pack("{ss ss s{}}", "name", node->name, "plugin", node->plugin->name, "setting");
     g_autoptr(json_t) resamples = NULL;
-    if (!lk_evaluation_run(evaluation, &output.scores, row, &resamples, error))
+    if (!lk_evaluation_run(&scored, &output.scores, row, &resamples, error))
         return FALSE;
     json_object_update_new(
         row, json_pack("{sn so sI s[]}", "train_seconds", "items_per_second",
@@ -127,19 +149,22 @@ static gboolean score_predictions(const char *path, const LkEvaluation *evaluati
     return TRUE;
 }
 
-static gboolean check_sizes(const LkSet *set, const LkLabelTable *labels, const LkModel *model,
-                            GError **error)
+static gboolean check_sizes(const LkSet *set, const LkModel *model, GError **error)
 {
     g_autoptr(LkLabelTable) distinct = lk_label_table_new();
     if (model)
         g_free(lk_label_table_map(distinct, &model->labels));
     if (model && distinct->all.count != model->labels.count)
         return lk_fail(error, LK_ERROR_MODEL, "the model has labels that differ only in case");
-    if (set->items.batch.count == 0)
-        return lk_fail(error, LK_ERROR_DATA, "the data has no items");
-    return lk_check_memory((double)set->items.batch.count * (double)labels->known.count *
-                               sizeof(float),
-                           "score the data in parts", error);
+    return set->items.batch.count > 0 || lk_fail(error, LK_ERROR_DATA, "the data has no items");
+}
+
+static gboolean check_memory(const LkGraph *graph, const LkSet *set, const LkLabelTable *labels,
+                             GError **error)
+{
+    double cells = (double)set->items.batch.count * (double)labels->known.count;
+    return !lk_evaluators_read_rows(graph) ||
+           lk_check_memory(cells * sizeof(float), "score the data in parts", error);
 }
 
 char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
@@ -154,7 +179,8 @@ char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
     g_autofree int32_t *map =
         take_model_labels(labels, model ? &model->labels : &present, &present);
     g_autoptr(LkSet) set = relabel(data, labels);
-    if (!lk_problems_check(problems, error) || !check_sizes(set, labels, model, error))
+    if (!lk_problems_check(problems, error) || !check_sizes(set, model, error) ||
+        !check_memory(graph, set, labels, error))
         return NULL;
     g_autoptr(GStringChunk) clean_text = g_string_chunk_new(1 << 16);
     lk_set_clean(set, clean_text);

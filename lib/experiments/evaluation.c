@@ -129,7 +129,8 @@ gboolean lk_evaluation_run_on_predictions(const LkEvaluation *evaluation,
                                           const LkPredictions *predictions, LkOutput *output,
                                           json_t *row, json_t **resamples, GError **error)
 {
-    lk_predictions_to_scores(predictions, &evaluation->gold.labels->all, output);
+    lk_predictions_to_scores(predictions, &evaluation->gold.labels->all,
+                             evaluation->judge->reads_rows, output);
     json_object_update_new(row,
                            json_pack("{ss sn sn sn s[]}", "plugin", "predictions", "train_seconds",
                                      "items_per_second", "model_bytes", "training"));

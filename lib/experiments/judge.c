@@ -12,9 +12,15 @@ LkOutcome lk_outcome_make(const LkGold *gold, const LkScores *scores)
     int32_t undetermined = lk_labels_find(labels, LK_UNDETERMINED);
     int32_t *predicted = g_new(int32_t, scores->count);
     uint8_t *averaged = g_new0(uint8_t, labels->count);
+    float *probabilities = g_new0(float, scores->count);
     for (size_t i = 0; i < scores->count; i++) {
+        size_t label = (size_t)gold->items->labels[i];
+        if (gold->probabilities)
+            probabilities[i] = gold->probabilities[i];
+        else if (scores->probabilities && label < scores->labels->count)
+            probabilities[i] = lk_scores_row(scores, i)[label];
         predicted[i] = scores->decisions[i] == LK_NO_LABEL ? undetermined : scores->decisions[i];
-        averaged[gold->items->labels[i]] = TRUE;
+        averaged[label] = TRUE;
         averaged[predicted[i]] |= (size_t)predicted[i] < gold->averaged_if_predicted;
     }
     return (LkOutcome){.items = *gold->items,
@@ -22,13 +28,15 @@ LkOutcome lk_outcome_make(const LkGold *gold, const LkScores *scores)
                        .predicted = predicted,
                        .scores = scores,
                        .averaged = averaged,
-                       .unseen = gold->unseen};
+                       .unseen = gold->unseen,
+                       .gold_probabilities = probabilities};
 }
 
 void lk_outcome_clear(LkOutcome *outcome)
 {
     g_free((void *)outcome->predicted);
     g_free((void *)outcome->averaged);
+    g_free((void *)outcome->gold_probabilities);
 }
 
 json_t *lk_judge_report(const LkJudge *judge, LkOutcome *outcome, GError **error)
@@ -58,14 +66,15 @@ json_t *lk_judge_report(const LkJudge *judge, LkOutcome *outcome, GError **error
 /* ---- Finding the metric, by trying the evaluators on made-up answers ---- */
 
 /* Either every answer is right and sure, or each is by turns missing and wrong with doubts. */
-static void make_up_scores(LkOutput *output, const LkGold *gold, gboolean are_right)
+static void make_up_scores(LkOutput *output, const LkGold *gold, gboolean are_right,
+                           gboolean with_rows, float *gold_probabilities)
 {
     const LkLabels *labels = &gold->labels->known;
     size_t count = gold->items->batch.count;
     LkScores *scores = &output->scores;
     *scores = (LkScores){.count = count,
                          .labels = labels,
-                         .probabilities = g_new0(float, count * labels->count),
+                         .probabilities = with_rows ? g_new0(float, count * labels->count) : NULL,
                          .decisions = g_new(int32_t, count),
                          .confidences = g_new0(float, count)};
     for (size_t i = 0; i < count; i++) {
@@ -76,7 +85,10 @@ static void make_up_scores(LkOutput *output, const LkGold *gold, gboolean are_ri
         size_t answer = are_right ? label : (label + 1) % labels->count;
         scores->decisions[i] = (int32_t)answer;
         scores->confidences[i] = are_right ? 1 : 0.6F;
-        lk_scores_row(scores, i)[label] = 1 - scores->confidences[i];
+        gold_probabilities[i] = are_right ? 1 : 1 - scores->confidences[i];
+        if (!with_rows)
+            continue;
+        lk_scores_row(scores, i)[label] = gold_probabilities[i];
         lk_scores_row(scores, i)[answer] = scores->confidences[i];
     }
 }
@@ -85,8 +97,11 @@ static json_t *report_on_made_up(const LkJudge *judge, const LkGold *gold, gbool
                                  GError **error)
 {
     g_auto(LkOutput) output = {0};
-    make_up_scores(&output, gold, are_right);
-    g_auto(LkOutcome) outcome = lk_outcome_make(gold, &output.scores);
+    g_autofree float *probabilities = g_new0(float, gold->items->batch.count);
+    make_up_scores(&output, gold, are_right, judge->reads_rows, probabilities);
+    LkGold scored = *gold;
+    scored.probabilities = probabilities;
+    g_auto(LkOutcome) outcome = lk_outcome_make(&scored, &output.scores);
     return lk_judge_report(judge, &outcome, error);
 }
 
@@ -166,6 +181,14 @@ void lk_judge_free(LkJudge *judge)
     g_free(judge);
 }
 
+gboolean lk_evaluators_read_rows(const LkGraph *graph)
+{
+    for (guint i = 0; i < graph->evaluators->len; i++)
+        if (!(((const LkNode *)graph->evaluators->pdata[i])->plugin->flags & LK_SKIPS_SCORE_ROWS))
+            return TRUE;
+    return FALSE;
+}
+
 LkJudge *lk_judge_new(const LkGraph *graph, const LkGold *gold, gboolean has_all_labels,
                       LkSession *session, GError **error)
 {
@@ -175,6 +198,7 @@ LkJudge *lk_judge_new(const LkGraph *graph, const LkGold *gold, gboolean has_all
                        .evaluators = g_ptr_array_new_with_free_func((GDestroyNotify)lk_step_free),
                        .metric = standard ? standard->name : graph->metric,
                        .standard = standard,
+                       .reads_rows = lk_evaluators_read_rows(graph),
                        .lowest_is_best = standard && !standard->of_label};
     for (guint i = 0; i < graph->evaluators->len; i++) {
         LkStep *step =

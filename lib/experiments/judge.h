@@ -8,7 +8,8 @@
 typedef struct {
     const LkLabelTable *labels; /* holds LK_UNDETERMINED */
     const LkItems *items;
-    const uint8_t *unseen; /* as in LkOutcome */
+    const uint8_t *unseen;      /* as in LkOutcome */
+    const float *probabilities; /* of each item's label, for scores that have no rows */
     /* By default, labels below this index are averaged when they are predicted, even if no item
      * has them. */
     size_t averaged_if_predicted;
@@ -21,7 +22,11 @@ typedef struct {
     const LkStandardMetric *standard; /* or else, */
     LkReportedMetric reported;
     gboolean lowest_is_best;
+    gboolean reads_rows;
 } LkJudge;
+
+/* Whether any of them may read the probability of any label. */
+gboolean lk_evaluators_read_rows(const LkGraph *graph);
 
 /* Fails if no evaluator reports the graph's metric for these items. With `has_all_labels`, an
  * evaluator may refuse an option that names a label which `gold` lacks. */

@@ -65,13 +65,11 @@ double lk_tallies_score(const LkStandardMetric *metric, const LkTally *tallies,
 double lk_item_loss(const LkOutcome *outcome, size_t item)
 {
     const LkScores *scores = outcome->scores;
-    size_t gold = (size_t)outcome->items.labels[item];
     if (outcome->lacks_probabilities)
         return NAN;
     if (scores->decisions[item] == LK_NO_LABEL)
         return log((double)scores->labels->count);
-    double probability = gold < scores->labels->count ? lk_scores_row(scores, item)[gold] : 0;
-    return -log(fmax(probability, LEAST_PROBABILITY));
+    return -log(fmax(outcome->gold_probabilities[item], LEAST_PROBABILITY));
 }
 
 LkTally *lk_fold_tally(const LkFoldOutcome *fold)

@@ -116,16 +116,16 @@ LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *option
 }
 
 void lk_predictions_to_scores(const LkPredictions *predictions, const LkLabels *labels,
-                              LkOutput *output)
+                              gboolean with_rows, LkOutput *output)
 {
     size_t count = predictions->count;
     output->scores =
         (LkScores){.count = count,
                    .labels = labels,
-                   .probabilities = g_new0(float, count * labels->count),
+                   .probabilities = with_rows ? g_new0(float, count * labels->count) : NULL,
                    .decisions = g_memdup2(predictions->decisions, count * sizeof(int32_t)),
                    .confidences = g_memdup2(predictions->confidences, count * sizeof(float))};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; with_rows && i < count; i++)
         if (predictions->decisions[i] != LK_NO_LABEL)
             lk_scores_row(&output->scores, i)[predictions->decisions[i]] = 1;
 }

@@ -21,4 +21,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkPredictions, lk_predictions_free)
 
 /* Fills a zeroed output with scores that give each answer all of its row's probability. */
 void lk_predictions_to_scores(const LkPredictions *predictions, const LkLabels *labels,
-                              LkOutput *output);
+                              gboolean with_rows, LkOutput *output);

@@ -89,6 +89,7 @@ static gboolean measure_resample(const Resampling *resampling, size_t resample, 
     PICK(outcome.items.source_ids);
     PICK(outcome.predicted);
     PICK(outcome.unseen);
+    PICK(outcome.gold_probabilities);
     PICK(scores.decisions);
     PICK(scores.confidences);
     PICK(scores.familiarities);
@@ -119,9 +120,11 @@ static gboolean add_resample(void *data, size_t resample, G_GNUC_UNUSED unsigned
 static float *try_blank_rows(Resampling resampling, double observed)
 {
     enum { MANY_LABELS = 64 };
-    size_t labels = resampling.fold->outcome->scores->labels->count;
-    g_autofree float *blank =
-        labels < MANY_LABELS ? NULL : g_try_new0(float, 2 * resampling.sentences.count * labels);
+    const LkScores *scores = resampling.fold->outcome->scores;
+    size_t labels = scores->labels->count;
+    g_autofree float *blank = labels < MANY_LABELS || !scores->probabilities
+                                  ? NULL
+                                  : g_try_new0(float, 2 * resampling.sentences.count * labels);
     resampling.blank_rows = blank;
     double value;
     return blank && measure_resample(&resampling, AS_OBSERVED, &value, NULL) && value == observed

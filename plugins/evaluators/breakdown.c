@@ -212,5 +212,5 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
 
 LK_PLUGIN(.kind = LK_EVALUATOR, .name = "breakdown",
           .summary = "accuracy by hint and by text length, and how often the hint is the label",
-          .options = options, .instance_size = sizeof(Breakdown), .check = check,
-          .evaluate = evaluate);
+          .flags = LK_SKIPS_SCORE_ROWS, .options = options, .instance_size = sizeof(Breakdown),
+          .check = check, .evaluate = evaluate);

@@ -54,4 +54,5 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
 
 LK_PLUGIN(.kind = LK_EVALUATOR, .name = "calibration",
           .summary = "accuracy at each level of confidence, and the expected calibration error",
-          .options = options, .instance_size = sizeof(Calibration), .evaluate = evaluate);
+          .flags = LK_SKIPS_SCORE_ROWS, .options = options, .instance_size = sizeof(Calibration),
+          .evaluate = evaluate);

@@ -173,5 +173,5 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
 LK_PLUGIN(.kind = LK_EVALUATOR, .name = "code-mixing",
           .summary =
               "the code-mixing index, switch points, and accuracy at those and on unseen words",
-          .flags = LK_READS_UNSEEN, .options = options, .instance_size = sizeof(Mixing),
-          .load = load, .evaluate = evaluate);
+          .flags = LK_READS_UNSEEN | LK_SKIPS_SCORE_ROWS, .options = options,
+          .instance_size = sizeof(Mixing), .load = load, .evaluate = evaluate);

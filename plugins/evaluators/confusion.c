@@ -84,4 +84,5 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
 
 LK_PLUGIN(.kind = LK_EVALUATOR, .name = "confusion",
           .summary = "the confusion matrix: how often each label is taken for each other",
-          .options = options, .instance_size = sizeof(Confusion), .evaluate = evaluate);
+          .flags = LK_SKIPS_SCORE_ROWS, .options = options, .instance_size = sizeof(Confusion),
+          .evaluate = evaluate);

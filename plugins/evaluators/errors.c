@@ -17,12 +17,6 @@ static const LkOption options[] = {
     {0},
 };
 
-static float gold_probability(const LkOutcome *outcome, size_t item)
-{
-    size_t gold = outcome->items.labels[item];
-    return gold < outcome->scores->labels->count ? lk_scores_row(outcome->scores, item)[gold] : 0;
-}
-
 /* Many confidences round to 1; the gold label's probability still tells those apart. */
 static int surer_first(const void *left, const void *right, void *data)
 {
@@ -30,7 +24,7 @@ static int surer_first(const void *left, const void *right, void *data)
     size_t first = *(const size_t *)left, second = *(const size_t *)right;
     float lead = outcome->scores->confidences[second] - outcome->scores->confidences[first];
     if (lead == 0)
-        lead = gold_probability(outcome, first) - gold_probability(outcome, second);
+        lead = outcome->gold_probabilities[first] - outcome->gold_probabilities[second];
     return (lead > 0) - (lead < 0);
 }
 
@@ -100,5 +94,6 @@ static gboolean evaluate(const void *self, const LkOutcome *outcome, LkReport *o
 }
 
 LK_PLUGIN(.kind = LK_EVALUATOR, .name = "errors",
-          .summary = "the most confident mistakes, each word in its context", .options = options,
-          .instance_size = sizeof(Errors), .evaluate = evaluate);
+          .summary = "the most confident mistakes, each word in its context",
+          .flags = LK_SKIPS_SCORE_ROWS, .options = options, .instance_size = sizeof(Errors),
+          .evaluate = evaluate);

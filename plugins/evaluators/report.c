@@ -90,4 +90,5 @@ LK_PLUGIN(
         .kind = LK_EVALUATOR, .name = "report",
         .summary =
             "accuracy; log loss; precision, recall and F1 per label, with macro and weighted means",
-        .options = options, .instance_size = sizeof(Report), .load = load, .evaluate = evaluate);
+        .flags = LK_SKIPS_SCORE_ROWS, .options = options, .instance_size = sizeof(Report),
+        .load = load, .evaluate = evaluate);

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import resource
 import signal
 import struct
 import subprocess
@@ -233,3 +234,17 @@ def test_completion(lidkit, words, expected):
 def test_a_plugin_can_be_checked_by_its_name(lidkit):
     assert lidkit.json("plugins", "--check", "voting")["passed"]
     assert "did you mean 'voting'" in lidkit.error("plugins", "--check", "votng")
+
+
+def test_eval_holds_no_row_of_probabilities_for_each_item(lidkit):
+    """With the ready model's labels, the rows of these items would take 440 MB."""
+    rows = "label\ttext\n" + "de\tDas ist gut\nen\tThis is good\n" * 30_000
+    limit = (200_000_000, 200_000_000)
+    report = lidkit.json(
+        "eval",
+        "--threads",
+        1,
+        lidkit.write("many.tsv", rows),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, limit),
+    )
+    assert report["results"][0]["accuracy"] == 1
