@@ -53,6 +53,8 @@ def test_prose_that_looks_like_something_else_stays(prose):
         "ana 3a2ed ma3a7abibi iPhone15 ThisIsMyLifeNow eThekwini",
         "iPhoneом α線 5 μm می‌خواهم ខ្ញុំ\u200bទៅ",
         "mɪ ʀa u̶ 🇫🇷",
+        "»Gruß« «ИГРА» «café» il a dû fa de be ca",
+        "Gruß«",
     ]:
         assert prose(text) == text
 
@@ -69,6 +71,16 @@ def test_machine_strings_go(prose):
     keys += [base64.b64encode(digest.digest()).decode() for digest in digests]
     keys += ["0xFF", "3A:4F:AB:00", "https://example.org/with-words.php?id=9f86d081&more=words"]
     assert prose(f"Siehe {' '.join(keys)} oben") == "Siehe oben"
+
+
+def test_a_dump_of_bytes_goes(prose):
+    assert prose("Il lit ca fe 4f 13 7e de ad ici") == "Il lit ici"
+
+
+@pytest.mark.parametrize("page", ["latin-1", "cp1252", "cp1251"])
+def test_mojibake_is_read_as_it_was_meant(prose, page):
+    for text in ["Bugün hava çok güzel", "Добрый день", "Καλό ταξίδι", "l’été à Nîmes"]:
+        assert prose(text.encode().decode(page)) == text
 
 
 def test_faces_lose_their_letters(prose):

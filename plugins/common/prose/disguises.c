@@ -93,8 +93,9 @@ static gboolean is_needless(const Edit *edit, Character character)
     uint32_t before = character_before(edit, character.start).code;
     if (character.code != ZERO_WIDTH_SPACE)
         return before < FIRST_JOINING || g_unichar_type(before) == G_UNICODE_FORMAT;
-    /* Khmer, Thai and Burmese part their words with it. */
-    return g_unichar_break_type(before) != G_UNICODE_BREAK_COMPLEX_CONTEXT;
+    /* Khmer, Thai and Burmese part their words with it, but not their letters. */
+    return g_unichar_break_type(before) != G_UNICODE_BREAK_COMPLEX_CONTEXT ||
+           character_at(edit, character_at(edit, character.end).end).code == ZERO_WIDTH_SPACE;
 }
 
 const char *drop_invisible(Edit *edit, const char *at)

@@ -15,7 +15,7 @@ typedef struct {
 typedef const char *Rule(Edit *edit, const char *at);
 
 Rule drop_invisible, read_styled_letters, read_look_alikes, drop_machine_string, drop_face;
-Rule drop_laugh, drop_hashtag, split_hashtag;
+Rule drop_laugh, drop_hashtag, split_hashtag, read_mojibake;
 
 /* Edits come in the order of the text. A `character` of 0 deletes. */
 static inline void edit_replace(Edit *edit, const char *from, const char *to, uint32_t character)

@@ -1,7 +1,7 @@
 /* Hex, base64 and other keys, which change between digits and cases more often than words do. */
 #include "edit.h"
 
-enum { SHORTEST_HEX = 6, SHORTEST_BASE64 = 10, SHORTEST_KEY = 16 };
+enum { SHORTEST_HEX = 6, SHORTEST_BASE64 = 10, SHORTEST_KEY = 16, SHORTEST_DUMP = 5 };
 
 typedef struct {
     size_t lower, upper, digits, beyond_hex;
@@ -62,10 +62,33 @@ static const char *end_of_run(const Edit *edit, const char *at, gboolean (*belon
     return at;
 }
 
+/* Two hex digits that stand alone. */
+static gboolean is_byte(const Edit *edit, const char *at)
+{
+    return edit->end - at >= 2 && g_ascii_isxdigit(at[0]) && g_ascii_isxdigit(at[1]) &&
+           !g_unichar_isalnum(character_before(edit, at).code) &&
+           !g_unichar_isalnum(character_at(edit, at + 2).code);
+}
+
+/* Drops the dump of bytes, such as "4f 13 7e ca", that `at` is in, and returns its end. */
+static const char *drop_dump(Edit *edit, const char *at)
+{
+    const char *start = at, *end = at + 2;
+    while (start - edit->settled >= 3 && start[-1] == ' ' && is_byte(edit, start - 3))
+        start -= 3;
+    while (end < edit->end && *end == ' ' && is_byte(edit, end + 1))
+        end += 3;
+    if (end - start > 3 * (SHORTEST_DUMP - 1))
+        edit_replace(edit, start, end, ' ');
+    return end;
+}
+
 /* A link goes whole with its key, or what was left of it would pass for words. */
 const char *drop_machine_string(Edit *edit, const char *at)
 {
     const char *start = start_of_run(edit, at, is_in_link), *end = end_of_run(edit, at, is_in_link);
+    if (end - start == 2 && is_byte(edit, start))
+        return drop_dump(edit, start);
     for (const char *key = start, *after; key < end; key = after + (after < end)) {
         after = end_of_run(edit, key, is_in_key);
         if (is_machine_made(key, after)) {

@@ -26,7 +26,7 @@ static GString *spare_buffer(const Draft *draft)
 static void adopt(Draft *draft, unsigned kind, const GString *written)
 {
     draft->text = (LkText){written->str, written->len};
-    if (kind & (MARKUP | REFERENCE | INVISIBLE | STYLED))
+    if (kind & (MARKUP | REFERENCE | MOJIBAKE | INVISIBLE | STYLED))
         draft->kinds = suspected_kinds(draft->text);
 }
 
@@ -116,6 +116,7 @@ static LkText revise(Draft draft)
     do
         drop_markup(&draft);
     while (escapes++ < MOST_ESCAPES && apply(&draft, REFERENCE, read_reference));
+    apply(&draft, MOJIBAKE, read_mojibake);
     apply(&draft, INVISIBLE, drop_invisible);
     apply(&draft, STYLED, read_styled_letters);
     apply(&draft, LAUGH, drop_laugh);

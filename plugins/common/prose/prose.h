@@ -1,7 +1,8 @@
 /* From any bytes to the prose in them.
  *
- * Markup, code, machine strings, faces and hashtags go; character references and disguised letters
- * become plain letters. Valid UTF-8 stays valid, and the time is linear in the text's length. */
+ * Markup, code, machine strings, faces and hashtags go; character references, mojibake and
+ * disguised letters become plain letters. Valid UTF-8 stays valid, and the time is linear in the
+ * text's length. */
 #pragma once
 
 #include <lidkit/plugin.h>

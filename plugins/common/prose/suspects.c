@@ -23,10 +23,13 @@ static const struct {
     {MARKUP, {"`"}},
     {LAUGH, {"xX", "D"}},
     {REFERENCE | HASHTAG, {"&#"}},
-    {INVISIBLE, {"\xE2", "\x80", "\x8B"}},             /* the zero-width space */
-    {INVISIBLE, {"\x80", "\x8C\x8D", LETTER}},         /* the ends of the joiners */
-    {INVISIBLE, {"\xE2\xEF", "\x81\xBB", "\xA0\xBF"}}, /* word joiner, byte order mark */
-    {INVISIBLE, {"\xC2", "\xAD"}},                     /* the soft hyphen */
+    {MOJIBAKE,
+     {"\xC3\xD0", "\x80\x91\xA2\xA3\xA4\xA5\xA6\xA7\xA8\xA9\xAA\xAB\xAC\xAD\xAE\xAF",
+      "\xC2\xE2\xCB"}},
+    {INVISIBLE, {"\x80", "\x8C\x8D", LETTER}}, /* the ends of the joiners */
+    /* The zero-width space, the word joiner and the byte order mark. */
+    {INVISIBLE, {"\xE2\xEF", "\x80\x81\xBB", "\x8B\xA0\xBF"}},
+    {INVISIBLE, {"\xC2", "\xAD"}}, /* the soft hyphen */
     {INVISIBLE,
      {"\xCC\xCD", "\x85\x89\x8A\x8B\x8C\x8F\x93\xA4\xB2\xB6\xB7\xB8\xBD\xBE"}}, /* strokes */
     {STYLED, {"\xE1\xE2", "\xB4\x92\x93"}},     /* small capitals, circled letters */

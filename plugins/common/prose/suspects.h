@@ -13,7 +13,8 @@ enum {
     FACE = 1 << 6,
     HASHTAG = 1 << 7,
     LAUGH = 1 << 8,
-    ALL_KINDS = (1 << 9) - 1,
+    MOJIBAKE = 1 << 9,
+    ALL_KINDS = (1 << 10) - 1,
 };
 
 /* The first byte from `at` on that may be in a thing of one of these kinds, or `end`. */
