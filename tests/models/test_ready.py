@@ -85,6 +85,31 @@ def test_romanised_mixed_and_small_languages(lidkit, text, expected):
     assert labels(lidkit, [text]) == [expected]
 
 
+def test_the_frame_decides_and_not_what_it_quotes(lidkit):
+    expected = {
+        "We had coq au vin and crème brûlée": "en",
+        "Anoche vimos Gone with the Wind": "es",
+        "xiaomi redmi 5 plus чехол": "ru",
+        "world of tanks скачать": "ru",
+        "Pirates of the Caribbean を見た": "ja",
+        "Where to buy 고추장": "en",
+        "Recette facile de お好み焼き": "fr",
+        "Erstatningskrav, der er dækket af anden forsikring": "da",
+    }
+    assert labels(lidkit, expected) == list(expected.values())
+
+
+def test_words_that_run_together_are_parted(lidkit):
+    texts = ["jenesaispasquoifairecesoir", "#notengotiempoparaeso", "Donaudampfschifffahrt"]
+    assert labels(lidkit, texts) == ["fr", "es", "de"]
+
+
+def test_a_guess_at_strange_words_is_no_answer(lidkit):
+    texts = ["wo jintian bu xiang qu shangban", "naeil hakgyoe gal geoyeyo", "апрапр апрапр"]
+    assert labels(lidkit, texts) == ["und"] * 3
+    assert "und" not in labels(lidkit, texts, "--languages", "en,ru")
+
+
 def test_traditional_mandarin_is_not_cantonese(lidkit, real_data):
     lines = (real_data / "dev/flores.tsv").read_text().split("\n")
     texts = [line[3:] for line in lines if line.startswith("zh\t")]

@@ -36,13 +36,34 @@ void review(const Lexicon *lexicon, Workspace *space, Sample *sample, Contest *c
 #define NEARLY_LEVEL 8.0F
 void compare_relatives(const Lexicon *lexicon, const Workspace *space, Sample *sample,
                        Contest *contest);
+enum { LONGEST_FRAMED = 12 }; /* in words; a longer text outweighs what it quotes */
+/* A short text that opens in a more popular language than the leader is likely to be in that one,
+ * and to quote a dish or a phrase. Returns whether that lane is now the best; the words that are
+ * strange to it are then discounted. */
+gboolean favour_opening(Workspace *space, const Sample *sample, Contest *contest);
+/* Whether each word is a few letters over and over, as in "asdasd". */
+gboolean is_drumming(const Workspace *space, const Sample *sample);
 /* The chance that one of the allowed lanes is right. */
 float chance_of_any(const Contest *contest);
 
 /* With a greater share of strange words, a text gets the second look. */
 #define STRANGE_SHARE 0.15F
-/* Below this chance, a text of more than two words fits no known language. */
+/* Below this chance, a text fits no known language. */
 #define LEAST_CHANCE 0.25F
+/* Nor does a short one below this confidence, if it has no names and this share of strange words.
+ * That is how a language looks in letters in which the model lacks it. */
+#define LEAST_CONFIDENCE 0.45F
+#define FOREIGN_SHARE 0.45F
+
+static inline gboolean is_guess(const Contest *contest, float chance)
+{
+    enum { LEAST_STRANGE = 3, MOST_WORDS_GUESSED = 10 };
+    const Fit *fit = &contest->fit;
+    return chance < LEAST_CHANCE ||
+           (fit->strange >= MAX(LEAST_STRANGE, FOREIGN_SHARE * fit->words) &&
+            chance * contest->probability < LEAST_CONFIDENCE &&
+            contest->word_count <= MOST_WORDS_GUESSED && fit->words == (float)contest->word_count);
+}
 
 KERNEL float best_outsider(const Workspace *space, const Script *lanes, const float *evidence)
 {
@@ -188,9 +209,11 @@ KERNEL float settle(const Lexicon *lexicon, Workspace *space, size_t first, size
         decide(contest);
         return 1;
     }
-    if (sample.count > FEW_WORDS && sample.leader == contest->best &&
-        has_rival(contest->logits, contest->lanes->width,
-                  contest->logits[contest->best] - NEARLY_LEVEL))
+    gboolean leads = sample.count > FEW_WORDS && sample.leader == contest->best;
+    if (leads && sample.count <= LONGEST_FRAMED && favour_opening(space, &sample, contest))
+        take_sample(space, first, end, contest, &sample);
+    else if (leads && has_rival(contest->logits, contest->lanes->width,
+                                contest->logits[contest->best] - NEARLY_LEVEL))
         compare_relatives(lexicon, space, &sample, contest);
     if (may_be_sparse(space, &sample) || expects_sparse(space, contest->lanes))
         review(lexicon, space, &sample, contest);
@@ -198,7 +221,9 @@ KERNEL float settle(const Lexicon *lexicon, Workspace *space, size_t first, size
     if (!lexicon->open_set || contest->best == NO_LANE)
         return 1;
     float chance = chance_of_any(contest);
-    if (chance < LEAST_CHANCE && contest->word_count > 2 && !space->restricted)
+    if (!space->restricted &&
+        (is_guess(contest, chance) ||
+         (sample.count > 1 && sample.strange_weight > 1 && is_drumming(space, &sample))))
         contest->best = NO_LANE;
     return chance;
 }

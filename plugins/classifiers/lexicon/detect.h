@@ -36,7 +36,8 @@ typedef struct {
     Words words;
     uint64_t hashes[MOST_WORDS];
     Entry entries[MOST_WORDS];
-    uint8_t discounts[MOST_WORDS]; /* how many times each word's evidence is halved */
+    uint8_t discounts[MOST_WORDS];      /* how many times each word's evidence is halved */
+    uint8_t is_capital[MOST_WORDS + 1]; /* known only of the first word of a piece */
     GramBatch batch;
 
     float *weights; /* per label: the prior that the following were made from */
@@ -83,6 +84,9 @@ static inline LkText find_prose(const Lexicon *lexicon, Workspace *space, LkText
 
 /* Appends the words of `piece` that count, with their hashes, and asks for their buckets. */
 void read_words(const Lexicon *lexicon, Workspace *space, LkText piece);
+
+/* Replaces the last word with the common ones that it is made of, if there are several. */
+void part_last_word(const Lexicon *lexicon, Words *words);
 
 static inline uint64_t hash_word(const Lexicon *lexicon, Workspace *space, size_t place)
 {

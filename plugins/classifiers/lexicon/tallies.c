@@ -16,11 +16,18 @@
 #define OWN_WORD_BULK 0.8F
 #define USER_BULK 0.08F
 #define GREATEST_WORD_BULK 1.1F
+/* The most for a Latin word outside a frame. */
+#define BRAND_BULK 0.12F
+/* How much another script counts inside a Latin sentence. */
+#define QUOTED_SHARE 0.7F
+/* The log frequency above which a word belongs to the grammar. */
+#define FUNCTION_WORD (-6.9F)
 
 enum {
     MOST_SCRIPTS = 4,
     SHORT_TEXT = 40,
     SHORT_TITLE = 4,
+    LONGEST_BRAND = 6,
     SHORTEST_OWN_WORD = 4,
     LONGEST_QUOTED_WORD = 20, /* a longer run is a phrase, in a script without spaces */
     LEAST_OWN_BAND = 3
@@ -81,29 +88,90 @@ static unsigned count_users(const Script *lanes, Entry entry)
     return users;
 }
 
-/* In a short text the amounts say little, so look at which script frames it: the one that has a
- * language's own words, and opens the text or encloses the other. A run that ends in a name may be
- * a title. */
+/* The language that leads among the Latin words tallied so far. */
+static unsigned latin_leader(const Lexicon *lexicon, const Workspace *space)
+{
+    const Script *lanes = &lexicon->scripts[SCRIPT_LATIN];
+    float logits[MOST_LANES];
+    for (size_t lane = 0; lane < lanes->width; lane++)
+        logits[lane] = (float)space->totals[lanes->offset + lane] * nats_per_step(lexicon) +
+                       space->biases[lanes->offset + lane];
+    return best_lane(logits, lanes->width);
+}
+
+static gboolean is_function_word(const Workspace *space, const Script *lanes, size_t place,
+                                 unsigned lane)
+{
+    return !space->discounts[place] &&
+           dense_log_frequency(lanes, space->entries[place], lane) > FUNCTION_WORD;
+}
+
+/* A run that ends in a name may be a title. */
+static gboolean may_be_title(const Workspace *space, const Stretch *run)
+{
+    return run->end - run->first <= SHORT_TITLE && space->discounts[run->end - 1];
+}
+
+/* Latin words are a sentence, and no list of brands or title, if they enclose the other script, or
+ * have function words: several, or one that opens the text or leads up to the other script. */
+static gboolean has_latin_frame(const Lexicon *lexicon, const Workspace *space, size_t first,
+                                size_t end)
+{
+    const Word *words = space->words.list;
+    const Script *lanes = &lexicon->scripts[SCRIPT_LATIN];
+    if (words[first].script == SCRIPT_LATIN && words[end - 1].script == SCRIPT_LATIN)
+        return TRUE;
+    Stretch opening = find_stretch(lexicon, space, first, end);
+    if (opening.lanes == lanes && may_be_title(space, &opening))
+        return FALSE;
+    unsigned leader = latin_leader(lexicon, space), signs = 0;
+    for (size_t place = first; place < end; place++)
+        if (words[place].script == SCRIPT_LATIN && is_function_word(space, lanes, place, leader))
+            signs += place == first || place + 1 == opening.end ? 2 : 1;
+    return signs >= 2 || space->tallies[SCRIPT_LATIN].words > LONGEST_BRAND;
+}
+
+/* Latin words that begin with a capital, and go on without one. */
+static gboolean opens_as_sentence(const Workspace *space, size_t first, size_t end)
+{
+    size_t count = 0;
+    for (size_t place = first; place < end; place++) {
+        gboolean is_latin = space->words.list[place].script == SCRIPT_LATIN;
+        if (is_latin ? space->discounts[place] : place == first)
+            return FALSE;
+        count += is_latin;
+    }
+    return space->is_capital[first] && count > 1;
+}
+
+/* In a short text the amounts say little, so look at which script frames it. */
 static void weigh_frame(const Lexicon *lexicon, Workspace *space, size_t first, size_t end)
 {
     const Word *words = space->words.list;
-    gboolean encloses = words[first].script == words[end - 1].script;
-    Stretch opening = find_stretch(lexicon, space, first, end);
-    gboolean may_frame = words[first].script == SCRIPT_LATIN && opening.lanes->count > 0 &&
-                         (encloses || opening.end - first > 2);
+    gboolean is_sentence = opens_as_sentence(space, first, end);
+    gboolean is_framed = space->tallies[SCRIPT_LATIN].words > 0 &&
+                         lexicon->scripts[SCRIPT_LATIN].count > 0 &&
+                         (is_sentence || has_latin_frame(lexicon, space, first, end));
+    gboolean opens = words[first].script == SCRIPT_LATIN &&
+                     (is_sentence || words[end - 1].script == SCRIPT_LATIN ||
+                      find_stretch(lexicon, space, first, end).end - first > 2);
     for (size_t start = first; start < end;) {
         Stretch run = find_stretch(lexicon, space, start, end);
-        gboolean is_title = run.end - start <= SHORT_TITLE && space->discounts[run.end - 1];
+        gboolean is_title = may_be_title(space, &run);
         for (; start < run.end; start++) {
             float bulk = bulk_of(space, start), framing = words[start].length > LONGEST_QUOTED_WORD
                                                               ? bulk
                                                               : MIN(bulk, GREATEST_WORD_BULK);
-            if (may_frame && words[start].script == SCRIPT_LATIN && !space->discounts[start] &&
-                words[start].length >= SHORTEST_OWN_WORD &&
-                space->entries[start].band >= LEAST_OWN_BAND)
+            if (words[start].script == SCRIPT_LATIN && !is_framed)
+                framing = MIN(framing, BRAND_BULK);
+            else if (opens && words[start].script == SCRIPT_LATIN && !space->discounts[start] &&
+                     words[start].length >= SHORTEST_OWN_WORD &&
+                     space->entries[start].band >= LEAST_OWN_BAND)
                 framing = MAX(framing,
                               OWN_WORD_BULK -
                                   USER_BULK * (float)count_users(run.lanes, space->entries[start]));
+            if (is_sentence && words[start].script != SCRIPT_LATIN)
+                framing *= QUOTED_SHARE;
             space->tallies[words[start].script].bulk += (is_title ? framing / 2 : framing) - bulk;
         }
     }
