@@ -1,7 +1,7 @@
 /* UTF-8 that was read as a Windows code page and saved again, as in "cafÃ©" and "РјРёСЂ". */
 #include "edit.h"
 
-enum { CONTINUATIONS = 64, FIRST_CONTINUATION = 0x80, FIRST_LEAD = 0xC0, FIRST_NOT_LATIN = 0x250 };
+enum { CONTINUATIONS = 64, FIRST_CONTINUATION = 0x80, FIRST_LEAD = 0xC0 };
 /* Real text may hold a sequence by chance, but then most of its other letters are in none. */
 enum { LEAST_MAJORITY = 2 };
 
@@ -44,9 +44,10 @@ static Character read_sequence(const Edit *edit, const CodePage *page, Character
     if (utf8proc_iterate(bytes, length, &code) <= 0)
         return none;
     /* The end of "café »" and of "Gruß«" would be a letter of another script. */
-    if (code >= FIRST_NOT_LATIN && is_letter(code) &&
-        g_unichar_get_script(code) != G_UNICODE_SCRIPT_LATIN &&
-        g_ascii_isalpha((char)MIN(character_before(edit, lead.start).code, 0x7F)))
+    GUnicodeScript script = g_unichar_get_script(code);
+    uint32_t before = character_before(edit, lead.start).code;
+    if (script > G_UNICODE_SCRIPT_INHERITED && script != G_UNICODE_SCRIPT_LATIN && before < 0x80 &&
+        is_letter(before))
         return none;
     return (Character){code, lead.start, next.end};
 }
