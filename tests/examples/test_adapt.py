@@ -68,3 +68,10 @@ def test_check_draws_no_empty_tables_without_data(lidkit):
 def test_what_cannot_be_done_is_refused(lidkit, setting, message):
     config = lidkit.source / "examples/adapt/small.ini"
     assert message in lidkit.error("train", config, "--set", setting, "-o", "mine.lidkit")
+
+
+def test_a_script_with_few_letters_survives_beside_large_ones(lidkit):
+    config = lidkit.source / "examples/adapt/small.ini"
+    settings = ["--set", "data.labels=zh,ja,ko,yue", "--set", "words.megabytes=0.5"]
+    lidkit("train", config, *settings, "-o", "small.lidkit")
+    assert lidkit("detect", "-m", "small.lidkit", stdin="내일 집에 갈 거예요").startswith("ko\t")

@@ -5,6 +5,8 @@
 /* The bytes of a model file that are not its plugin's arrays, and more for each label. */
 enum { FILE_OVERHEAD = 6000, LABEL_OVERHEAD = 80, SCRIPT_OVERHEAD = 2000 };
 enum { ALPHABET_BYTES = 300000 }; /* at most */
+/* A table of n-grams keeps room for its single letters, without which noise would win. */
+enum { LEAST_GRAM_BUCKETS = 96 };
 /* How full buckets are when they are to hold all their entries. */
 #define LOAD 0.7
 /* Where room is short, n-grams keep up to this share of it. */
@@ -118,9 +120,10 @@ static void store_tables(Inheritance *inheritance, double gram_scale, double wor
     Compiler *compiler = inheritance->compiler;
     const Script *old = &compiler->roster->base->scripts[compiler->script];
     Script *lanes = compiler->lanes;
-    size_t grams =
-        round_buckets(old->grams.bucket_count,
-                      gram_scale * (double)buckets_needed(inheritance->grams, &old->grams));
+    size_t needed = buckets_needed(inheritance->grams, &old->grams),
+           least = MIN(needed, LEAST_GRAM_BUCKETS);
+    size_t grams = round_buckets(old->grams.bucket_count,
+                                 (double)least + gram_scale * (double)(needed - least));
     size_t words =
         round_buckets(old->words.bucket_count,
                       word_scale * (double)buckets_needed(inheritance->words, &old->words));
@@ -147,8 +150,11 @@ gboolean derive_lexicon(Roster *roster, GError **error)
             continue;
         Inheritance inheritance = inherit_entries(roster, script);
         g_array_append_val(derivation.inheritances, inheritance);
-        room -= inheritance.compiler->rows->len + SCRIPT_OVERHEAD;
-        grams += (double)(buckets_needed(inheritance.grams, &old->grams) * sizeof(Bucket));
+        size_t needed = buckets_needed(inheritance.grams, &old->grams),
+               least = MIN(needed, LEAST_GRAM_BUCKETS);
+        room -=
+            (double)(inheritance.compiler->rows->len + SCRIPT_OVERHEAD + least * sizeof(Bucket));
+        grams += (double)((needed - least) * sizeof(Bucket));
         words += (double)(buckets_needed(inheritance.words, &old->words) * sizeof(Bucket));
         if (lanes->total > lanes->count)
             derivation.postings[script] = gather_postings(roster, script);
@@ -161,7 +167,8 @@ gboolean derive_lexicon(Roster *roster, GError **error)
                        "these languages do not fit in %g MB: raise megabytes or keep fewer labels",
                        roster->options->megabytes);
 
-    double gram_scale = CLAMP(MAX(GRAM_SHARE * room, room - words - postings) / grams, 0, 1);
+    double gram_scale =
+        CLAMP(MAX(GRAM_SHARE * room, room - words - postings) / MAX(grams, 1), 0, 1);
     double word_scale = CLAMP((room - gram_scale * grams) / (words + postings), 0, 1);
     for (size_t i = 0; i < derivation.inheritances->len; i++)
         store_tables(&g_array_index(derivation.inheritances, Inheritance, i), gram_scale,
