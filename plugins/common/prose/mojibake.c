@@ -35,7 +35,7 @@ static Character read_sequence(const Edit *edit, const CodePage *page, Character
     if (lead.code - page->first_lead >= 0x100 - FIRST_LEAD)
         return none;
     uint8_t bytes[4] = {lead.code - page->first_lead + FIRST_LEAD};
-    utf8proc_ssize_t length = utf8proc_utf8class[bytes[0]];
+    utf8proc_ssize_t length = (uint8_t)utf8proc_utf8class[bytes[0]];
     for (utf8proc_ssize_t i = 1; i < length; i++) {
         next = character_at(edit, next.end);
         bytes[i] = continuation_of(page, next.code);
