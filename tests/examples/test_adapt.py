@@ -1,6 +1,9 @@
 """examples/adapt: starting from the ready model. The texts are model-written and model-labelled."""
 
+import struct
+
 import pytest
+from model_files import resealed
 
 SENTENCES = {
     "de": "Die Größe der Wohnung überrascht mich",
@@ -71,7 +74,18 @@ def test_what_cannot_be_done_is_refused(lidkit, setting, message):
 
 
 def test_a_script_with_few_letters_survives_beside_large_ones(lidkit):
+    adapt(lidkit, "small.ini", "data.labels=zh,ja,ko,yue", "words.megabytes=0.5")
+    assert labels(lidkit, ["내일 집에 갈 거예요"]) == ["ko"]
+
+
+def test_a_base_whose_lanes_are_out_of_order_is_refused(lidkit):
+    adapt(lidkit, "small.ini", "data.labels=en,hi")
+    model = bytearray((lidkit.folder / "mine.lidkit").read_bytes())
+    # Romanised Hindi's profile has this share of loans, 48 bytes after English is said to be dense.
+    is_dense = model.rindex(struct.pack("<f", 0.38)) - 48
+    assert model[is_dense] == 1
+    model[is_dense] = 0
+    base = lidkit.write("damaged.lidkit", resealed(model))
     config = lidkit.source / "examples/adapt/small.ini"
-    settings = ["--set", "data.labels=zh,ja,ko,yue", "--set", "words.megabytes=0.5"]
-    lidkit("train", config, *settings, "-o", "small.lidkit")
-    assert lidkit("detect", "-m", "small.lidkit", stdin="내일 집에 갈 거예요").startswith("ko\t")
+    settings = ["--set", f"data.base={base}", "--set", "data.labels=en"]
+    assert "damaged" in lidkit.error("train", config, *settings, "-o", "x").replace(base.name, "")

@@ -20,7 +20,9 @@ static gboolean load_profiles(Lexicon *lexicon, LkLoad *load, GError **error)
     for (size_t i = 0; i < lexicon->variety_count; i++) {
         const Profile *profile = &lexicon->profiles[i];
         const Speller *speller = &profile->speller;
-        if (profile->is_dense > 1 || profile->kin >= MOST_DENSE_LANES ||
+        gboolean follows_sparse = i > 0 && !profile[-1].is_dense &&
+                                  lexicon->varieties[i].script == lexicon->varieties[i - 1].script;
+        if (profile->is_dense > !follows_sparse || profile->kin >= MOST_DENSE_LANES ||
             !is_share(profile->unseen) || !is_share(profile->mixing) ||
             !is_share(profile->overlap) || !is_share(speller->letter_cost / 100) ||
             speller->bucket_count == 0 ||
