@@ -47,6 +47,24 @@ static json_t *describe_fact(LkLanguage language, LkLanguageFact fact)
     return language ? lk_json_text(lk_language_fact(language, fact)) : json_null();
 }
 
+/* Adds the common names that the standards do not give. */
+static char *searchable_names(LkLanguage language)
+{
+    static const char *const others[][2] = {
+        {"bn", "Bengali"}, {"dv", "Dhivehi Maldivian"}, {"es", "Castilian"}, {"fa", "Farsi"},
+        {"ky", "Kirghiz"}, {"my", "Myanmar"},           {"nl", "Flemish"},   {"ny", "Chichewa"},
+        {"or", "Oriya"},   {"pa", "Panjabi"},           {"ro", "Moldovan"},  {"si", "Sinhalese"},
+        {"sl", "Slovene"}, {"tl", "Filipino"},          {"ug", "Uighur"},    {"zh", "Mandarin"},
+    };
+    LkText name = lk_language_fact(language, LK_LANGUAGE_NAME),
+           tag = lk_language_fact(language, LK_LANGUAGE_TAG);
+    const char *other = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (tag.length == strlen(others[i][0]) && memcmp(tag.data, others[i][0], tag.length) == 0)
+            other = others[i][1];
+    return g_strdup_printf("%.*s %s", (int)name.length, name.data, other);
+}
+
 char *lk_languages_describe(LkLanguages *languages, const char *search)
 {
     const LkLabels *labels = lk_languages_labels(languages);
@@ -60,7 +78,8 @@ char *lk_languages_describe(LkLanguages *languages, const char *search)
     for (size_t label = 0; label < labels->count; label++) {
         LkLanguage language = lk_languages_tag(languages, (int32_t)label)->language;
         g_autoptr(json_t) name = describe_fact(language, LK_LANGUAGE_NAME);
-        const char *searched = language ? json_string_value(name) : labels->names[label];
+        g_autofree char *searched =
+            language ? searchable_names(language) : g_strdup(labels->names[label]);
         if (!word || selected[label] || (!is_code && g_str_match_string(word, searched, TRUE)))
             json_array_append_new(
                 list, json_pack("{ss so sO so}", "label", labels->names[label], "iso639-3",

@@ -130,6 +130,7 @@ def test_languages_searches_names_and_codes(lidkit):
     assert (
         {"nb", "nn"} <= labels("norweg") and labels("bokmal") == {"nb"} and labels("deu") == {"de"}
     )
+    assert "fa" in labels("farsi")
     assert "Serbian" in lidkit("languages")
     assert "no language" in lidkit.error("languages", "nonesuch")
 
