@@ -20,7 +20,7 @@ static int32_t find_rival(const float *row, int32_t best, const LkScores *words)
         double support = 0;
         for (size_t word = 0; word < words->count; word++)
             support += lk_scores_row(words, word)[label];
-        if (label != best && support > 0 &&
+        if (label != best && (support > 0 || row[label] > 0) &&
             (rival == LK_NO_LABEL || row[label] > row[rival] ||
              (row[label] == row[rival] && support > rival_support))) {
             rival = label;
@@ -67,7 +67,10 @@ void lexicon_explain(const void *self, const LkCall *call, const LkScores *score
     if (best == LK_NO_LABEL)
         return;
     g_autoptr(GArray) texts = g_array_new(FALSE, FALSE, sizeof(LkText));
-    lk_split_words(call->input.batch.texts[item], texts);
+    /* Weighing the words uses the workspace's buffers again. */
+    LkText prose = find_prose(lexicon, call->scratch, call->input.batch.texts[item]);
+    g_autofree char *copy = g_memdup2(prose.data, prose.length);
+    lk_split_words((LkText){copy, prose.length}, texts);
     size_t count = MIN(texts->len, WORDS_WEIGHED);
     g_autofree float *probabilities = g_new(float, count * lexicon->labels->count);
     g_autofree float *confidences = g_new(float, count);
