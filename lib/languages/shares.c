@@ -16,7 +16,7 @@ enum {
 };
 
 /* In nats. A model may be sure of a few words, so a character counts for no more than the first. */
-#define MOST_COST_PER_CHARACTER 0.6F
+#define MOST_COST_PER_CHARACTER 0.4F
 #define SWITCH_COST 2.0F
 #define LANGUAGE_COST 9.0F
 /* A longer document has more chances of a stray sentence. */
@@ -25,7 +25,7 @@ enum {
 #define UNDETERMINED_COST_PER_CHARACTER 0.1F
 #define SENTENCE_END_BONUS 3.0F
 /* A run of several sentences with this mean confidence is not asked about again. */
-#define SURE 0.98F
+#define SURE 0.93F
 
 typedef struct {
     LkText text;
@@ -172,9 +172,10 @@ static float confidence_of(const Run *run)
     return (float)MIN(run->sureness / (double)MAX(run->size, 1), 1);
 }
 
-static gboolean is_sure(const Run *run)
+static gboolean is_settled(const Run *run)
 {
-    return run->first.data != run->last.data && confidence_of(run) >= SURE;
+    return run->label == LK_NO_LABEL ||
+           (run->first.data != run->last.data && confidence_of(run) >= SURE);
 }
 
 /* Appends the start of a run to `pieces`. Most models average their features, and so are no surer
@@ -199,6 +200,17 @@ static void cut_evidence(const Document *document, const Run *run, GArray *piece
     g_array_set_size(pieces, count);
 }
 
+/* A document's own languages are as likely as each other, however rare they are elsewhere. */
+static float *weigh_only(const Document *document, const int32_t *labels, size_t count)
+{
+    const float *given = document->request.label_weights;
+    float *weights = g_new0(float, document->model->labels.count);
+    for (size_t i = 0; i < count; i++)
+        if (labels[i] != LK_NO_LABEL)
+            weights[labels[i]] = given ? given[labels[i]] : 1;
+    return weights;
+}
+
 /* What it costs to give each run each of `labels`. */
 static float *find_run_costs(const Document *document, const int32_t *labels, size_t count,
                              GError **error)
@@ -206,11 +218,14 @@ static float *find_run_costs(const Document *document, const int32_t *labels, si
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(LkText));
     g_autofree guint *ends = g_new(guint, document->runs->len);
     for (guint i = 0; i < document->runs->len; i++) {
-        if (!is_sure(run_at(document, i)))
+        if (!is_settled(run_at(document, i)))
             cut_evidence(document, run_at(document, i), pieces);
         ends[i] = pieces->len;
     }
-    g_autofree float *asked = find_costs(document, pieces, labels, count, error);
+    g_autofree float *weights = weigh_only(document, labels, count);
+    Document among_own = *document;
+    among_own.request.label_weights = weights;
+    g_autofree float *asked = find_costs(&among_own, pieces, labels, count, error);
     float *costs = asked ? g_new0(float, (count * document->runs->len)) : NULL;
     for (size_t i = 0, piece = 0; costs && i < document->runs->len; i++) {
         const Run *run = run_at(document, i);
@@ -222,9 +237,10 @@ static float *find_run_costs(const Document *document, const int32_t *labels, si
                 own[j] += asked[piece * count + j];
         }
         float scale = (float)run->size / (float)MAX(seen, 1);
-        float most = MOST_COST_PER_CHARACTER * (float)run->size;
+        float most = (float)run->size * (run->label == LK_NO_LABEL ? UNDETERMINED_COST_PER_CHARACTER
+                                                                   : MOST_COST_PER_CHARACTER);
         for (size_t j = 0; j < count; j++)
-            own[j] = !is_sure(run) ? scale * own[j] : labels[j] == run->label ? 0 : most;
+            own[j] = !is_settled(run) ? scale * own[j] : labels[j] == run->label ? 0 : most;
     }
     return costs;
 }

@@ -246,6 +246,20 @@ def test_explain_gives_the_words_for_and_against(lidkit):
     assert [row[:2] for row in tables["For en, against de"]] == [["shopping", "frequency"]]
 
 
+def test_explain_reads_what_detect_reads(lidkit):
+    item = lidkit.json("explain", "<p>Hyv&auml;&auml; y&ouml;t&auml;</p> #travel")["items"][0]
+    words = {row[0] for table in item["steps"][0]["tables"] for row in table["rows"]}
+    assert words == {"Hyvää", "yötä"}
+
+
+def test_a_small_language_keeps_the_sentences_that_look_like_its_relative(lidkit, real_data):
+    lines = (real_data / "dev/flores.tsv").read_text().split("\n")
+    texts = [line.split("\t")[1] for line in lines if line.startswith(("ban\t", "crh\t"))][::2]
+    documents = [" ".join(texts[first : first + 5]) for first in range(0, len(texts), 5)]
+    rows = lidkit("detect", "--shares", stdin="\n".join(documents)).splitlines()
+    assert sum(row.count("\t") == 1 for row in rows) >= 0.85 * len(rows)
+
+
 def test_it_tags_turkish_and_german_untrained(lidkit, real_data):
     path = real_data / "tasks/sagt/dev.conllu"
     rows = [line.split("\t") for line in path.read_text().splitlines()]
