@@ -216,7 +216,7 @@ static float *find_run_costs(const Document *document, const int32_t *labels, si
                              GError **error)
 {
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(LkText));
-    g_autofree guint *ends = g_new(guint, document->runs->len);
+    g_autofree guint *ends = g_new0(guint, document->runs->len);
     for (guint i = 0; i < document->runs->len; i++) {
         if (!is_settled(run_at(document, i)))
             cut_evidence(document, run_at(document, i), pieces);

@@ -59,8 +59,10 @@ static inline gboolean is_guess(const Contest *contest, float chance)
 {
     enum { LEAST_STRANGE = 3, MOST_WORDS_GUESSED = 10 };
     const Fit *fit = &contest->fit;
+    /* The most popular language has the most slang. */
+    float least = LEAST_STRANGE + (float)(contest->best == 0);
     return chance < LEAST_CHANCE ||
-           (fit->strange >= MAX(LEAST_STRANGE, FOREIGN_SHARE * fit->words) &&
+           (fit->strange >= MAX(least, FOREIGN_SHARE * fit->words) &&
             chance * contest->probability < LEAST_CONFIDENCE &&
             contest->word_count <= MOST_WORDS_GUESSED && fit->words == (float)contest->word_count);
 }
