@@ -58,6 +58,14 @@ def test_check_draws_no_empty_tables_without_data(lidkit):
     assert printed.endswith("lexicon\n\nThe config and its data are valid.\n")
 
 
+@pytest.mark.parametrize("kept", ["de,ru", "ru,uk", "de,es,fr,it"])
+def test_a_small_model_is_not_sure_of_a_language_that_it_dropped(lidkit, kept):
+    adapt(lidkit, "small.ini", f"data.labels={kept}")
+    texts = [SENTENCES["en"], "Waar is het station van de trein naar de kust?"]
+    for line in lidkit("detect", "-m", "mine.lidkit", stdin="\n".join(texts)).splitlines():
+        assert float(line.split("\t")[1]) < 0.5
+
+
 @pytest.mark.parametrize(
     ("setting", "message"),
     [

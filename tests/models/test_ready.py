@@ -127,6 +127,11 @@ def test_confidence_allows_for_a_language_that_is_left_out(lidkit):
     assert (label, english > 0.95) == ("en", True)
 
 
+def test_a_small_language_does_not_take_a_large_one_that_is_left_out(lidkit):
+    ((_, confidence),) = detect(lidkit, ["We are buying the presents"], "--languages", "ast,es")
+    assert confidence < 0.1
+
+
 def test_a_long_text_may_be_in_a_small_language(lidkit):
     navajo = "Díí jį́ tʼáá íiyisíí deesdoi, áko tó ła' deeshdlį́į́ł. "
     english = "The meeting starts at noon. "

@@ -42,6 +42,7 @@ typedef struct {
 
     float *weights; /* per label: the prior that the following were made from */
     float weight_sum;
+    float *usual_biases;     /* per variety: its log prior by popularity */
     float *biases;           /* per dense lane of every script: its log prior, or EXCLUDED */
     float *outside_biases;   /* the same for the lanes that are not allowed, by their popularity */
     int16_t *prior_votes;    /* per variety: its log prior, or EXCLUDED_VOTES */

@@ -6,22 +6,32 @@
 /* The chance that a text is not in one of the languages that were asked for. */
 #define OUTSIDE_CHANCE 0.002F
 
-static void set_prior(const Lexicon *lexicon, Workspace *space, size_t index, float extra)
+static void set_bias(const Lexicon *lexicon, Workspace *space, size_t index, float bias)
 {
-    const Variety *variety = &lexicon->varieties[index];
-    const Script *lanes = &lexicon->scripts[variety->script];
-    float bias =
-        logf((space->weights[variety->label] / space->weight_sum + extra) * variety->share);
+    const Script *lanes = &lexicon->scripts[lexicon->varieties[index].script];
     if (index - lanes->first < lanes->count)
         space->biases[lanes->offset + index - lanes->first] = bias;
-    else {
+    else
         space->prior_votes[index] = (int16_t)lrintf(MAX(bias, -100) * VOTES_PER_NAT);
-        space->allowed[variety->script].hinted_lane = extra > 0 ? index - lanes->first + 1 : 0;
-    }
 }
 
-static void set_script(const Lexicon *lexicon, Workspace *space, unsigned script,
-                       float popularity_sum)
+static float log_prior(const Workspace *space, const Variety *variety, float extra)
+{
+    return logf((space->weights[variety->label] / space->weight_sum + extra) * variety->share);
+}
+
+static float *list_usual_biases(const Lexicon *lexicon)
+{
+    float *biases = g_new(float, lexicon->variety_count + 1), sum = 0;
+    for (size_t label = 0; label < lexicon->labels->count; label++)
+        sum += lexicon->popularities[label];
+    for (size_t i = 0; i < lexicon->variety_count; i++)
+        biases[i] = logf(lexicon->popularities[lexicon->varieties[i].label] / sum *
+                         lexicon->varieties[i].share);
+    return biases;
+}
+
+static void set_script(const Lexicon *lexicon, Workspace *space, unsigned script, gboolean is_usual)
 {
     const Script *lanes = &lexicon->scripts[script];
     float *biases = space->biases + lanes->offset, *outside = space->outside_biases + lanes->offset;
@@ -32,15 +42,17 @@ static void set_script(const Lexicon *lexicon, Workspace *space, unsigned script
     for (unsigned lane = 0; lane < lanes->total; lane++) {
         const Variety *variety = &lanes->varieties[lane];
         space->prior_votes[lanes->first + lane] = EXCLUDED_VOTES;
-        if (space->weights[variety->label] / space->weight_sum > 0) {
-            set_prior(lexicon, space, lanes->first + lane, 0);
+        float weight = space->weights[variety->label],
+              usual = space->usual_biases[lanes->first + lane];
+        if (weight > 0 && (is_usual || weight / space->weight_sum > 0)) {
+            set_bias(lexicon, space, lanes->first + lane,
+                     is_usual ? usual : log_prior(space, variety, 0));
             if (lane < lanes->count)
                 allowed->dense_count++;
             else if (allowed->sparse_count++ < FEW_SPARSE_LANES)
                 allowed->sparse_lanes[allowed->sparse_count - 1] = lane;
         } else if (lane < lanes->count) {
-            outside[lane] = logf(OUTSIDE_CHANCE * variety->share *
-                                 lexicon->popularities[variety->label] / popularity_sum);
+            outside[lane] = logf(OUTSIDE_CHANCE) + usual;
         }
     }
     float dense = EXCLUDED;
@@ -59,6 +71,7 @@ void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
     size_t bytes = lexicon->labels->count * sizeof *weights;
     if (!space->weights) {
         space->weights = g_malloc(bytes);
+        space->usual_biases = list_usual_biases(lexicon);
         space->biases = g_new(float, lexicon->lane_count);
         space->outside_biases = g_new(float, lexicon->lane_count);
         space->prior_votes = g_new(int16_t, lexicon->variety_count);
@@ -71,21 +84,27 @@ void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
     space->weight_sum = 0;
     space->restricted = FALSE;
     space->hinted = LK_NO_LABEL;
-    float popularity_sum = 0;
     for (size_t label = 0; label < lexicon->labels->count; label++) {
         space->weight_sum += weights[label];
         space->restricted |= weights[label] == 0;
-        popularity_sum += lexicon->popularities[label];
     }
     for (unsigned script = 0; script < SCRIPT_COUNT; script++)
-        set_script(lexicon, space, script, popularity_sum);
+        if (lexicon->scripts[script].total)
+            set_script(lexicon, space, script, weights == lexicon->popularities);
 }
 
 static void set_label(const Lexicon *lexicon, Workspace *space, int32_t label, float extra)
 {
-    if (label != LK_NO_LABEL)
-        for (size_t i = lexicon->label_starts[label]; i < lexicon->label_starts[label + 1]; i++)
-            set_prior(lexicon, space, lexicon->label_varieties[i], extra);
+    if (label == LK_NO_LABEL)
+        return;
+    for (size_t i = lexicon->label_starts[label]; i < lexicon->label_starts[label + 1]; i++) {
+        size_t index = lexicon->label_varieties[i];
+        const Variety *variety = &lexicon->varieties[index];
+        size_t lane = index - lexicon->scripts[variety->script].first;
+        set_bias(lexicon, space, index, log_prior(space, variety, extra));
+        if (lane >= lexicon->scripts[variety->script].count)
+            space->allowed[variety->script].hinted_lane = extra > 0 ? lane + 1 : 0;
+    }
 }
 
 void set_hint(const Lexicon *lexicon, Workspace *space, int32_t label)
@@ -104,6 +123,7 @@ void workspace_clear(void *scratch)
     Workspace *space = scratch;
     prose_clear(&space->prose);
     g_free(space->weights);
+    g_free(space->usual_biases);
     g_free(space->biases);
     g_free(space->outside_biases);
     g_free(space->prior_votes);

@@ -24,12 +24,14 @@ static size_t read_some(const Lexicon *lexicon, const Workspace *space, const Sa
                         gboolean common, size_t first, size_t stride, const Shortlist *shortlist,
                         Fit *fits)
 {
+    /* Or text in the popular language would pass for any allowed sparse lane. */
+    gboolean mixes = space->biases[sample->lanes->offset] > EXCLUDED;
     size_t count = 0;
     for (size_t word = first; word < sample->count; word += stride) {
         if ((sample->strangeness[word] == COMMON) != common)
             continue;
         Reading readings[SHORTLIST + 1];
-        read_word(lexicon, space, sample, word, shortlist, TRUE, readings);
+        read_word(lexicon, space, sample, word, shortlist, mixes, readings);
         size_t place = sample->places[word];
         for (size_t i = 0; i <= shortlist->count; i++) {
             add_reading(&fits[i], &space->words.list[place], &readings[i],

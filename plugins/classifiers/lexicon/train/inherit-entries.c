@@ -10,6 +10,7 @@ enum { MOST_CELL_LANES = 9 };
 /* A word is worth a power of its frequency, times its lead up to a limit, per byte. */
 #define WORTH_EXPONENT 0.6F
 #define GREATEST_LEAD 8.0F
+#define COMMON_LOG_FREQUENCY (-8.0F)
 /* The frequency of a word that the base lacks, where its spelling is likeliest. */
 #define UNLISTED_FREQUENCY 3e-8F
 
@@ -66,6 +67,9 @@ static void draft_cells(const Compiler *compiler, const float *nats, Draft *draf
     for (size_t i = 0; i < count; i++)
         if (i == 0 || nats[best[i]] > rest + 0.5F)
             draft->cells[draft->cell_count++] = (Cell){best[i], to_steps(nats[best[i]] - rest)};
+    if (nats[lanes->count] > MAX(COMMON_LOG_FREQUENCY, rest))
+        draft->cells[draft->cell_count++] =
+            (Cell){lanes->count, to_steps(nats[lanes->count] - rest)};
 }
 
 static float word_worth(const Draft *draft)
@@ -76,14 +80,19 @@ static float word_worth(const Draft *draft)
            CLAMP(lead / STEPS_PER_NAT, 1, GREATEST_LEAD) / (float)(2 * draft->cell_count + 3);
 }
 
-/* Per new lane, and then for noise. */
+/* Per new lane, and then for noise. Noise takes over the common words of the lanes that are gone,
+ * so that their text does not pass for one that remains. */
 static void read_frequencies(const Legacy *legacy, Entry entry, float *nats)
 {
     const Script *old = legacy->old;
-    for (unsigned lane = 0; lane <= old->count; lane++) {
-        int32_t to = lane < old->count ? legacy->moves[lane] : (int32_t)legacy->lanes->count;
-        if (to >= 0)
-            nats[to] = log_frequency(entry, entry_standing(&old->words, entry, lane));
+    float *noise = &nats[legacy->lanes->count];
+    *noise = log_frequency(entry, entry_standing(&old->words, entry, old->count));
+    for (unsigned lane = 0; lane < old->count; lane++) {
+        float own = log_frequency(entry, entry_standing(&old->words, entry, lane));
+        if (legacy->moves[lane] >= 0)
+            nats[legacy->moves[lane]] = own;
+        else if (own > COMMON_LOG_FREQUENCY)
+            *noise = MAX(*noise, own);
     }
 }
 
@@ -111,7 +120,8 @@ static void move_word(Compiler *compiler, const Legacy *legacy, Entry entry, Dra
         Standing first = {.excess = draft->cells[0].score - entry.cells[0].score};
         draft->band = band_near(log_frequency(entry, first));
     }
-    draft->worth = word_worth(draft);
+    gboolean is_foreign = entry.row && nats[legacy->lanes->count] > COMMON_LOG_FREQUENCY;
+    draft->worth = is_foreign ? INFINITY : word_worth(draft);
 }
 
 static void move_gram(Compiler *compiler, const Legacy *legacy, Entry entry, Draft *draft)

@@ -148,6 +148,14 @@ static int compare_lanes(const void *left, const void *right)
            (a->profile.word_count > b->profile.word_count);
 }
 
+/* Without the language that it borrows from, a romanised lane would take that language's text. */
+static gboolean lacks_lender(const Lexicon *base, const Lane *lane, const int32_t *label_map)
+{
+    const Variety *lender = base->scripts[lane->variety.script].varieties;
+    return lane->profile.mixing > 0 && lane->variety.share < 1 &&
+           label_map[lender->label] == LK_NO_LABEL;
+}
+
 /* A label keeps its lanes of the base, and gets a new one only for data that is mostly in another
  * script. */
 static void inherit_lanes(GArray *lanes, const Roster *roster, const int32_t *label_map)
@@ -157,7 +165,7 @@ static void inherit_lanes(GArray *lanes, const Roster *roster, const int32_t *la
     size_t found = lanes->len;
     for (size_t i = 0; i < base->variety_count; i++) {
         Lane lane = {base->varieties[i], base->profiles[i], .origin = (int32_t)i};
-        if (label_map[lane.variety.label] == LK_NO_LABEL)
+        if (label_map[lane.variety.label] == LK_NO_LABEL || lacks_lender(base, &lane, label_map))
             continue;
         lane.variety.label = label_map[lane.variety.label];
         uint8_t *own = has_lane + (size_t)lane.variety.label * (SCRIPT_COUNT + 1);
