@@ -10,7 +10,10 @@ enum { MOST_CELL_LANES = 9 };
 /* A word is worth a power of its frequency, times its lead up to a limit, per byte. */
 #define WORTH_EXPONENT 0.6F
 #define GREATEST_LEAD 8.0F
-#define COMMON_LOG_FREQUENCY (-8.0F)
+/* Of a dropped lane's words, noise takes over the common ones, and the commonest are always kept.
+ */
+#define COMMON_LOG_FREQUENCY (-10.0F)
+#define COMMONEST_LOG_FREQUENCY (-7.5F)
 /* The frequency of a word that the base lacks, where its spelling is likeliest. */
 #define UNLISTED_FREQUENCY 3e-8F
 
@@ -120,7 +123,7 @@ static void move_word(Compiler *compiler, const Legacy *legacy, Entry entry, Dra
         Standing first = {.excess = draft->cells[0].score - entry.cells[0].score};
         draft->band = band_near(log_frequency(entry, first));
     }
-    gboolean is_foreign = entry.row && nats[legacy->lanes->count] > COMMON_LOG_FREQUENCY;
+    gboolean is_foreign = entry.row && nats[legacy->lanes->count] > COMMONEST_LOG_FREQUENCY;
     draft->worth = is_foreign ? INFINITY : word_worth(draft);
 }
 
