@@ -19,6 +19,8 @@ enum {
 #define MOST_COST_PER_CHARACTER 0.4F
 #define SWITCH_COST 2.0F
 #define LANGUAGE_COST 9.0F
+/* A short document could not pay that for its second language. */
+#define SHORT_COST_PER_CHARACTER 0.04F
 /* A longer document has more chances of a stray sentence. */
 #define LANGUAGE_COST_PER_CHARACTER 0.004F
 /* Text that the model cannot label is more often a list or a formula than a language. */
@@ -258,9 +260,9 @@ static gboolean smooth_runs(Document *document, GError **error)
     if (!costs)
         return FALSE;
     g_autofree uint8_t *chosen = g_new(uint8_t, run_count);
-    lk_smooth_languages(&(LkLattice){run_count, count, costs, SWITCH_COST,
-                                     LANGUAGE_COST + LANGUAGE_COST_PER_CHARACTER * (float)total},
-                        chosen);
+    float language_cost = MIN(LANGUAGE_COST, SHORT_COST_PER_CHARACTER * (float)total) +
+                          LANGUAGE_COST_PER_CHARACTER * (float)total;
+    lk_smooth_languages(&(LkLattice){run_count, count, costs, SWITCH_COST, language_cost}, chosen);
     for (size_t i = 0; i < run_count; i++) {
         Run *run = run_at(document, i);
         if (run->label != labels[chosen[i]])

@@ -31,6 +31,13 @@ def test_one_language_has_one_share(lidkit):
     assert lines.splitlines() == [f"{label}\t1.00" for label in [*TEXTS, "und", "und"]]
 
 
+def test_two_short_sentences_keep_their_languages(lidkit):
+    parts = {"en": "The shop is closed on Sundays.", "fr": "Le magasin est fermé le dimanche."}
+    found = shares_of(lidkit("detect", "--shares", stdin=" ".join(parts.values())))
+    total = sum(map(size, parts.values()))
+    assert found == pytest.approx({k: size(text) / total for k, text in parts.items()}, abs=0.01)
+
+
 def test_joined_texts_get_their_shares_largest_first(lidkit):
     generator = random.Random(1)
     choices = [generator.sample(list(TEXTS), generator.randint(2, 3)) for _ in range(40)]
