@@ -17,7 +17,7 @@ static gboolean load_profiles(Lexicon *lexicon, LkLoad *load, GError **error)
     if (!(lexicon->profiles = lk_load_array(load, "profiles", LK_U32, numbers, error)) ||
         !(lexicon->spellings = lk_load_list(load, "spellings", LK_U16, &slots, error)))
         return FALSE;
-    for (size_t i = 0; i < lexicon->variety_count; i++) {
+    for (size_t i = 0, buckets = 0; i < lexicon->variety_count; i++) {
         const Profile *profile = &lexicon->profiles[i];
         const Speller *speller = &profile->speller;
         gboolean follows_sparse = i > 0 && !profile[-1].is_dense &&
@@ -26,6 +26,7 @@ static gboolean load_profiles(Lexicon *lexicon, LkLoad *load, GError **error)
             !is_share(profile->unseen) || !is_share(profile->mixing) ||
             !is_share(profile->overlap) || !is_share(speller->letter_cost / 100) ||
             speller->bucket_count == 0 ||
+            (buckets += speller->bucket_count) > slots / SPELLER_SLOTS ||
             (size_t)speller->first_bucket + speller->bucket_count > slots / SPELLER_SLOTS)
             return damaged("list of languages", error);
     }
