@@ -146,6 +146,16 @@ def test_popularity_applies_only_without_a_list_of_languages(lidkit):
     )
 
 
+@pytest.mark.parametrize("rows", ["y\t50\n", " y \t 50 \r\n", '\ufeff"x"\t"1"\r"y"\t"50"'])
+def test_popularity_may_come_from_a_file_as_people_save_it(lidkit, rows):
+    for label in "xy":
+        lidkit.write(f"lists/{label}.tsv", "same\t5\nwords\t3\n")
+    lidkit.write("popularity.tsv", rows)
+    train(lidkit, "plugin = lexicon\npopularity_files = popularity.tsv")
+    label, confidence = lidkit("detect", "-m", "model.lidkit", stdin="same").split()
+    assert (label, float(confidence)) == ("y", pytest.approx(50 / 51, abs=0.005))
+
+
 def test_lexicon_keeps_to_its_size_and_keeps_the_common_words(lidkit):
     generator = random.Random(1)
     words = {

@@ -29,29 +29,38 @@ float lane_attention(const Roster *roster, const Variety *variety)
                 ATTENTION_EXPONENT);
 }
 
-static gboolean read_popularity(const char *path, const LkLabels *labels, float *weights,
-                                GError **error)
+/* In place, without the spaces and quotes that a spreadsheet may add. */
+static char *bare_cell(char *cell)
+{
+    return g_strstrip(g_strdelimit(cell, "\"", ' '));
+}
+
+static gboolean read_popularity(LkFit *fit, const char *path, float *weights, GError **error)
 {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
         return FALSE;
-    g_auto(GStrv) lines =
-        g_strsplit(g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text, "\n", -1);
+    const char *rows = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
+    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", rows, G_REGEX_RAW, 0);
+    size_t count = 0, strangers = 0;
     for (size_t i = 0; lines[i]; i++) {
         if (!*g_strstrip(lines[i]))
             continue;
         char *tab = strchr(lines[i], '\t'), *end = NULL;
-        double weight = tab ? g_ascii_strtod(tab + 1, &end) : 0;
+        double weight = tab ? g_ascii_strtod(bare_cell(tab + 1), &end) : 0;
         if (!(weight >= 1e-6 && weight <= 1e9) || *end)
             return lk_fail(error, LK_ERROR_DATA,
                            "%s:%zu: expected a label, a tab and a weight from 1e-6 to 1e9", path,
                            i + 1);
         *tab = '\0';
-        int32_t label = lk_labels_find(labels, lines[i]);
+        int32_t label = lk_labels_find(fit->shape->labels, bare_cell(lines[i]));
         if (label != LK_NO_LABEL)
             weights[label] = (float)weight;
+        else if (strangers++ == 0)
+            lk_fit_warn(fit, "%s:%zu: the data has no label %s", path, i + 1, lines[i]);
+        count++;
     }
-    return TRUE;
+    return count > 0 || lk_fail(error, LK_ERROR_DATA, "%s is empty", path);
 }
 
 static void warn_of_strangers(LkFit *fit, const char *option, const LkList *list)
@@ -93,7 +102,7 @@ static gboolean weigh_labels(Roster *roster, const int32_t *label_map, GError **
     if (roster->base)
         inherit_popularity(roster, label_map);
     for (size_t i = 0; i < options->popularity_files.count; i++)
-        if (!read_popularity(options->popularity_files.names[i], labels, roster->popularities,
+        if (!read_popularity(roster->fit, options->popularity_files.names[i], roster->popularities,
                              error))
             return FALSE;
     apply_popularity(&options->popularity, labels, roster->popularities);
