@@ -1,13 +1,14 @@
 /* Opens models for programs. */
+#include "open.h"
+
 #include "core/base/files.h"
 #include "core/base/names.h"
 #include "core/base/sized.h"
 #include "core/plugin/loader.h"
 #include "saved-model.h"
 
-static LkModel *load_named(GBytes *bytes, const char *name, const LkHost *host, GError **error)
+LkModel *lk_model_load_named(GBytes *bytes, const char *name, LkSession *session, GError **error)
 {
-    g_autoptr(LkSession) session = lk_session_new(host);
     LkModel *model = lk_model_load(bytes, &lk_saved_model, session, error);
     if (!model)
         g_prefix_error(error, "%s ", name);
@@ -16,7 +17,8 @@ static LkModel *load_named(GBytes *bytes, const char *name, const LkHost *host, 
 
 LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error)
 {
-    return load_named(bytes, "the model", host, error);
+    g_autoptr(LkSession) session = lk_session_new(host);
+    return lk_model_load_named(bytes, "the model", session, error);
 }
 
 /* A file of that name comes before an installed model. */
@@ -37,5 +39,6 @@ LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
                                   : lk_read_file(file, error);
     if (!bytes && !path)
         g_prefix_error(error, "the ready model is not installed, so name a model file: ");
-    return bytes ? load_named(bytes, file, host, error) : NULL;
+    g_autoptr(LkSession) session = lk_session_new(host);
+    return bytes ? lk_model_load_named(bytes, file, session, error) : NULL;
 }

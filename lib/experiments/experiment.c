@@ -1,6 +1,6 @@
 #include "experiment.h"
 
-#include "core/pipeline/saved-model.h"
+#include "core/pipeline/open.h"
 #include "data-summary.h"
 #include "leaks.h"
 #include "lib/training/base.h"
@@ -203,8 +203,5 @@ LkModel *lk_experiment_fit_model(LkExperiment *experiment, const LkSetting *sett
     g_autoptr(GBytes) bytes = lk_model_pack(setting->graph, steps, error);
     if (!bytes)
         return NULL;
-    LkModel *model = lk_model_load(bytes, &lk_saved_model, experiment->session, error);
-    if (!model)
-        g_prefix_error(error, "the trained model ");
-    return model;
+    return lk_model_load_named(bytes, "the trained model", experiment->session, error);
 }

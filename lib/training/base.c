@@ -1,7 +1,8 @@
 #include "base.h"
 
 #include "core/base/files.h"
-#include "core/pipeline/saved-model.h"
+#include "core/base/span.h"
+#include "core/pipeline/open.h"
 
 static const LkStep *last_step(const LkModel *base)
 {
@@ -11,12 +12,10 @@ static const LkStep *last_step(const LkModel *base)
 LkModel *lk_base_open(const char *path, LkSession *session, GError **error)
 {
     g_autoptr(GBytes) bytes = lk_read_file(path, error);
-    if (!bytes)
-        return NULL;
-    g_autoptr(LkModel) base = lk_model_load(bytes, &lk_saved_model, session, error);
+    g_autoptr(LkModel) base = bytes ? lk_model_load_named(bytes, path, session, error) : NULL;
     if (!base)
-        g_prefix_error(error, "%s ", path);
-    else if (!(last_step(base)->plugin->flags & LK_STARTS_FROM_BASE))
+        return NULL;
+    if (!(last_step(base)->plugin->flags & LK_STARTS_FROM_BASE))
         lk_fail(error, LK_ERROR_CONFIG, "the plugin '%s' of %s cannot start from a saved model",
                 last_step(base)->plugin->name, path);
     else if (base->steps->len > 1)
@@ -43,7 +42,7 @@ void lk_note_unused_base(const LkModel *base, const LkGraph *graph, GPtrArray *p
 /* The base's label for the language that `name` means, or NULL. */
 static const char *own_spelling(LkLanguages *languages, const LkModel *base, const char *name)
 {
-    int32_t label = lk_languages_find(languages, (LkText){name, strlen(name)});
+    int32_t label = lk_languages_find(languages, lk_span_of(name));
     return label == LK_NO_LABEL ? NULL : base->labels.names[label];
 }
 
