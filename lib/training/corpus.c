@@ -4,8 +4,6 @@
 #include "base.h"
 #include "contents.h"
 
-#define MOST_LABELS_LISTED 20
-
 static void free_corpus(LkCorpus *corpus)
 {
     if (corpus->full_train != corpus->train)
@@ -283,16 +281,15 @@ void lk_warn_of_unknown_labels(LkSession *session, const LkLabelTable *labels, c
                                const char *name)
 {
     g_autofree size_t *counts = lk_items_per_label(items, labels->all.count);
-    g_autoptr(GString) list = g_string_new(NULL);
-    size_t unknown = 0;
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
     for (size_t label = labels->known.count; label < labels->all.count; label++)
-        if (counts[label] > 0 && !g_str_equal(labels->all.names[label], LK_UNDETERMINED) &&
-            unknown++ < MOST_LABELS_LISTED)
-            g_string_append_printf(list, "%s%s (%zu)", list->len ? ", " : "",
-                                   labels->all.names[label], counts[label]);
-    if (unknown > 0)
-        lk_session_warn(session, "%s has labels that training lacks, which count as errors: %s%s",
-                        name, list->str, unknown > MOST_LABELS_LISTED ? " and more" : "");
+        if (counts[label] > 0 && !g_str_equal(labels->all.names[label], LK_UNDETERMINED))
+            g_ptr_array_add(unknown,
+                            g_strdup_printf("%s (%zu)", labels->all.names[label], counts[label]));
+    g_autofree char *list = lk_list_some_labels(unknown);
+    if (unknown->len > 0)
+        lk_session_warn(session, "%s has labels that training lacks, which count as errors: %s",
+                        name, list);
 }
 
 LkSet *lk_corpus_training_set(const LkCorpus *corpus, const uint8_t *parts, size_t part)

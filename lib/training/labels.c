@@ -47,3 +47,12 @@ int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels)
         map[i] = lk_label_table_add(table, labels->names[i]);
     return map;
 }
+
+char *lk_list_some_labels(const GPtrArray *names)
+{
+    enum { MOST_LISTED = 20 };
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, MOST_LISTED); i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    return g_string_free(g_string_append(list, names->len > MOST_LISTED ? " and more" : ""), FALSE);
+}

@@ -21,3 +21,6 @@ void lk_label_table_close(LkLabelTable *table);
 
 /* Adds `labels` and returns each one's index. */
 int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels);
+
+/* For a message: the first few names between commas, and " and more" if there are others. */
+char *lk_list_some_labels(const GPtrArray *names);

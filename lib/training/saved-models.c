@@ -41,7 +41,6 @@ static gboolean add_weights(LkStep *step, GError **error)
 static void warn_of_missing_languages(LkSession *session, const LkStep *step, const int32_t *map,
                                       size_t count)
 {
-    enum { MOST_LISTED = 20 };
     const LkLabels *labels = step->shape.labels;
     g_autofree uint8_t *is_given = g_new0(uint8_t, labels->count);
     gboolean gives_any = FALSE;
@@ -49,15 +48,15 @@ static void warn_of_missing_languages(LkSession *session, const LkStep *step, co
         if (map[i] != LK_NO_LABEL)
             gives_any = is_given[map[i]] = TRUE;
     g_autoptr(LkLanguages) languages = lk_languages_new(labels);
-    g_autoptr(GString) list = g_string_new(NULL);
-    size_t missing = 0;
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
     for (size_t label = 0; gives_any && label < labels->count; label++)
         if (!is_given[label] && !g_str_equal(labels->names[label], LK_UNDETERMINED) &&
-            lk_languages_tag(languages, (int32_t)label)->language && missing++ < MOST_LISTED)
-            g_string_append_printf(list, "%s%s", list->len ? ", " : "", labels->names[label]);
-    if (missing > 0)
-        lk_session_warn(session, "[model %s] cannot give these labels of the data: %s%s",
-                        step->node->name, list->str, missing > MOST_LISTED ? " and more" : "");
+            lk_languages_tag(languages, (int32_t)label)->language)
+            g_ptr_array_add(missing, (void *)labels->names[label]);
+    g_autofree char *list = lk_list_some_labels(missing);
+    if (missing->len > 0)
+        lk_session_warn(session, "[model %s] cannot give these labels of the data: %s",
+                        step->node->name, list);
 }
 
 static void add_map(LkStep *step, LkSession *session)
