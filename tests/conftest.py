@@ -65,6 +65,13 @@ def lidkit(tmp_path):
 
 
 @pytest.fixture
+def no_sanitizer():
+    """For a test that sets a limit on memory."""
+    if "fsanitize" in (BUILD / "Makefile").read_text():
+        pytest.skip("sanitizers need unlimited address space")
+
+
+@pytest.fixture
 def real_data():
     """The folder of real corpora, which is not part of the project."""
     folder = Path(os.environ.get("LIDKIT_DATA", SOURCE.parent / "shared" / "data")).resolve()

@@ -236,10 +236,9 @@ def test_a_plugin_can_be_checked_by_its_name(lidkit):
     assert "did you mean 'voting'" in lidkit.error("plugins", "--check", "votng")
 
 
+@pytest.mark.usefixtures("no_sanitizer")
 def test_eval_holds_no_row_of_probabilities_for_each_item(lidkit):
     """With the ready model's labels, the rows of these items would take 440 MB."""
-    if "fsanitize" in (lidkit.build / "Makefile").read_text():
-        pytest.skip("sanitizers need unlimited address space")
     rows = "label\ttext\n" + "de\tDas ist gut\nen\tThis is good\n" * 30_000
     limit = (200_000_000, 200_000_000)
     report = lidkit.json(

@@ -71,9 +71,8 @@ def test_a_killed_save_leaves_nothing(lidkit):
 
 
 @pytest.mark.parametrize("megabytes", [150, 250])
+@pytest.mark.usefixtures("no_sanitizer")
 def test_running_out_of_memory_is_an_error_that_names_the_limit(lidkit, megabytes):
-    if "fsanitize" in (lidkit.build / "Makefile").read_text():
-        pytest.skip("sanitizers need unlimited address space")
     words = (
         f"w{number * 7919:x}\t{'ab'[number % 2]}\n" + "\n" * (number % 9 == 0)
         for number in range(600_000)
@@ -157,9 +156,8 @@ def test_a_cpu_quota_lowers_the_number_of_threads(lidkit, membership, files):
         process.communicate()
 
 
+@pytest.mark.usefixtures("no_sanitizer")
 def test_data_that_does_not_fit_is_refused_as_it_is_read(lidkit):
-    if "fsanitize" in (lidkit.build / "Makefile").read_text():
-        pytest.skip("sanitizers need unlimited address space")
     lidkit.write("a.ini", "[data]\ntrain = -\n[classifier p]\nplugin = prior\n")
     message = lidkit.error(
         *("check", "a.ini", "--set", "data.skip_bad_rows=true"),

@@ -116,9 +116,8 @@ def test_more_rows_than_the_libraries_can_count_are_refused(lidkit, plugin, opti
 
 
 @pytest.mark.parametrize("plugin", ["logistic", "svm"])
+@pytest.mark.usefixtures("no_sanitizer")
 def test_a_problem_too_large_for_memory_is_refused(lidkit, plugin):
-    if b"libasan" in lidkit.program.read_bytes():
-        pytest.skip("AddressSanitizer cannot run under a limit on memory")
     config = write_config(lidkit, plugin, words=random_words(5000, 2))
     message = lidkit.error(
         *("train", config, "--set", "chars.ngrams=1-5", "-o", "model.lid", "--threads", 1),
