@@ -21,19 +21,22 @@ def glib_flags(kind: str) -> list[str]:
     return subprocess.check_output(["pkg-config", kind, "glib-2.0"], text=True).split()
 
 
-def install_library(build: Path) -> Path:
-    """Builds in `build`, and returns the folder in it that holds the library and its plugins."""
+def install_runtime(build: Path) -> Path:
+    """Builds in `build`, and returns the folder in it that everything is installed under."""
+    prefix = build / "staged"
 
     def run(*command: str | Path) -> None:
         subprocess.run(command, cwd=build, check=True)
 
     if not (SOURCE / "configure").exists():
         run("autoreconf", "--install", SOURCE)
-    # For a system folder libtool records no search path, which would point outside the package.
     flags = os.environ.get("CFLAGS", "-O3")
     run(
         SOURCE / "configure",
-        "--libdir=/usr/lib",
+        f"--prefix={prefix}",
+        f"--libdir={prefix}/lib",
+        # For a system folder libtool records no search path, which would point outside the package.
+        f"LT_SYS_LIBRARY_PATH={prefix}/lib:",
         "--disable-dependency-tracking",
         f"CFLAGS={flags}",
         # For the bridge to plugins in Python, which needs the headers and links nothing.
@@ -41,13 +44,8 @@ def install_library(build: Path) -> Path:
         "PYTHON_LIBS=-lm",
     )
     run("make", f"-j{CORES}", "runtime")
-    run("make", "install-runtime", f"DESTDIR={build / 'staged'}", "INSTALL_STRIP_FLAG=-s")
-    return build / "staged/usr/lib"
-
-
-def install_command(build: Path, folder: Path) -> None:
-    command = ["make", f"-j{CORES}", "install-binPROGRAMS", f"bindir={folder.absolute()}"]
-    subprocess.run([*command, "INSTALL_STRIP_FLAG=-s"], cwd=build, check=True)
+    run("make", "install-runtime", "DESTDIR=", "INSTALL_STRIP_FLAG=-s")
+    return prefix
 
 
 class BuildWithLibrary(build_ext):
@@ -55,11 +53,11 @@ class BuildWithLibrary(build_ext):
         target = Path(self.get_ext_fullpath(extension.name)).parent / "lib"
         shutil.rmtree(target, ignore_errors=True)
         with tempfile.TemporaryDirectory() as build:
-            staged = install_library(Path(build))
+            staged = install_runtime(Path(build))
             ignored = shutil.ignore_patterns("*.la")
-            shutil.copytree(staged / "lidkit-1", target / "lidkit-1", ignore=ignored)
-            shutil.copy(staged / LIBRARY, target)
-            install_command(Path(build), target.with_name("bin"))
+            shutil.copytree(staged / "lib/lidkit-1", target / "lidkit-1", ignore=ignored)
+            shutil.copy(staged / "lib" / LIBRARY, target)
+            shutil.copytree(staged / "bin", target.with_name("bin"), dirs_exist_ok=True)
         extension.extra_compile_args = ["-O3", "-fvisibility=hidden", *glib_flags("--cflags")]
         extension.extra_link_args = [str(target / LIBRARY), *glib_flags("--libs")]
         super().build_extension(extension)
