@@ -1,19 +1,21 @@
-/* zstd and xz, through libarchive. That brings in a dozen libraries, which take longer to load than
- * the rest of lidkit, so unpack.c is a module that only such a file opens. */
+/* Decodes gzip, zstd and xz from whatever bytes have arrived. */
 #pragma once
 
 #include <lidkit/types.h>
 
-#define LK_UNPACK_MODULE "unpack.so.0"
-
-/* Lends the next compressed bytes. Returns 0 at the end and -1 on an error. */
-typedef gssize (*LkPackedSource)(void *data, const void **bytes);
-
+typedef struct LkCompression LkCompression;
 typedef struct LkUnpacker LkUnpacker;
 
-typedef struct {
-    LkUnpacker *(*open)(LkPackedSource source, void *data);
-    /* Returns 0 at the end; or -1, with a `cause` that lasts until `close`. */
-    gssize (*read)(LkUnpacker *unpacker, char *bytes, size_t room, const char **cause);
-    void (*close)(LkUnpacker *unpacker);
-} LkUnpackModule;
+/* The compression of a file that starts so, or NULL. Sets `needs_more` if further bytes could
+ * still complete a magic number. */
+const LkCompression *lk_find_compression(LkText start, gboolean *needs_more);
+
+/* `name` is for messages and must outlive the unpacker. */
+LkUnpacker *lk_unpacker_new(const LkCompression *compression, const char *name);
+/* Takes bytes from the start of `packed`, and returns how many they decode to: 0 once it has taken
+ * them all, and -1 on damage, which is reported only after all that lay before it. */
+gssize lk_unpacker_read(LkUnpacker *unpacker, LkText *packed, char *bytes, size_t room,
+                        GError **error);
+/* Fails unless the data may end here. */
+gboolean lk_unpacker_check_end(const LkUnpacker *unpacker, GError **error);
+void lk_unpacker_free(LkUnpacker *unpacker);

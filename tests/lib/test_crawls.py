@@ -53,17 +53,33 @@ def test_padding_and_skippable_frames(lidkit):
     line = f"{GERMAN}\n".encode()
     padded = gzip.compress(line) + bytes(100_000)
     assert lidkit("detect", stdin=padded * 2).split()[::2] == ["de", "de"]
-    assert lidkit("detect", stdin=b"P*M\x18\1\0\0\0x" + zstd(line)).startswith("de\t")
+    for first in range(0x50, 0x60):
+        frame = bytes([first]) + b"*M\x18\1\0\0\0x"
+        assert lidkit("detect", stdin=frame + zstd(line) + frame).split()[::2] == ["de"]
 
 
 def test_a_long_zstd_window_is_explained(lidkit):
     assert "zstd -dc --long=31" in lidkit.error("detect", stdin=zstd(ROWS, "--long=30"))
 
 
-def test_libarchive_is_not_loaded_for_other_input(lidkit):
-    lidkit.environment["LD_DEBUG"] = "files"
-    assert "libarchive" not in lidkit.run("detect", stdin=gzip.compress(ROWS)).stderr
-    assert "libarchive" in lidkit.run("detect", stdin=lzma.compress(b"a")).stderr
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_rows_before_the_damage_are_labelled(lidkit, suffix):
+    packed = PACKERS[suffix](ROWS)
+    flipped = packed[:-1] + bytes([packed[-1] ^ 1])
+    for damaged in (packed[:-1], flipped, packed + b"and more lines of text\n"):
+        result = lidkit.run("detect", *NESTED, stdin=damaged, status=1)
+        assert labels(result.stdout) == ["de", "fr"] * 2000
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_members_of_any_size_arrive_whole(lidkit, suffix):
+    generator = random.Random(3)
+    text = b"".join(b'{"text": "%x"}\n' % generator.getrandbits(512) for _ in range(6000))
+    cuts = sorted(int(len(text) * generator.random() ** 6) for _ in range(30))
+    members = [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+    flags = [["--no-check"], ["--check"]] if suffix == "zst" else [[]]
+    packed = b"".join(PACKERS[suffix](member, *generator.choice(flags)) for member in members)
+    assert lidkit("detect", stdin=packed) == lidkit("detect", stdin=text)
 
 
 def archive(kind):
