@@ -73,7 +73,7 @@ static void draw_check(Screen *screen, const json_t *check)
 static gboolean check_config(const Invocation *call, GError **error)
 {
     g_autoptr(LkConfig) config = read_config(call, call->operands[0], error);
-    g_autofree char *outcome = config ? lk_check(config, LK_SIZED(&call->host), error) : NULL;
+    g_autofree char *outcome = config ? lk_check(config, &call->host, error) : NULL;
     return outcome && print_document(call, outcome, draw_check, error);
 }
 

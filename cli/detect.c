@@ -169,9 +169,8 @@ static gboolean put_item(const Detector *detector, Buffers *buffers, const LkRow
     g_autofree LkShares *shares = NULL;
     if (wants_shares) {
         LkRequest request = request_for_block(labeller, buffers->block);
-        result.shares = shares =
-            lk_model_shares(labeller->call->model, result.text, hint_of(labeller, batch, item),
-                            LK_SIZED(&request), error);
+        result.shares = shares = lk_model_shares(labeller->call->model, result.text,
+                                                 hint_of(labeller, batch, item), &request, error);
         if (!shares)
             return FALSE;
         result.label = shares->shares->index;
@@ -265,7 +264,7 @@ static gboolean detect_file(Detector *detector, const char *path, const LkReadOp
                             GError **error)
 {
     const Invocation *call = detector->labeller.call;
-    g_autoptr(LkReader) reader = lk_reader_open(path, LK_SIZED(options), LK_READ_ANY_BYTES, error);
+    g_autoptr(LkReader) reader = lk_reader_open(path, options, LK_READ_ANY_BYTES, error);
     if (!reader)
         return FALSE;
     const LkLayout *layout = lk_reader_layout(reader);

@@ -17,12 +17,12 @@ static gboolean evaluate(const Invocation *call, GError **error)
     if (!evaluators)
         return FALSE;
     const char *const *paths = call->operand_count ? call->operands : (const char *[]){"-", NULL};
-    g_autoptr(LkData) data = lk_data_read(paths, LK_SIZED(&call->reader), error);
+    g_autoptr(LkData) data = lk_data_read(paths, &call->reader, error);
     if (!data)
         return FALSE;
     LkModel *model = predictions && !call->names_model ? NULL : call->model;
     g_autofree char *results = lk_compare(model, (const char *const *)predictions, data, evaluators,
-                                          LK_SIZED(&call->request), LK_SIZED(&call->host), error);
+                                          &call->request, &call->host, error);
     return results && print_results(call, results, error);
 }
 

@@ -63,7 +63,7 @@ static gboolean explain(const Invocation *call, GError **error)
     }
     LkRequest request = call->request;
     request.top = top;
-    g_autofree char *explanation = lk_model_explain(call->model, &batch, LK_SIZED(&request), error);
+    g_autofree char *explanation = lk_model_explain(call->model, &batch, &request, error);
     return explanation && print_document(call, explanation, draw_explanation, error);
 }
 

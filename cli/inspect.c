@@ -54,7 +54,7 @@ static gboolean inspect(const Invocation *call, GError **error)
     if (model_path && call->operand_count)
         return usage_error(error, "inspect takes one model");
     g_autoptr(LkModel) model =
-        lk_model_open(model_path ? model_path : call->operands[0], LK_SIZED(&call->host), error);
+        lk_model_open(model_path ? model_path : call->operands[0], &call->host, error);
     if (!model)
         return FALSE;
     g_autofree char *description = lk_model_describe(model);

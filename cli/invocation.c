@@ -171,7 +171,7 @@ static gboolean check_usage(const Command *command, GError **error)
 
 static gboolean run_with_model(const Command *command, GError **error)
 {
-    g_autoptr(LkModel) model = lk_model_open(model_path, LK_SIZED(&parsed.host), error);
+    g_autoptr(LkModel) model = lk_model_open(model_path, &parsed.host, error);
     if (!model)
         return FALSE;
     g_autofree float *weights = NULL;

@@ -104,7 +104,7 @@ gboolean label_batch(const Labeller *labeller, Buffers *buffers, LkBatch batch, 
     LkRequest request = request_for_block(labeller, buffers->block);
     request.top = labeller->answers_per_item;
     g_array_set_size(buffers->answers, batch.count * request.top);
-    return lk_model_label(labeller->call->model, &batch, LK_SIZED(&request),
+    return lk_model_label(labeller->call->model, &batch, &request,
                           (LkAnswer *)buffers->answers->data, error);
 }
 

@@ -169,7 +169,7 @@ static char *find_module(const Invocation *call, GError **error)
 {
     if (strpbrk(module, "./"))
         return g_strdup(module);
-    g_autofree char *json = lk_plugins_describe(module, LK_SIZED(&call->host), error);
+    g_autofree char *json = lk_plugins_describe(module, &call->host, error);
     g_autoptr(json_t) catalogue = json ? parse_document(json, error) : NULL;
     return catalogue ? g_strdup(string_at(first_plugin(catalogue), "path")) : NULL;
 }
@@ -177,9 +177,9 @@ static char *find_module(const Invocation *call, GError **error)
 static gboolean check_module(const Invocation *call, GError **error)
 {
     g_autofree char *path = find_module(call, error);
-    g_autofree char *json = path ? lk_plugin_check(path, (const char *const *)module_settings,
-                                                   LK_SIZED(&call->host), error)
-                                 : NULL;
+    g_autofree char *json =
+        path ? lk_plugin_check(path, (const char *const *)module_settings, &call->host, error)
+             : NULL;
     g_autoptr(json_t) outcome = json ? parse_document(json, error) : NULL;
     if (!outcome || !print_document(call, json, draw_checks, error))
         return FALSE;
@@ -198,7 +198,7 @@ static gboolean show_plugins(const Invocation *call, GError **error)
         return usage_error(error, "--markdown and --json exclude each other");
     if (module)
         return check_module(call, error);
-    g_autofree char *catalogue = lk_plugins_describe(name, LK_SIZED(&call->host), error);
+    g_autofree char *catalogue = lk_plugins_describe(name, &call->host, error);
     Drawer draw = as_markdown ? draw_reference : name ? draw_plugin : draw_catalogue;
     return catalogue && print_document(call, catalogue, draw, error);
 }

@@ -54,7 +54,7 @@ static gboolean run_experiment(const Invocation *call, GError **error)
     g_autoptr(LkConfig) config = read_config(call, call->operands[0], error);
     if (!config)
         return FALSE;
-    g_autofree char *json = lk_run(config, &options, LK_SIZED(&call->host), error);
+    g_autofree char *json = lk_run(config, &options, &call->host, error);
     /* The files come first, since a closed pipe ends the process. */
     return json && (!folder || add_reports(call, error)) && print_results(call, json, error);
 }

@@ -278,8 +278,7 @@ static gboolean run_tag(const Invocation *call, GError **error)
     tagger.labels = labels;
     LkReadFlags read_flags = writes_csv(&tagger) ? LK_READ_WORD_HEADER : 0;
     for (const char *const *path = tagger.labeller.inputs; *path; path++) {
-        g_autoptr(LkReader) reader =
-            lk_reader_open(*path, LK_SIZED(&call->reader), read_flags, error);
+        g_autoptr(LkReader) reader = lk_reader_open(*path, &call->reader, read_flags, error);
         gboolean needs_header = writes_csv(&tagger) && path == tagger.labeller.inputs;
         if (!reader || (needs_header && !print_csv_header(tagger.labeller.top, error)) ||
             !stream_blocks(reader,

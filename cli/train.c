@@ -46,10 +46,10 @@ static gboolean train(const Invocation *call, GError **error)
     if (!output || !*output)
         return usage_error(error, "train needs -o MODEL, the file to save");
     g_autoptr(LkConfig) config = read_config(call, call->operands[0], error);
-    if (!config || !lk_config_check_output(config, output, LK_SIZED(&call->host), error) ||
+    if (!config || !lk_config_check_output(config, output, &call->host, error) ||
         !check_writable(output, error))
         return FALSE;
-    g_autoptr(LkModel) model = lk_train(config, LK_SIZED(&call->host), error);
+    g_autoptr(LkModel) model = lk_train(config, &call->host, error);
     return model && lk_model_save(model, output, error) && announce(call, model, error);
 }
 

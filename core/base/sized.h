@@ -1,10 +1,11 @@
-/* Copies of the structs that programs fill in, whichever release they were built against. */
+/* Copies of the structs that programs fill in, whichever release they were built against. A public
+ * function that takes one undefines its wrapper from <lidkit/sized.h>, and reads such a copy. */
 #pragma once
 
 #include <lidkit/lidkit.h>
 #include <string.h>
 
-/* A struct that does not come through LK_SIZED() ends after `plain_size` bytes. */
+/* A struct that does not come as an LkSized ends after `plain_size` bytes. */
 static inline void lk_copy_given(void *copy, size_t size, const void *given, size_t plain_size)
 {
     const LkSized *sized = given;

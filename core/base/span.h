@@ -1,7 +1,7 @@
 /* Small operations on borrowed text. */
 #pragma once
 
-#include <lidkit/data.h>
+#include <lidkit/lidkit.h>
 #include <string.h>
 
 static inline LkText lk_span_between(const char *start, const char *end)

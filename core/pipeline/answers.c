@@ -108,6 +108,7 @@ static gboolean gains_from_repeats(const LkModel *model, const LkBatch *batch)
     return TRUE;
 }
 
+#undef lk_model_label
 gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
                         LkAnswer *answers, GError **error)
 {

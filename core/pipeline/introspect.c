@@ -70,6 +70,7 @@ static json_t *explain_item(const LkPredictor *predictor, const LkScores *scores
                      is_mean ? json_array() : explain_steps(predictor, item));
 }
 
+#undef lk_model_explain
 char *lk_model_explain(LkModel *model, const LkBatch *batch, const LkRequest *request,
                        GError **error)
 {

@@ -15,6 +15,7 @@ LkModel *lk_model_load_named(GBytes *bytes, const char *name, LkSession *session
     return model;
 }
 
+#undef lk_model_from_bytes
 LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error)
 {
     g_autoptr(LkSession) session = lk_session_new(host);
@@ -30,6 +31,7 @@ static char *locate(const char *path)
     return g_strdup(!path || g_file_test(installed, G_FILE_TEST_EXISTS) ? installed : path);
 }
 
+#undef lk_model_open
 LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
 {
     LkHost given = lk_host_given(host);

@@ -28,6 +28,7 @@ static json_t *describe_plugin(const LkPlugin *plugin, const char *path)
                      lk_flow_name(plugin->gives), "options", describe_options(plugin));
 }
 
+#undef lk_plugins_describe
 char *lk_plugins_describe(const char *name, const LkHost *host, GError **error)
 {
     g_autoptr(LkSession) session = lk_session_new(host);

@@ -14,9 +14,7 @@ typedef struct {
     const char *label_column;
     const char *hint_column;
     const char *sentence_end; /* "" for none */
-
-    /* With LK_SIZED: */
-    const char *label_from; /* "file", "folder" or "path" */
+    const char *label_from;   /* "file", "folder" or "path" */
     gboolean skip_bad_rows;
     /* Is told, once for each file, of text that is not UTF-8, and at its end of skipped rows. */
     void (*warn)(void *data, const char *message);

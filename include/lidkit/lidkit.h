@@ -23,7 +23,7 @@ typedef struct {
     void (*warn)(void *data, const char *message);
     gboolean (*cancelled)(void *data);
     void *data;
-    /* With LK_SIZED: gets a file's bytes for lk_model_open(), in the place of reading a copy. A
+    /* Gets a file's bytes for lk_model_open(), in the place of reading a copy. A
      * program that maps the file must itself guard against changes to it. */
     GBytes *(*read_model)(void *data, const char *path, GError **error);
 } LkHost;
@@ -66,8 +66,7 @@ typedef struct {
     unsigned top;               /* answers per item; 0 means 1 */
     float min_confidence;       /* a best answer below this becomes LK_UNDETERMINED */
     unsigned threads;           /* 0: every core, where the batch is large enough to gain */
-    const float
-        *thresholds; /* with LK_SIZED: `min_confidence` by label, from lk_model_thresholds() */
+    const float *thresholds;    /* `min_confidence` by label, from lk_model_thresholds() */
 } LkRequest;
 
 /* Turns a list such as "en=3,de" into a weight per label, 0 for those not listed. Its names
@@ -202,3 +201,5 @@ LK_API char *lk_plugin_check(const char *path, const char *const *settings, cons
                              GError **error);
 
 G_END_DECLS
+
+#include <lidkit/sized.h>

@@ -31,19 +31,6 @@ LK_API gboolean lk_fail(GError **error, LkErrorCode code, const char *format, ..
  * for g_free(). `candidates` ends in NULL. */
 LK_API char *lk_suggest(const char *name, const char *const *candidates);
 
-/* LkHost, LkRequest and LkReadOptions gain members at their end. Pass one as LK_SIZED(&request),
- * which tells the library how many members this program knows; the result lasts until the end of
- * the block. Through a bare pointer, the library reads only the members that release 0.1.0 had. */
-typedef struct {
-    uint64_t mark; /* no address and no count of threads looks like it */
-    size_t size;
-    const void *members;
-} LkSized;
-
-#define LK_SIZED_MARK UINT64_C(0xA55A4C4BA55A4C4B)
-#define LK_SIZED(...)                                                                              \
-    ((__typeof__(__VA_ARGS__))&(LkSized){LK_SIZED_MARK, sizeof *(__VA_ARGS__), (__VA_ARGS__)})
-
 /* The label of an item on which a model has no opinion, and its index. */
 #define LK_UNDETERMINED "und"
 #define LK_NO_LABEL (-1)

@@ -351,6 +351,7 @@ static gboolean run_check(const Check *check, GPtrArray *fixtures, json_t *outco
     return passed;
 }
 
+#undef lk_plugin_check
 char *lk_plugin_check(const char *path, const char *const *settings, const LkHost *host,
                       GError **error)
 {

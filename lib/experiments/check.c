@@ -2,6 +2,7 @@
 #include "core/pipeline/model.h"
 #include "experiment.h"
 
+#undef lk_check
 char *lk_check(const LkConfig *config, const LkHost *host, GError **error)
 {
     g_autoptr(LkSession) session = lk_session_new(host);

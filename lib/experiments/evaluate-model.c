@@ -167,6 +167,7 @@ static gboolean check_memory(const LkGraph *graph, const LkSet *set, const LkLab
            lk_check_memory(cells * sizeof(float), "score the data in parts", error);
 }
 
+#undef lk_compare
 char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
                  const LkConfig *evaluators, const LkRequest *request, const LkHost *host,
                  GError **error)
@@ -208,6 +209,7 @@ char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
     return lk_json_dump(results);
 }
 
+#undef lk_evaluate
 char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluators,
                   const LkRequest *request, const LkHost *host, GError **error)
 {

@@ -45,6 +45,7 @@ LkModel *lk_train_in(LkSession *session, const LkConfig *config, GError **error)
     return lk_experiment_fit_model(experiment, setting, node, error);
 }
 
+#undef lk_train
 LkModel *lk_train(const LkConfig *config, const LkHost *host, GError **error)
 {
     g_autoptr(LkSession) session = lk_session_new(host);
@@ -146,6 +147,7 @@ char *lk_run_in(LkSession *session, const LkConfig *config, const LkRunOptions *
     return results ? lk_json_dump(results) : NULL;
 }
 
+#undef lk_run
 char *lk_run(const LkConfig *config, const LkRunOptions *options, const LkHost *host,
              GError **error)
 {

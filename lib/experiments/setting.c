@@ -234,6 +234,7 @@ static GPtrArray *list_paths(const LkSetting *setting)
     return paths;
 }
 
+#undef lk_config_check_output
 gboolean lk_config_check_output(const LkConfig *config, const char *path, const LkHost *host,
                                 GError **error)
 {

@@ -382,6 +382,7 @@ static char *blank_markup(LkText text)
     return copy;
 }
 
+#undef lk_model_shares
 LkShares *lk_model_shares(LkModel *model, LkText text, LkText hint, const LkRequest *request,
                           GError **error)
 {

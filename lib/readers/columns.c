@@ -173,6 +173,7 @@ gboolean lk_schema_find_columns(LkSchema *schema, const LkText *names, size_t co
     return TRUE;
 }
 
+#undef lk_find_columns
 gboolean lk_find_columns(const char *const *names, const LkReadOptions *options, LkReadFlags flags,
                          LkColumns *columns, GError **error)
 {

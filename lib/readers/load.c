@@ -120,7 +120,7 @@ static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error
     const char *path = file->path;
     LkReadFlags flags =
         LK_READ_LABELS | (file->depth || loader->options.label_from ? LK_READ_BY_LABEL : 0);
-    g_autoptr(LkReader) reader = lk_reader_open(path, LK_SIZED(&loader->options), flags, error);
+    g_autoptr(LkReader) reader = lk_reader_open(path, &loader->options, flags, error);
     if (!reader)
         return FALSE;
     const LkLayout *layout = lk_reader_layout(reader);
@@ -213,6 +213,7 @@ static void clear_file(gpointer file)
     g_free(((LkDataFile *)file)->path);
 }
 
+#undef lk_data_read
 LkData *lk_data_read(const char *const *paths, const LkReadOptions *options, GError **error)
 {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(LkDataFile));

@@ -316,6 +316,7 @@ static gboolean sniff_first_lines(LkReader *reader, GError **error)
     return sniff == LK_SNIFF_DONE;
 }
 
+#undef lk_reader_open
 LkReader *lk_reader_open(const char *path, const LkReadOptions *options, LkReadFlags flags,
                          GError **error)
 {

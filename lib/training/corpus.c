@@ -89,8 +89,7 @@ gboolean lk_corpus_cache_read(LkCorpusCache *cache, LkDataKey key, LkData **data
         return TRUE;
 
     lk_session_progress(cache->session, "reading", 0, paths[0]);
-    if (!lk_session_continues(cache->session, error) ||
-        !(*data = lk_data_read(paths, LK_SIZED(&how), error)))
+    if (!lk_session_continues(cache->session, error) || !(*data = lk_data_read(paths, &how, error)))
         return FALSE;
     g_hash_table_insert(cache->data, g_strdup(name->str), *data);
     return TRUE;

@@ -132,8 +132,8 @@ static PyObject *find_columns(G_GNUC_UNUSED PyObject *module, PyObject *argument
         return NULL;
     g_autoptr(GError) error = NULL;
     LkColumns found;
-    if (!lk_find_columns((const char *const *)header, LK_SIZED(&options),
-                         is_labelled ? LK_READ_LABELS : 0, &found, &error))
+    if (!lk_find_columns((const char *const *)header, &options, is_labelled ? LK_READ_LABELS : 0,
+                         &found, &error))
         return raise_error(error);
     return Py_BuildValue("iiiiN", found.text, found.label, found.hint, found.sentence_id,
                          PyBool_FromLong(found.unit == LK_UNIT_WORD));
@@ -158,7 +158,7 @@ static PyObject *read_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments, 
         return NULL;
     g_autoptr(GError) error = NULL;
     g_autoptr(LkData) data = NULL;
-    WITHOUT_GIL(data = lk_data_read((const char *const *)paths, LK_SIZED(&options), &error));
+    WITHOUT_GIL(data = lk_data_read((const char *const *)paths, &options, &error));
     for (guint i = 0; i < warnings->len; i++)
         if (PyErr_WarnEx(PyExc_UserWarning, warnings->pdata[i], 2) != 0)
             return NULL;
@@ -238,7 +238,7 @@ static PyObject *train(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
         return PyErr_Format(PyExc_TypeError, "%s is not a kind of Model", type->tp_name);
     g_autoptr(GError) error = NULL;
     LkModel *model;
-    WITHOUT_GIL(model = lk_train(config, LK_SIZED(&host.host), &error));
+    WITHOUT_GIL(model = lk_train(config, &host.host, &error));
     return model ? wrap_model(type, model, host.plugin_path) : raise_error(error);
 }
 
@@ -252,7 +252,7 @@ static PyObject *run(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
         return NULL;
     g_autoptr(GError) error = NULL;
     char *json;
-    WITHOUT_GIL(json = lk_run(config, &options, LK_SIZED(&host.host), &error));
+    WITHOUT_GIL(json = lk_run(config, &options, &host.host, &error));
     return take_json(json, error);
 }
 
@@ -271,8 +271,7 @@ static PyObject *evaluate(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
         return NULL;
     g_autoptr(GError) error = NULL;
     char *json;
-    WITHOUT_GIL(json = lk_evaluate(model->model, data, evaluators, LK_SIZED(&request),
-                                   LK_SIZED(&host.host), &error));
+    WITHOUT_GIL(json = lk_evaluate(model->model, data, evaluators, &request, &host.host, &error));
     return take_json(json, error);
 }
 
@@ -283,7 +282,7 @@ static PyObject *describe_plugins(G_GNUC_UNUSED PyObject *module, PyObject *plug
         return NULL;
     g_autoptr(GError) error = NULL;
     LkHost host = {.plugin_path = (const char *const *)folders};
-    char *json = lk_plugins_describe(NULL, LK_SIZED(&host), &error);
+    char *json = lk_plugins_describe(NULL, &host, &error);
     return take_json(json, error);
 }
 

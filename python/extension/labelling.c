@@ -57,7 +57,7 @@ PyObject *model_explain(PyObject *self, PyObject *arguments, PyObject *keywords)
     }
     g_autoptr(GError) error = NULL;
     char *json;
-    WITHOUT_GIL(json = lk_model_explain(model, texts, LK_SIZED(&question.request), &error));
+    WITHOUT_GIL(json = lk_model_explain(model, texts, &question.request, &error));
     return take_json(json, error);
 }
 

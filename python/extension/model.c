@@ -59,10 +59,10 @@ static PyObject *open_model(PyObject *type, PyObject *arguments)
     LkModel *model;
     if (PyBytes_Check(source)) {
         g_autoptr(GBytes) bytes = g_bytes_new(PyBytes_AS_STRING(source), PyBytes_GET_SIZE(source));
-        WITHOUT_GIL(model = lk_model_from_bytes(bytes, LK_SIZED(&host), &error));
+        WITHOUT_GIL(model = lk_model_from_bytes(bytes, &host, &error));
     } else {
         const char *file = path ? PyBytes_AS_STRING(path) : NULL;
-        WITHOUT_GIL(model = lk_model_open(file, LK_SIZED(&host), &error));
+        WITHOUT_GIL(model = lk_model_open(file, &host, &error));
     }
     return model ? wrap_model((PyTypeObject *)type, model, plugin_path) : raise_error(error);
 }

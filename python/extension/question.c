@@ -102,8 +102,7 @@ void respell(const Question *question, LkAnswer *answer, LkText text, GString *s
 gboolean label_batch(const Question *question, const LkBatch *batch, LkAnswer *answers,
                      GError **error)
 {
-    if (!lk_model_label(question->model->model, batch, LK_SIZED(&question->request), answers,
-                        error))
+    if (!lk_model_label(question->model->model, batch, &question->request, answers, error))
         return FALSE;
     if (question->codes == LK_CODES_LABEL)
         return TRUE;

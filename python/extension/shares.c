@@ -8,7 +8,7 @@ static gpointer share_piece(const Question *question, const LkBatch *batch, GErr
     for (size_t item = 0; item < batch->count && !*error; item++)
         g_ptr_array_add(all, lk_model_shares(question->model->model, batch->texts[item],
                                              batch->hints ? batch->hints[item] : (LkText){"", 0},
-                                             LK_SIZED(&question->request), error));
+                                             &question->request, error));
     return all;
 }
 

@@ -7,17 +7,12 @@ static void test_labelling(void)
     g_autofree char *plugins = g_build_filename(g_getenv("LIDKIT_BUILD"), "plugins/.libs", NULL);
     LkHost host = {.plugin_path = (const char *[]){plugins, NULL}};
     g_autoptr(GError) error = NULL;
-    g_autoptr(LkModel) model = lk_model_open(path, LK_SIZED(&host), &error);
+    g_autoptr(LkModel) model = lk_model_open(path, &host, &error);
     g_assert_no_error(error);
 
-    /* A request from a later release, which has a member more. */
-    struct {
-        LkRequest request;
-        size_t later;
-    } longer = {.request.top = 2};
     LkBatch batch = {.count = 1, .texts = &(LkText){"Guten Tag", 9}};
     LkAnswer answers[2] = {0};
-    g_assert_true(lk_model_label(model, &batch, &LK_SIZED(&longer)->request, answers, &error));
+    g_assert_true(lk_model_label(model, &batch, &(LkRequest){.top = 2}, answers, &error));
     g_assert_cmpstr(answers[0].label, ==, "de");
     g_assert_nonnull(answers[1].label);
 }

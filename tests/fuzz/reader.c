@@ -36,7 +36,7 @@ static void use_rows(const LkLayout *layout, LkBlock *block)
 static void read_blocks(const char *path, const LkReadOptions *options, LkReadFlags flags)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(LkReader) reader = lk_reader_open(path, LK_SIZED(options), flags, &error);
+    g_autoptr(LkReader) reader = lk_reader_open(path, options, flags, &error);
     g_assert(!reader != !error);
     g_autoptr(LkBlock) block = lk_block_new();
     while (!error && lk_reader_next(reader, block, &error)) {
@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     g_autofree char *path = g_strdup_printf("/dev/fd/%d", file);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, LK_SIZED(&options), &error);
+    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, &options, &error);
     g_assert(!data != !error);
     if (data) {
         LkItems items = lk_data_items(data);

@@ -64,3 +64,25 @@ def test_no_layout_constant_or_signature_has_changed(lidkit):
     ]
     source = lidkit.write("layout.c", "\n".join(lines).encode())
     cc("-fsyntax-only", source, "-I", SOURCE / "include", *configured("GLIB_CFLAGS"))
+
+
+def test_every_struct_that_grows_is_passed_with_its_size():
+    headers = "".join(path.read_text() for path in (SOURCE / "include/lidkit").glob("*.h"))
+    growing = {
+        match[1]: re.findall(r"Lk(?:Host|Request|ReadOptions) \*(\w+)", match[0])
+        for match in PROTOTYPE.finditer(headers)
+    }
+    wrappers = re.findall(r"^static inline [^{]*?(lk_\w+)_sized\((.*?)\n}", headers, re.M | re.S)
+    sized = {name: re.findall(r"LK_ADD_SIZE\((\w+)\)", body) for name, body in wrappers}
+    assert sized == {name: structs for name, structs in growing.items() if structs}
+    assert re.findall(r"#define (\w+) \1_sized", headers) == list(sized)
+
+
+def test_a_request_is_read_as_far_as_its_program_knows_it(lidkit):
+    program = lidkit.folder / "requests"
+    cc(
+        *("-o", program, SOURCE / "tests/include/requests.c"),
+        *("-I", SOURCE / "include", *configured("GLIB_CFLAGS")),
+        *("-L", BUILD / ".libs", "-llidkit", *configured("GLIB_LIBS")),
+    )
+    assert output(program, env=lidkit.environment).split() == ["und", "und", "de", "und", "und"]

@@ -213,7 +213,7 @@ static char *describe(const LkData *data)
 static char *read_path(const char *path, const LkReadOptions *options)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, LK_SIZED(options), &error);
+    g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, options, &error);
     return data ? describe(data) : g_strdup(error->message);
 }
 
@@ -348,8 +348,7 @@ static void test_skipping(void)
         LkReadOptions options = {
             .skip_bad_rows = TRUE, .warn = keep_warning, .warn_data = warnings};
         g_autoptr(GError) error = NULL;
-        g_autoptr(LkData) data =
-            lk_data_read((const char *[]){path, NULL}, LK_SIZED(&options), &error);
+        g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, &options, &error);
         g_assert_no_error(error);
         g_assert_cmpuint(lk_data_items(data).batch.count, ==, rows - bad_rows);
         g_autofree char *expected =
