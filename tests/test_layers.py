@@ -6,7 +6,7 @@ import re
 
 import pytest
 from conftest import BUILD, SOURCE
-from toolchain import output
+from toolchain import cc, configured, output
 
 PUBLIC = ("include/lidkit/lidkit.h", "include/lidkit/types.h")
 MAY_INCLUDE = {
@@ -42,14 +42,17 @@ def test_includes_run_one_way(folder):
     assert [(file, name) for file, name in found if not name.startswith(allowed)] == []
 
 
-def symbols(folders, kind):
-    """Pairs of an object file of today's source and a name that it defines or uses."""
-    objects = []
+def objects(folders):
+    """The object files of today's source."""
     for path in (path for folder in folders for path in sources(folder) if path.suffix == ".c"):
         built = BUILD / path.parent.relative_to(SOURCE)
         places = (built / f"{path.stem}.o", built / ".libs" / f"{path.stem}.o")
-        objects += [place for place in places if place.exists()][:1]
-    lines = output("nm", "-gA", kind, *objects).splitlines()
+        yield from [place for place in places if place.exists()][:1]
+
+
+def symbols(folders, kind):
+    """Pairs of an object file and a name that it defines or uses."""
+    lines = output("nm", "-gA", kind, *objects(folders)).splitlines()
     return [(line.split(":")[0], line.split()[-1]) for line in lines]
 
 
@@ -66,6 +69,26 @@ def test_no_files_need_each_other(folders):
 
 def test_the_core_is_small():
     assert sum(path.read_text().count("\n") for path in sources("core")) <= 6000
+
+
+def test_the_core_alone_labels_text(lidkit):
+    """Neither the program nor its plugin links the library, so a call into `lib` would fail."""
+    headers = ("-I", SOURCE / "include", *configured("GLIB_CFLAGS"))
+    source = SOURCE / "tests/include/initials.c"
+    only_for_fitting = set(re.findall(r"lk_fit_\w+", source.read_text()))
+    weak = lidkit.write("weak.h", "".join(f"#pragma weak {name}\n" for name in only_for_fitting))
+    plugin = ("-shared", "-fPIC", "-include", weak, source)
+    cc("-o", lidkit.folder / "initials.so", *plugin, *headers)
+    lidkit.write("train.tsv", "label\ttext\nde\tja\nen\tyes\n")
+    lidkit.write("a.ini", "[data]\ntrain=train.tsv\n[classifier c]\nplugin=initials\n")
+    lidkit("train", "a.ini", "-o", "model", "--plugin-path", ".")
+
+    needed = ("GLIB_LIBS", "JANSSON_LIBS", "UTF8PROC_LIBS", "XXHASH_LIBS")
+    libraries = [*(flag for name in needed for flag in configured(name)), "-lltdl", "-lm"]
+    program = ("-rdynamic", SOURCE / "tests/core/alone.c", *objects(["core"]))
+    cc("-o", lidkit.folder / "alone", *program, *headers, *libraries)
+    labels = [output("./alone", "model", ".", text, cwd=lidkit.folder) for text in ("jam", "yam")]
+    assert labels == ["de\n", "en\n"]
 
 
 def test_the_library_looks_up_no_plugin_by_name(lidkit):

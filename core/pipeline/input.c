@@ -39,7 +39,7 @@ gboolean lk_input_prepare(LkInputBuffers *buffers, LkBatch *batch, GError **erro
     if (!trim(&buffers->trimmed, batch, error))
         return FALSE;
     if (buffers->splits_texts && batch->unit == LK_UNIT_TEXT) {
-        lk_word_batch_fill(buffers->words, batch, TRUE);
+        lk_word_batch_fill(buffers->words, batch, lk_split_unless_word, NULL);
         *batch = buffers->words->batch;
     }
     if (buffers->cleans_text)

@@ -1,4 +1,4 @@
-"""Writes the tables of disguised letters, and the core's table of character references.
+"""Writes the tables of disguised letters, and the library's table of character references.
 
 Usage: generate.py confusables.txt, the data file of Unicode's UTS #39. The rest comes from Python's
 copies of the Unicode Character Database and of HTML's list of references.
@@ -47,7 +47,7 @@ def write_references() -> None:
     }
     windows = (html.unescape(f"&#{code};") for code in range(0x80, 0xA0))
     write(
-        HERE / "../../../core/base/references.inc",
+        HERE / "../../../lib/markup/references.inc",
         "the HTML standard",
         array("Entity entities[]", (f'{{"{name}",{codes[name]}}}' for name in sorted(codes))),
         array("uint16_t windows_characters[]", (str(ord(text)) for text in windows)),

@@ -1,5 +1,5 @@
 /* HTML's character references. */
-#include "span.h"
+#include "core/base/span.h"
 
 #include <stdlib.h>
 

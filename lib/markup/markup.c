@@ -3,7 +3,7 @@
  * Each `end_of_` function gives the end of the thing that starts at `at`, or NULL if none does. */
 #include "markup.h"
 
-#include "span.h"
+#include "core/base/span.h"
 
 /* Elements whose contents are not prose either. */
 static const char *const code_elements[] = {"script", "style", "code", "samp", "kbd"};
