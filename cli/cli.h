@@ -16,6 +16,7 @@ typedef enum {
     FLAGS_READER = 1 << 2, /* --format, --text-column and the rest of LkReadOptions */
     FLAGS_TABLES = 1 << 3, /* --all */
     FLAGS_EXPORT = 1 << 4, /* --export */
+    FLAGS_MODELS = 1 << 5, /* with FLAGS_MODEL: --model may be repeated */
 } SharedFlags;
 
 /* A parsed command line. */
@@ -28,7 +29,7 @@ typedef struct {
     const char *const *assignments; /* FLAGS_CONFIG; NULL when there are none */
     LkModel *model;                 /* FLAGS_MODEL: already open */
     LkLanguages *languages;         /* FLAGS_MODEL: of the model's labels */
-    gboolean names_model;           /* FLAGS_MODEL: --model was given */
+    GArray *named_models;           /* FLAGS_MODEL: an LkComparedModel for each --model */
     LkRequest request;              /* FLAGS_MODEL */
     LkReadOptions reader;           /* FLAGS_READER */
     gboolean all;                   /* FLAGS_TABLES */

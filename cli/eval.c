@@ -1,4 +1,4 @@
-/* lidkit eval: a saved model's scores on labelled data. */
+/* lidkit eval: saved models' scores on labelled data. */
 #include "render/results.h"
 
 static char *config_path, **predictions;
@@ -20,22 +20,28 @@ static gboolean evaluate(const Invocation *call, GError **error)
     g_autoptr(LkData) data = lk_data_read(paths, &call->reader, error);
     if (!data)
         return FALSE;
-    LkModel *model = predictions && !call->names_model ? NULL : call->model;
-    g_autofree char *results = lk_compare(model, (const char *const *)predictions, data, evaluators,
-                                          &call->request, &call->host, error);
+    const GArray *models = call->named_models;
+    g_autofree char *results =
+        models->len || predictions
+            ? lk_compare_models((const LkComparedModel *)models->data, models->len,
+                                sizeof(LkComparedModel), (const char *const *)predictions, data,
+                                evaluators, &call->host, error)
+            : lk_evaluate(call->model, data, evaluators, &call->request, &call->host, error);
     return results && print_results(call, results, error);
 }
 
 const Command eval_command = {
     .name = "eval",
-    .summary = "score a model, or files of predictions, on labelled data",
+    .summary = "score models, or files of predictions, on labelled data",
     .operands = "[DATA...]",
     .max_operands = ANY_NUMBER,
     .examples = "  lidkit eval -m mine.lidkit test.csv\n"
+                "  lidkit eval -m ready -m mine.lidkit test.csv    # compares the two\n"
                 "  lidkit eval --languages en,de,fr queries.tsv --json\n"
                 "  lidkit eval -m mine.lidkit --predictions theirs.txt test.csv\n"
                 "  lidkit eval -m mine.lidkit test.csv --set pipeline.metric=weighted_f1\n",
-    .shared_flags = FLAGS_CONFIG | FLAGS_MODEL | FLAGS_READER | FLAGS_TABLES | FLAGS_EXPORT,
+    .shared_flags =
+        FLAGS_CONFIG | FLAGS_MODEL | FLAGS_MODELS | FLAGS_READER | FLAGS_TABLES | FLAGS_EXPORT,
     .flags = flags,
     .run = evaluate,
 };

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A command has at most one model. */
+/* A command maps at most one model. */
 static int model_file = -1;
 static struct stat model_status;
 static char change_message[PATH_MAX + 128];

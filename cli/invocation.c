@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "guards.h"
 #include "render/export.h"
+#include "repeated-flags.h"
 
 enum { MAX_THREADS = 1024 };
 
@@ -9,7 +10,7 @@ enum { MAX_THREADS = 1024 };
 static Invocation parsed;
 static gboolean wants_help;
 static int threads;
-static char *model_path, *languages, *min_confidence;
+static char **model_paths, *languages, *min_confidence;
 
 static const GOptionEntry config_flags[] = {
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed.assignments,
@@ -18,8 +19,8 @@ static const GOptionEntry config_flags[] = {
 };
 
 static const GOptionEntry model_flags[] = {
-    {"model", 'm', 0, G_OPTION_ARG_FILENAME, &model_path, "Use this model instead of the ready one",
-     "FILE|NAME"},
+    {"model", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &model_paths,
+     "Use this model instead of the ready one", "FILE|NAME"},
     {"languages", 'l', 0, G_OPTION_ARG_FILENAME, &languages,
      "Choose among these labels, with optional weights", "en=3,de"},
     {"min-confidence", 0, 0, G_OPTION_ARG_FILENAME, &min_confidence,
@@ -104,25 +105,23 @@ LkConfig *read_config(const Invocation *call, const char *path, GError **error)
     return g_steal_pointer(&config);
 }
 
-static GOptionContext *new_parser(const Command *command)
+static GOptionContext *new_parser(const Command *command, GPtrArray *repeated)
 {
     GOptionContext *parser = g_option_context_new(command->operands);
     g_option_context_set_help_enabled(parser, FALSE);
-    if (command->flags)
-        g_option_context_add_main_entries(parser, command->flags, NULL);
-    if (command->more_flags)
-        g_option_context_add_main_entries(parser, command->more_flags, NULL);
+    add_flags(parser, command->flags, repeated);
+    add_flags(parser, command->more_flags, repeated);
     if (command->shared_flags & FLAGS_CONFIG)
-        g_option_context_add_main_entries(parser, config_flags, NULL);
+        add_flags(parser, config_flags, repeated);
     if (command->shared_flags & FLAGS_MODEL)
-        g_option_context_add_main_entries(parser, model_flags, NULL);
+        add_flags(parser, model_flags, repeated);
     if (command->shared_flags & FLAGS_READER)
-        g_option_context_add_main_entries(parser, reader_flags, NULL);
+        add_flags(parser, reader_flags, repeated);
     if (command->shared_flags & FLAGS_TABLES)
-        g_option_context_add_main_entries(parser, table_flags, NULL);
+        add_flags(parser, table_flags, repeated);
     if (command->shared_flags & FLAGS_EXPORT)
-        g_option_context_add_main_entries(parser, export_flags, NULL);
-    g_option_context_add_main_entries(parser, common_flags, NULL);
+        add_flags(parser, export_flags, repeated);
+    add_flags(parser, common_flags, repeated);
     return parser;
 }
 
@@ -145,6 +144,8 @@ static gboolean check_usage(const Command *command, GError **error)
     if (parsed.operand_count > command->max_operands)
         return usage_error(error, "unexpected argument '%s'",
                            parsed.operands[command->max_operands]);
+    if (model_paths && model_paths[1] && !(command->shared_flags & FLAGS_MODELS))
+        return usage_error(error, "--model can be given only once; `lidkit eval` compares several");
     if (threads < 0 || threads > MAX_THREADS)
         return usage_error(error, "--threads takes 1 to %d, or 0 for every core", MAX_THREADS);
     if (parsed.reader.format && !g_strv_contains(lk_data_formats(), parsed.reader.format)) {
@@ -169,9 +170,11 @@ static gboolean check_usage(const Command *command, GError **error)
     return TRUE;
 }
 
-static gboolean run_with_model(const Command *command, GError **error)
+/* Opens the first of `paths`, or the ready model for NULL, then any others, and runs the command.
+ */
+static gboolean run_with_models(const Command *command, char **paths, GError **error)
 {
-    g_autoptr(LkModel) model = lk_model_open(model_path, &parsed.host, error);
+    g_autoptr(LkModel) model = lk_model_open(paths ? *paths : NULL, &parsed.host, error);
     if (!model)
         return FALSE;
     g_autofree float *weights = NULL;
@@ -184,11 +187,15 @@ static gboolean run_with_model(const Command *command, GError **error)
     g_autoptr(LkLanguages) model_languages = lk_languages_new(lk_model_labels(model));
     Invocation call = parsed;
     call.model = model;
-    call.names_model = model_path != NULL;
     call.languages = model_languages;
     call.request =
         (LkRequest){.label_weights = weights, .thresholds = thresholds, .threads = threads};
-    return command->run(&call, error);
+    if (!paths)
+        return command->run(&call, error);
+    LkComparedModel named = {model_paths[1] ? *paths : NULL, model, call.request};
+    g_array_append_val(call.named_models, named);
+    parsed.host.read_model = NULL; /* only one mapped file is guarded */
+    return paths[1] ? run_with_models(command, paths + 1, error) : command->run(&call, error);
 }
 
 gboolean invoke(const Command *command, char **arguments, GError **error)
@@ -200,8 +207,10 @@ gboolean invoke(const Command *command, char **arguments, GError **error)
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) command_line = g_strv_builder_end(builder);
 
-    g_autoptr(GOptionContext) parser = new_parser(command);
-    if (!g_option_context_parse_strv(parser, &command_line, error))
+    g_autoptr(GPtrArray) repeated = repeated_flags_new();
+    g_autoptr(GOptionContext) parser = new_parser(command, repeated);
+    if (!g_option_context_parse_strv(parser, &command_line, error) ||
+        !settle_repeated_flags(repeated, error))
         return FALSE;
     if (wants_help)
         return print_command_help(command, parser, error);
@@ -217,6 +226,7 @@ gboolean invoke(const Command *command, char **arguments, GError **error)
     if (!parsed.quiet)
         show_progress_and_warnings(&parsed.host);
     parsed.reader.warn = parsed.host.warn;
-    return command->shared_flags & FLAGS_MODEL ? run_with_model(command, error)
+    parsed.named_models = g_array_new(FALSE, FALSE, sizeof(LkComparedModel));
+    return command->shared_flags & FLAGS_MODEL ? run_with_models(command, model_paths, error)
                                                : command->run(&parsed, error);
 }

@@ -75,6 +75,17 @@ static void draw_label_scores(Screen *screen, const json_t *results)
     draw_table(screen, table);
 }
 
+static void draw_changes(Screen *screen, const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i), *changes = json_object_get(row, "changes");
+        if (!changes)
+            continue;
+        draw_heading(screen, "From %s to %s", string_at(changes, "name"), string_at(row, "name"));
+        draw_report(screen, changes);
+    }
+}
+
 /* The leaderboard comes last, where a terminal leaves it in view. */
 static void draw_results(Screen *screen, const json_t *results)
 {
@@ -87,6 +98,7 @@ static void draw_results(Screen *screen, const json_t *results)
     }
     if (json_array_size(rows) > 1)
         draw_label_scores(screen, results);
+    draw_changes(screen, rows);
     draw_leaderboard(screen, results);
 }
 

@@ -184,6 +184,17 @@ LK_API char *lk_compare(LkModel *model, const char *const *predictions, LkData *
                         const LkConfig *evaluators, const LkRequest *request, const LkHost *host,
                         GError **error);
 
+typedef struct {
+    const char *name; /* of its row; NULL for the name of the model's output */
+    LkModel *model;
+    LkRequest request;
+} LkComparedModel;
+
+/* The same for `count` models, none or more. `size` is sizeof(LkComparedModel). */
+LK_API char *lk_compare_models(const LkComparedModel *models, size_t count, size_t size,
+                               const char *const *predictions, LkData *data,
+                               const LkConfig *evaluators, const LkHost *host, GError **error);
+
 /* Merges the run folders of a list that ends in NULL. JSON: the results. */
 LK_API char *lk_merge_runs(const char *const *folders, GError **error);
 

@@ -131,6 +131,16 @@ static inline char *lk_compare_sized(LkModel *model, const char *const *predicti
 }
 #define lk_compare lk_compare_sized
 
+static inline char *lk_compare_models_sized(const LkComparedModel *models, size_t count,
+                                            size_t size, const char *const *predictions,
+                                            LkData *data, const LkConfig *evaluators,
+                                            const LkHost *host, GError **error)
+{
+    LK_ADD_SIZE(host);
+    return lk_compare_models(models, count, size, predictions, data, evaluators, host, error);
+}
+#define lk_compare_models lk_compare_models_sized
+
 static inline char *lk_plugins_describe_sized(const char *name, const LkHost *host, GError **error)
 {
     LK_ADD_SIZE(host);

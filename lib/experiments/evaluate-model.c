@@ -1,4 +1,5 @@
-/* Scores a saved model, and files of predictions, on labelled data. */
+/* Scores saved models, and files of predictions, on labelled data. */
+#include "changes.h"
 #include "core/base/sized.h"
 #include "core/pipeline/answers.h"
 #include "core/pipeline/saved-model.h"
@@ -90,9 +91,51 @@ static LkSet *relabel(LkData *data, LkLabelTable *table)
     return set;
 }
 
-static gboolean score_model(LkModel *model, const int32_t *map, const LkEvaluation *evaluation,
-                            const LkRequest *request, json_t *record, GError **error)
+typedef struct {
+    LkSession *session;
+    const LkGraph *graph;
+    LkData *data;
+    json_t *record;
+    const char *first_name;
+    int32_t *first_answers; /* with which each later row's are compared */
+} Comparison;
+
+/* Each item's answer as one of the data's own labels, or LK_NO_LABEL. */
+static int32_t *answers_in_data_labels(LkData *data, const LkGold *gold, const LkScores *scores)
 {
+    const int32_t *own_labels = lk_data_items(data).labels;
+    g_autofree int32_t *numbers = g_new0(int32_t, gold->labels->all.count);
+    for (size_t i = 0; i < scores->count; i++)
+        numbers[gold->items->labels[i]] = own_labels[i] + 1;
+    g_auto(LkOutcome) outcome = lk_outcome_make(gold, scores);
+    int32_t *answers = g_new(int32_t, scores->count);
+    for (size_t i = 0; i < scores->count; i++)
+        answers[i] = numbers[outcome.predicted[i]] - 1;
+    return answers;
+}
+
+static void add_row(Comparison *comparison, json_t *row, json_t *resamples, const LkGold *gold,
+                    const LkScores *scores)
+{
+    /* The rows pair up, however each model spells the labels. */
+    json_object_set_new(resamples, "items", json_null());
+    lk_record_add_row(comparison->record, row, resamples, FALSE);
+    g_autofree int32_t *answers = answers_in_data_labels(comparison->data, gold, scores);
+    if (comparison->first_answers) {
+        json_object_set_new(row, "changes",
+                            lk_changes_new(comparison->data, comparison->first_name,
+                                           comparison->first_answers, answers));
+    } else {
+        comparison->first_name = json_string_value(json_object_get(row, "name"));
+        comparison->first_answers = g_steal_pointer(&answers);
+    }
+}
+
+static gboolean score_model(Comparison *comparison, const LkComparedModel *compared,
+                            const int32_t *map, const LkEvaluation *evaluation, GError **error)
+{
+    LkModel *model = compared->model;
+    const LkRequest *request = &compared->request;
     const LkBatch *batch = &evaluation->gold.items->batch;
     const LkJudge *judge = evaluation->judge;
     const LkLabels *labels = &evaluation->gold.labels->known;
@@ -118,8 +161,9 @@ static gboolean score_model(LkModel *model, const int32_t *map, const LkEvaluati
         return FALSE;
 
     const LkNode *node = model->graph->output;
-    g_autoptr(json_t) row =
-        json_pack("{ss ss s{}}", "name", node->name, "plugin", node->plugin->name, "setting");
+    g_autoptr(json_t) row = json_pack("{so ss s{}}", "name",
+                                      lk_json_string(compared->name ? compared->name : node->name),
+                                      "plugin", node->plugin->name, "setting");
     g_autoptr(json_t) resamples = NULL;
     if (!lk_evaluation_run(&scored, &output.scores, row, &resamples, error))
         return FALSE;
@@ -127,12 +171,13 @@ static gboolean score_model(LkModel *model, const int32_t *map, const LkEvaluati
         row, json_pack("{sn so sI s[]}", "train_seconds", "items_per_second",
                        lk_json_real(1e9 * (double)batch->count / (double)collection.nanoseconds),
                        "model_bytes", (json_int_t)g_bytes_get_size(model->bytes), "training"));
-    lk_record_add_row(record, row, resamples, FALSE);
+    add_row(comparison, row, resamples, &scored.gold, &output.scores);
     return TRUE;
 }
 
-static gboolean score_predictions(const char *path, const LkEvaluation *evaluation,
-                                  LkLabelTable *labels, json_t *record, GError **error)
+static gboolean score_predictions(Comparison *comparison, const char *path,
+                                  const LkEvaluation *evaluation, LkLabelTable *labels,
+                                  GError **error)
 {
     if (!lk_judge_takes_predictions(evaluation->judge, error))
         return FALSE;
@@ -145,7 +190,7 @@ static gboolean score_predictions(const char *path, const LkEvaluation *evaluati
     if (!predictions ||
         !lk_evaluation_run_on_predictions(evaluation, predictions, &output, row, &resamples, error))
         return FALSE;
-    lk_record_add_row(record, row, resamples, FALSE);
+    add_row(comparison, row, resamples, &evaluation->gold, &output.scores);
     return TRUE;
 }
 
@@ -167,46 +212,76 @@ static gboolean check_memory(const LkGraph *graph, const LkSet *set, const LkLab
            lk_check_memory(cells * sizeof(float), "score the data in parts", error);
 }
 
+/* Each model has a table of labels of its own, which any files of predictions share. */
+static gboolean score_systems(Comparison *comparison, const LkComparedModel *compared,
+                              const char *const *predictions, GError **error)
+{
+    LkModel *model = compared->model;
+    g_autoptr(LkLabelTable) labels = lk_label_table_new();
+    LkLabels present = lk_data_labels(comparison->data);
+    g_autofree int32_t *map =
+        take_model_labels(labels, model ? &model->labels : &present, &present);
+    g_autoptr(LkSet) set = relabel(comparison->data, labels);
+    if (!check_sizes(set, model, error) || !check_memory(comparison->graph, set, labels, error))
+        return FALSE;
+    g_autoptr(GStringChunk) clean_text = g_string_chunk_new(1 << 16);
+    lk_set_clean(set, clean_text);
+    g_autofree char *subject =
+        compared->name ? g_strdup_printf("for %s, the data", compared->name) : g_strdup("the data");
+    lk_warn_of_unknown_labels(comparison->session, labels, &set->items, subject);
+
+    /* A model may know many more labels than the data has, so only the gold ones are averaged. */
+    LkGold gold = {.labels = labels, .items = &set->items};
+    g_autoptr(LkJudge) judge =
+        lk_judge_new(comparison->graph, &gold, TRUE, comparison->session, error);
+    if (!judge)
+        return FALSE;
+    LkEvaluation evaluation = {.judge = judge, .gold = gold, .fold_count = 1};
+    if (!comparison->record)
+        comparison->record =
+            lk_record_new(&(LkRecordHeading){.setting = 1,
+                                             .metric = judge->metric,
+                                             .lowest_is_best = judge->lowest_is_best,
+                                             .scored_on = "test"});
+    if (model && !score_model(comparison, compared, map, &evaluation, error))
+        return FALSE;
+    for (; predictions && *predictions; predictions++)
+        if (!score_predictions(comparison, *predictions, &evaluation, labels, error))
+            return FALSE;
+    return TRUE;
+}
+
+#undef lk_compare_models
+char *lk_compare_models(const LkComparedModel *models, size_t count, size_t size,
+                        const char *const *predictions, LkData *data, const LkConfig *evaluators,
+                        const LkHost *host, GError **error)
+{
+    g_autoptr(LkSession) session = lk_session_new(host);
+    g_autoptr(GPtrArray) problems = lk_problems_new();
+    g_autoptr(LkGraph) graph = lk_graph_new(evaluators, &lk_saved_model, session, problems);
+    Comparison comparison = {.session = session, .graph = graph, .data = data};
+    gboolean scored = lk_problems_check(problems, error);
+    for (size_t i = 0; scored && i < MAX(count, 1); i++) {
+        LkComparedModel compared = {0};
+        if (count)
+            memcpy(&compared, (const char *)models + i * size, MIN(size, sizeof compared));
+        scored = score_systems(&comparison, &compared, i + 1 < count ? NULL : predictions, error);
+    }
+    g_free(comparison.first_answers);
+    g_autoptr(json_t) records = json_pack("[o*]", comparison.record);
+    g_autoptr(json_t) warnings = lk_session_warnings(session);
+    g_autoptr(json_t) results = scored ? lk_results_new(records, 1, warnings) : NULL;
+    return results ? lk_json_dump(results) : NULL;
+}
+
 #undef lk_compare
 char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
                  const LkConfig *evaluators, const LkRequest *request, const LkHost *host,
                  GError **error)
 {
-    g_autoptr(LkSession) session = lk_session_new(host);
-    g_autoptr(GPtrArray) problems = lk_problems_new();
-    g_autoptr(LkGraph) graph = lk_graph_new(evaluators, &lk_saved_model, session, problems);
-    g_autoptr(LkLabelTable) labels = lk_label_table_new();
-    LkLabels present = lk_data_labels(data);
-    g_autofree int32_t *map =
-        take_model_labels(labels, model ? &model->labels : &present, &present);
-    g_autoptr(LkSet) set = relabel(data, labels);
-    if (!lk_problems_check(problems, error) || !check_sizes(set, model, error) ||
-        !check_memory(graph, set, labels, error))
-        return NULL;
-    g_autoptr(GStringChunk) clean_text = g_string_chunk_new(1 << 16);
-    lk_set_clean(set, clean_text);
-    lk_warn_of_unknown_labels(session, labels, &set->items, "the data");
-
-    /* A model may know many more labels than the data has, so only the gold ones are averaged. */
-    LkGold gold = {.labels = labels, .items = &set->items};
-    g_autoptr(LkJudge) judge = lk_judge_new(graph, &gold, TRUE, session, error);
-    if (!judge)
-        return NULL;
-    LkEvaluation evaluation = {.judge = judge, .gold = gold, .fold_count = 1};
-    LkRequest asked = lk_request_given(request);
-    json_t *record = lk_record_new(&(LkRecordHeading){.setting = 1,
-                                                      .metric = judge->metric,
-                                                      .lowest_is_best = judge->lowest_is_best,
-                                                      .scored_on = "test"});
-    g_autoptr(json_t) records = json_pack("[o]", record);
-    if (model && !score_model(model, map, &evaluation, &asked, record, error))
-        return NULL;
-    for (; predictions && *predictions; predictions++)
-        if (!score_predictions(*predictions, &evaluation, labels, record, error))
-            return NULL;
-    g_autoptr(json_t) warnings = lk_session_warnings(session);
-    g_autoptr(json_t) results = lk_results_new(records, 1, warnings);
-    return lk_json_dump(results);
+    LkComparedModel compared = {.model = model, .request = lk_request_given(request)};
+    return lk_compare_models(&compared, 1, sizeof compared, predictions, data, evaluators, host,
+                             error);
 }
 
 #undef lk_evaluate

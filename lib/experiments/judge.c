@@ -116,7 +116,7 @@ static gboolean is_key_of_a_row(const char *name)
     return g_strv_contains(LK_CHOICES("name", "plugin", "setting", "setting_number", "run", "items",
                                       "folds", "rank", "p_value", "validation", "train_seconds",
                                       "items_per_second", "model_bytes", "evaluators", "training",
-                                      "unaffected_by"),
+                                      "unaffected_by", "changes"),
                            name);
 }
 

@@ -109,10 +109,39 @@ def test_help_and_man_page_cover(lidkit, command):
         ("train run.ini", "-o MODEL"),
         ("eval --min-confidence nan", "from 0 to 1"),
         ("eval --format xlsx", "conllu"),
+        ("detect -m a -m b", "--model can be given only once"),
+        ("inspect -m a -m b", "--model can be given only once"),
+        ("detect --split a --split b", "--split can be given only once"),
+        ("eval --config a --config b", "names 'a' and 'b'"),
+        ("run run.ini -o a --out b", "--out can be given only once"),
+        ("report kept -o a -o b", "--out can be given only once"),
+        ("train run.ini -o a -o b", "--output can be given only once"),
+        ("plugins --check a --check b", "--check can be given only once"),
     ],
 )
 def test_bad_usage(lidkit, arguments, message):
     assert message in lidkit.error(*arguments.split(), status=2)
+
+
+@pytest.mark.parametrize(
+    ("repeated", "once", "other"),
+    [
+        ("-l en -l de", "-l en,de", "-l de"),
+        ("--keep en --keep de", "--keep en,de", "--keep de"),
+        (
+            "--min-confidence en=1 --min-confidence de=1",
+            "--min-confidence 1",
+            "--min-confidence de=1",
+        ),
+        ("--min-confidence 1 --min-confidence 0", "--min-confidence 0", "--min-confidence 1"),
+        ("--codes name --codes iso639-3", "--codes iso639-3", "--codes name"),
+    ],
+)
+def test_repeated_lists_add_up_and_the_last_single_value_wins(lidkit, model, repeated, once, other):
+    def detect(flags):
+        return lidkit("detect", "-m", model, *flags.split(), stdin="aaa\nbbb\n")
+
+    assert detect(repeated) == detect(once) != detect(other)
 
 
 def test_a_failed_write_is_a_failure(lidkit):
