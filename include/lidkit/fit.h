@@ -32,6 +32,8 @@ LK_API void *lk_fit_array(LkFit *fit, const char *name, LkType type, size_t coun
 /* Adds a copy of `values` to the model. */
 LK_API void lk_fit_store(LkFit *fit, const char *name, LkType type, const void *values,
                          size_t count);
+/* Says that the arrays only add to fit->base, which `load` then gets as LkLoad.base. */
+LK_API void lk_fit_keep_base(LkFit *fit);
 
 /* Calls `task` once for each index below `count` and waits for all. `thread` is below
  * fit->threads and no two running tasks of one call share it. Results must depend on neither. */
@@ -78,6 +80,10 @@ typedef struct {
     const LkShape *shape; /* lives as long as the instance */
     size_t columns;       /* a featurizer sets this to the width of its output */
     size_t window;        /* one that gives sequences may set this, for lk_shape_window() */
+    /* After lk_fit_keep_base(), a loaded instance of this plugin, which lives as long as this one;
+     * else NULL. In an add-on it may be a later one than the fit saw, and shape->labels then differ
+     * too: store labels by name. */
+    const void *base;
 } LkLoad;
 
 /* For a step that takes sequences: the most ids of an item to read at once, or 0 for all. */
