@@ -21,7 +21,12 @@ static const GOptionEntry flags[] = {
 };
 
 typedef struct {
+    atomic_size_t other_records;
+} Counts;
+
+typedef struct {
     Labeller labeller;
+    Counts *counts;
     uint8_t *kept; /* --keep: for "und", then for each label */
     Split *split;
     GStrv columns; /* of the first table that has a header */
@@ -85,7 +90,7 @@ static void put_object(const Detector *detector, Buffers *buffers, const Result 
     g_autofree char *own_prefix = put_members(log, buffers, result->row);
     if (own_prefix)
         warn_of_prefix(detector, result->row, own_prefix);
-    if (!log->is_table && !log->is_jsonl && (whole || detector->kept)) {
+    if (!log->is_table && !log->is_jsonl && (whole || detector->kept || log->is_warc)) {
         put_key(out, "", whole ? "file" : "text");
         put_json_string(out, whole ? text_of(log->layout->name) : result->text);
         put(out, ", ");
@@ -146,7 +151,8 @@ static void put_result(const Detector *detector, Buffers *buffers, const Result 
 /* A row that is no item still gets its line, unless rows are being selected. */
 static void put_other_row(const Detector *detector, Buffers *buffers, const LkRow *row)
 {
-    if (detector->kept || detector->split)
+    detector->counts->other_records += detector->log->is_warc;
+    if (detector->kept || detector->split || detector->log->is_warc)
         return;
     if (detector->labeller.call->json && !detector->log->is_jsonl)
         g_string_append_printf(buffers->output,
@@ -260,17 +266,27 @@ static Style choose_style(const Detector *detector, const LkLayout *layout)
     return detector->labeller.verbatim ? STYLE_VERBATIM_CSV : STYLE_CSV;
 }
 
+static gboolean wants_columns(const LkReadOptions *options)
+{
+    return options->format || options->text_column || options->label_column || options->hint_column;
+}
+
 static gboolean detect_file(Detector *detector, const char *path, const LkReadOptions *options,
                             GError **error)
 {
     const Invocation *call = detector->labeller.call;
-    g_autoptr(LkReader) reader = lk_reader_open(path, options, LK_READ_ANY_BYTES, error);
+    LkReadFlags reading = LK_READ_ANY_BYTES | (wants_columns(options) ? 0 : LK_READ_LINES_OR_WARC);
+    g_autoptr(LkReader) reader = lk_reader_open(path, options, reading, error);
     if (!reader)
         return FALSE;
     const LkLayout *layout = lk_reader_layout(reader);
+    gboolean is_warc = g_str_equal(layout->format, "warc");
+    if (is_warc && whole)
+        return usage_error(error, "%s is a WARC file, whose pages are labelled without --whole",
+                           layout->name);
     detector->writes_json =
         !detector->split &&
-        (call->json || (g_str_equal(layout->format, "jsonl") && !detector->kept));
+        (call->json || is_warc || (g_str_equal(layout->format, "jsonl") && !detector->kept));
     g_auto(GStrv) added = list_added_names(detector);
     g_auto(Log) log = log_new(layout, (const char *const *)added, detector->labeller.verbatim);
     g_autoptr(LabelTexts) labels =
@@ -328,25 +344,25 @@ static void warn_of_columns(const Invocation *call, const char *path)
 static gboolean run_detect(const Invocation *call, GError **error)
 {
     LkReadOptions options = call->reader;
-    gboolean wants_columns =
-        options.format || options.text_column || options.label_column || options.hint_column;
-    if (whole && wants_columns && g_strcmp0(options.format, "lines") != 0)
+    if (whole && wants_columns(&options) && g_strcmp0(options.format, "lines") != 0)
         return usage_error(error, "--whole reads plain text, so it takes no format and no columns");
-    if (!wants_columns)
-        options.format = "lines";
     options.unit = "text";
 
-    g_auto(Detector) detector = {0};
+    g_auto(Detector) detector = {.counts = &(Counts){0}};
     if (!labeller_init(&detector.labeller, call, error) ||
         (keep_list && !parse_keep_list(&detector, error)) ||
         (split_folder && !(detector.split = split_new(split_folder, error))))
         return FALSE;
     gboolean done = TRUE;
     for (const char *const *path = detector.labeller.inputs; done && *path; path++) {
-        if (!wants_columns && !whole)
+        if (!wants_columns(&options) && !whole)
             warn_of_columns(call, *path);
         done = detect_file(&detector, *path, &options, error);
     }
+    size_t others = detector.counts->other_records;
+    if (others && !call->quiet)
+        print_message("lidkit: skipped %zu record%s neither HTML nor plain text", others,
+                      others == 1 ? " that is" : "s that are");
     /* The rows above a bad one are still written. */
     if (detector.split)
         done = split_flush(detector.split, done ? error : NULL) && done &&

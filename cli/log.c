@@ -66,9 +66,10 @@ Log log_new(const LkLayout *layout, const char *const *added, gboolean verbatim)
     Log log = {.layout = layout,
                .is_table = layout->separator != 0,
                .is_jsonl = g_str_equal(layout->format, "jsonl"),
+               .is_warc = g_str_equal(layout->format, "warc"),
                .guards_formulas = g_str_equal(layout->format, "csv") && !verbatim,
                .added = added};
-    log.columns = log.is_table ? name_columns(layout) : NULL;
+    log.columns = log.is_table || log.is_warc ? name_columns(layout) : NULL;
     uint64_t taken = 0;
     for (const char *const *name = log.columns ? (const char *const *)log.columns : layout->columns;
          name && *name; name++)
@@ -213,7 +214,7 @@ char *put_members(const Log *log, Buffers *buffers, const LkRow *row)
     GString *out = buffers->output;
     if (!log->is_jsonl) {
         put_byte(out, '{');
-        const LkText *cells = log->is_table ? lk_block_cells(buffers->block, row) : NULL;
+        const LkText *cells = log->columns ? lk_block_cells(buffers->block, row) : NULL;
         for (size_t column = 0; cells && column < log->layout->column_count; column++) {
             put_json_string(out, text_of(log->columns[column]));
             put(out, ": ");

@@ -6,7 +6,7 @@
 
 typedef struct {
     const LkLayout *layout;
-    gboolean is_table, is_jsonl;
+    gboolean is_table, is_jsonl, is_warc;
     gboolean guards_formulas;
     const char *const *added; /* the names that an answer takes, before any prefix */
     GStrv columns;            /* of a table, each once; numbers if it has no header */

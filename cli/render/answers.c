@@ -41,6 +41,8 @@ static void put_json_escape(GString *out, guchar byte)
     static const char hex[] = "0123456789abcdef";
     if (byte == '"' || byte == '\\')
         put_text(out, (LkText){(char[]){'\\', (char)byte}, 2});
+    else if (byte == '\n')
+        put(out, "\\n");
     else if (byte >= 0x80)
         put(out, "\\ufffd");
     else

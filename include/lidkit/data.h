@@ -70,10 +70,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkData, lk_data_unref)
 /* ---- Reading a file block by block ---- */
 
 typedef enum {
-    LK_READ_LABELS = 1 << 0,      /* every item must have a label */
-    LK_READ_ANY_BYTES = 1 << 1,   /* let text through that is not UTF-8; plain lines imply it */
-    LK_READ_BY_LABEL = 1 << 2,    /* the file is in a folder, and its path may be its label */
-    LK_READ_WORD_HEADER = 1 << 3, /* a file of no known format is CSV if it starts with "Word" */
+    LK_READ_LABELS = 1 << 0,        /* every item must have a label */
+    LK_READ_ANY_BYTES = 1 << 1,     /* let text through that is not UTF-8; plain lines imply it */
+    LK_READ_BY_LABEL = 1 << 2,      /* the file is in a folder, and its path may be its label */
+    LK_READ_WORD_HEADER = 1 << 3,   /* a file of no known format is CSV if it starts with "Word" */
+    LK_READ_LINES_OR_WARC = 1 << 4, /* without a format, no other is known by its name */
 } LkReadFlags;
 
 /* The places, counted from 0, of a table's columns; -1 for one that it lacks. */
@@ -93,18 +94,18 @@ typedef struct {
     LkUnit unit;
     char separator;             /* between a table's cells; 0 in other formats */
     LkText header;              /* a table's lines up to its header's last cell; may be empty */
-    size_t column_count;        /* of a table */
+    size_t column_count;        /* of a table; WARC has the columns url, id and date */
     const char *const *columns; /* the header's cells or the first object's keys, ending in NULL */
 } LkLayout;
 
-/* A line, or the lines of one CSV row. */
+/* A line, the lines of one CSV row, or a WARC record. */
 typedef struct {
     LkText bytes; /* as in the file, up to the line ending, or NUL, that follows them */
     size_t line;  /* counted from 1 */
     LkText label;
     float weight;
     int32_t missing_cells; /* against the header; below 0 when it has empty cells to spare */
-    uint8_t is_item;       /* or else it is blank, a comment or a repeated header */
+    uint8_t is_item;       /* or else blank, a comment, a repeated header or a record of no text */
     uint8_t is_blank;      /* or has only empty cells */
     uint8_t lacks_tab;     /* the rows above have tabs, but this one was cut at spaces */
 } LkRow;
@@ -129,6 +130,10 @@ LK_API const LkLayout *lk_reader_layout(const LkReader *reader);
 LK_API gboolean lk_reader_next(LkReader *reader, LkBlock *block, GError **error);
 /* Takes all the remaining bytes as one item, in the place of lk_reader_next(). */
 LK_API gboolean lk_reader_rest(LkReader *reader, LkBlock *block, GError **error);
+/* How many bad rows it has skipped, in the blocks that are parsed. */
+LK_API size_t lk_reader_bad_rows(LkReader *reader);
+/* The share of its file that it has read; 0 for a pipe. Any thread may ask. */
+LK_API double lk_reader_progress(const LkReader *reader);
 LK_API void lk_reader_free(LkReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkReader, lk_reader_free)
 

@@ -1,5 +1,6 @@
 /* Parses the bytes of a block into rows and items. */
 #include "block.h"
+#include "warc.h"
 
 LkBlock *lk_block_new(void)
 {
@@ -34,17 +35,6 @@ gboolean lk_fail_on_encoding(const LkSchema *schema, const char *bad, GError **e
                    "not UTF-8 text (byte 0x%02X); save it as UTF-8, or set encoding (--encoding) "
                    "to one such as windows-1252 or UTF-16",
                    (guchar)*bad);
-}
-
-gboolean lk_reject_row(const LkSchema *schema, size_t line, GError *fault, GError **error)
-{
-    if (!schema->skipped) {
-        g_propagate_prefixed_error(error, fault, "%s:%zu: ", schema->layout.name, line);
-        return FALSE;
-    }
-    lk_skipped_rows_add(schema->skipped, line, fault);
-    g_error_free(fault);
-    return TRUE;
 }
 
 /* Empties the block's arrays and makes room in them. */
@@ -214,12 +204,37 @@ static gboolean parse_rows(LkFilledBlock *block, GError **error)
     return TRUE;
 }
 
+static gboolean parse_records(LkFilledBlock *block, GError **error)
+{
+    size_t count = 0, line = block->first_line;
+    for (LkText rest = bytes_of(block); lk_take_warc_record(&rest).length;)
+        count++;
+    start_items(block, count + 1);
+    block->view.rows = block->rows;
+    const char *counted = block->bytes->str;
+    for (LkText rest = bytes_of(block), bytes; (bytes = lk_take_warc_record(&rest)).length;) {
+        line += lk_count_byte(lk_span_between(counted, bytes.data), '\n');
+        counted = bytes.data;
+        LkRow *row = &block->rows[block->view.row_count];
+        *row = (LkRow){.bytes = bytes, .line = line, .label = lk_span_of(""), .weight = 1};
+        LkParsedRow record = {.row = row};
+        GError *fault = NULL;
+        if (lk_warc_format.parse(block->schema, &block->cells, &record, &fault))
+            add_record(block, &record);
+        else if (!lk_reject_row(block->schema, line, fault, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean lk_block_parse(LkBlock *view, GError **error)
 {
     LkFilledBlock *block = (LkFilledBlock *)view;
     if (block->is_parsed)
         return TRUE;
     const LkSchema *schema = block->schema;
+    if (schema->format == &lk_warc_format)
+        return parse_records(block, error);
     start_items(block, block->line_count + 1);
     if (lk_schema_has_plain_lines(schema)) {
         split_plain_lines(block);
@@ -232,6 +247,9 @@ const LkText *lk_block_cells(LkBlock *view, const LkRow *row)
 {
     LkFilledBlock *block = (LkFilledBlock *)view;
     LkRow copy = *row;
-    lk_split_table_row(block->schema, &block->cells, &copy);
+    if (block->schema->format == &lk_warc_format)
+        lk_split_warc_record(&block->cells, row->bytes);
+    else
+        lk_split_table_row(block->schema, &block->cells, &copy);
     return block->cells.cells;
 }

@@ -24,7 +24,5 @@ typedef struct {
 
 /* Sets the error for text that is not UTF-8, or has a NUL, at `bad`. */
 gboolean lk_fail_on_encoding(const LkSchema *schema, const char *bad, GError **error);
-/* Takes over the fault of the row on `line`. Counts the row if bad ones are skipped, or fails. */
-gboolean lk_reject_row(const LkSchema *schema, size_t line, GError *fault, GError **error);
 /* Makes all the block's bytes one item. */
 void lk_block_take_as_one_item(LkFilledBlock *block);

@@ -79,10 +79,12 @@ static const LkFormat conllu_format = {"conllu", LK_UNIT_WORD, .parse = parse_co
 static const LkFormat jsonl_format = {"jsonl", .sniff = lk_sniff_jsonl,
                                       .parse = lk_parse_jsonl_row};
 static const LkFormat fasttext_format = {"fasttext", .parse = parse_fasttext};
+static const LkFormat wet_format = {.name = "wet"}; /* another name for WARC */
 
 static const LkFormat *const formats[] = {
-    &lk_csv_format,   &tsv_format,      &conll_format,     &conllu_format,    &jsonl_format,
-    &fasttext_format, &lk_lines_format, &lk_counts_format, &lk_ranked_format,
+    &lk_csv_format,    &tsv_format,      &conll_format,    &conllu_format,
+    &jsonl_format,     &fasttext_format, &lk_lines_format, &lk_counts_format,
+    &lk_ranked_format, &lk_warc_format,  &wet_format,
 };
 
 static const struct {
@@ -92,7 +94,7 @@ static const struct {
     {".csv", &lk_csv_format},        {".tsv", &tsv_format},       {".tab", &tsv_format},
     {".conll", &conll_format},       {".conllu", &conllu_format}, {".jsonl", &jsonl_format},
     {".ndjson", &jsonl_format},      {".json", &jsonl_format},    {".ft", &fasttext_format},
-    {".fasttext", &fasttext_format},
+    {".fasttext", &fasttext_format}, {".warc", &lk_warc_format},  {".wet", &lk_warc_format},
 };
 
 const char *const *lk_data_formats(void)
@@ -126,6 +128,8 @@ gboolean lk_schema_choose_format(LkSchema *schema, const char *path, GError **er
         return FALSE;
     if (!options->format) {
         schema->format = format_from_extension(path);
+        if ((schema->flags & LK_READ_LINES_OR_WARC) && schema->format != &lk_warc_format)
+            schema->format = &lk_lines_format;
         if (schema->format == &tsv_format && (schema->flags & LK_READ_BY_LABEL))
             schema->format = NULL; /* likely a list of counts */
         if (!schema->format && !lk_schema_is_labelled(schema) && !options->text_column &&
@@ -136,7 +140,7 @@ gboolean lk_schema_choose_format(LkSchema *schema, const char *path, GError **er
     }
     for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
         if (lk_span_is(lk_span_of(options->format), formats[index]->name))
-            schema->format = formats[index];
+            schema->format = formats[index] == &wet_format ? &lk_warc_format : formats[index];
     if (schema->format)
         return TRUE;
     g_autofree char *names = g_strjoinv(", ", (char **)lk_data_formats());

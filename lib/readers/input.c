@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define STAGE_BYTES (64 << 10)
@@ -175,6 +176,14 @@ LkByteInput *lk_byte_input_open(const char *path, const char *name, const char *
         return input;
     lk_byte_input_free(input);
     return NULL;
+}
+
+double lk_byte_input_progress(const LkByteInput *input)
+{
+    struct stat status;
+    return fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size
+               ? (double)lseek(input->descriptor, 0, SEEK_CUR) / (double)status.st_size
+               : 0;
 }
 
 void lk_byte_input_free(LkByteInput *input)

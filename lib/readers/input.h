@@ -11,4 +11,5 @@ LkByteInput *lk_byte_input_open(const char *path, const char *name, const char *
 /* Waits for at least one byte and gives up to `room`, which must hold a character. Returns 0 at
  * the end and -1 on an error. What the encoding does not allow becomes a byte that is not UTF-8. */
 gssize lk_byte_input_read(LkByteInput *input, char *bytes, size_t room, GError **error);
+double lk_byte_input_progress(const LkByteInput *input);
 void lk_byte_input_free(LkByteInput *input);

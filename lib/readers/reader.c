@@ -5,6 +5,7 @@
 #include "core/base/sized.h"
 #include "core/base/stray-bytes.h"
 #include "input.h"
+#include "warc.h"
 
 /* Small first blocks spread a short input over threads; later ones still fit in a core's cache. */
 #define FIRST_READ_BYTES (16 << 10)
@@ -25,6 +26,7 @@ struct LkReader {
     size_t new_line;  /* the first that has been in no block */
     gboolean warns_of_encoding;
     LkSkippedRows skipped;
+    LkWarcCursor warc;
 };
 
 static LkText pending_from(const LkReader *reader, size_t offset)
@@ -162,9 +164,47 @@ static gboolean keep_whole_sentences(LkReader *reader, LkFilledBlock *block, GEr
     return TRUE;
 }
 
+/* Where bad rows are skipped, damage to a file's compression makes the rest of it one. */
+static gboolean read_more_records(LkReader *reader, size_t whole_length, GError **error)
+{
+    GError *fault = NULL;
+    if (read_more(reader, &fault))
+        return TRUE;
+    if (fault->code != LK_ERROR_DATA || !reader->schema.skipped) {
+        g_propagate_error(error, fault);
+        return FALSE;
+    }
+    g_string_truncate(reader->pending, whole_length);
+    reader->at_end = TRUE;
+    g_prefix_error(&fault, "the rest of the file cannot be read: ");
+    return lk_reject_row(&reader->schema, reader->warc.line, fault, error);
+}
+
+static gboolean next_records(LkReader *reader, LkFilledBlock *block, GError **error)
+{
+    size_t length = 0;
+    reader->warc.line = reader->line;
+    /* The records above a damaged one make a block, and the next call meets it again. */
+    while (lk_find_warc_records(&reader->schema, &reader->warc, reader->pending, reader->at_end,
+                                &length, error)) {
+        /* A wrong length may have had much read ahead, which must not be copied for each block. */
+        if (reader->at_end || (length && reader->pending->len <= 2 * length + MAX_READ_BYTES))
+            break;
+        if (!read_more_records(reader, length, error))
+            return FALSE;
+    }
+    if (length) {
+        g_clear_error(error);
+        move_to_block(reader, block, length);
+    }
+    return length > 0;
+}
+
 gboolean lk_reader_next(LkReader *reader, LkBlock *view, GError **error)
 {
     LkFilledBlock *block = (LkFilledBlock *)view;
+    if (reader->schema.format == &lk_warc_format)
+        return next_records(reader, block, error);
     Search search = {0};
     for (;;) {
         if (!find_more_rows(reader, &search, error) || search.rows_end == 0)
@@ -290,6 +330,10 @@ static gboolean sniff_first_lines(LkReader *reader, GError **error)
     if (!choose_newline(reader, error))
         return FALSE;
     LkText start = pending_from(reader, 0), rest = start;
+    if (!schema->options.format && lk_starts_warc_record(start))
+        schema->format = &lk_warc_format;
+    if (schema->format == &lk_warc_format) /* whose records may hold any bytes */
+        return lk_start_warc(schema, error);
     if (!check_is_text(schema, start, error))
         return FALSE;
     if ((schema->flags & LK_READ_WORD_HEADER) && !schema->options.format &&
@@ -358,6 +402,19 @@ gboolean lk_reader_labels_by_name(const LkReader *reader)
 gboolean lk_reader_reject_row(const LkReader *reader, size_t line, GError *fault, GError **error)
 {
     return lk_reject_row(&reader->schema, line, fault, error);
+}
+
+size_t lk_reader_bad_rows(LkReader *reader)
+{
+    pthread_mutex_lock(&reader->skipped.lock);
+    size_t count = reader->skipped.count;
+    pthread_mutex_unlock(&reader->skipped.lock);
+    return count;
+}
+
+double lk_reader_progress(const LkReader *reader)
+{
+    return lk_byte_input_progress(reader->input);
 }
 
 void lk_reader_free(LkReader *reader)

@@ -76,6 +76,19 @@ static inline LkUnit lk_schema_unit(const LkSchema *schema)
     return g_str_equal(schema->options.unit, "word") ? LK_UNIT_WORD : LK_UNIT_TEXT;
 }
 
+/* Takes over the fault of the row on `line`. Counts the row if bad ones are skipped, or fails. */
+static inline gboolean lk_reject_row(const LkSchema *schema, size_t line, GError *fault,
+                                     GError **error)
+{
+    if (!schema->skipped) {
+        g_propagate_prefixed_error(error, fault, "%s:%zu: ", schema->layout.name, line);
+        return FALSE;
+    }
+    lk_skipped_rows_add(schema->skipped, line, fault);
+    g_error_free(fault);
+    return TRUE;
+}
+
 /* "# sent_enum = 1". With less than that, "#" may be a word. */
 static inline gboolean lk_is_comment(LkText line)
 {
@@ -99,7 +112,7 @@ static inline gboolean lk_schema_has_plain_lines(const LkSchema *schema)
 
 /* ---- formats.c ---- */
 
-extern const LkFormat lk_csv_format;
+extern const LkFormat lk_csv_format, lk_warc_format;
 
 /* Sets the format from the options or the file's name, where either tells it. */
 gboolean lk_schema_choose_format(LkSchema *schema, const char *path, GError **error);
