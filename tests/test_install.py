@@ -1,9 +1,11 @@
 """`make install` into a scratch prefix, and what third parties then do with it."""
 
+import contextlib
 import os
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import BUILD, SOURCE
@@ -29,6 +31,10 @@ class Prefix:
     def lidkit(self, *arguments, **options):
         return self.run(self.root / "bin" / "lidkit", *arguments, **options)
 
+    def make(self, target):
+        staged = str(self.root).removesuffix(configured("prefix")[0])
+        output("env", "-u", "MAKEFLAGS", "make", "-s", "-C", BUILD, f"DESTDIR={staged}", target)
+
     def pkg_config(self, *flags):
         return shlex.split(self.run("pkg-config", *flags, "lidkit"))
 
@@ -45,13 +51,12 @@ class Prefix:
 def prefix(tmp_path_factory):
     """Afterwards, `make uninstall` must leave no file."""
     staged = tmp_path_factory.mktemp("staged")
-    make = ["env", "-u", "MAKEFLAGS", "make", "-s", "-C", BUILD, f"DESTDIR={staged}"]
-    output(*make, "install")
-    root = staged / configured("prefix")[0].lstrip("/")
+    tree = Prefix(staged / configured("prefix")[0].lstrip("/"), tmp_path_factory.mktemp("work"))
+    tree.make("install")
     # lidkit.pc names the prefix that configure was given.
-    output("sed", "-i", f"s|^prefix=.*|prefix={root}|", root / "lib/pkgconfig/lidkit.pc")
-    yield Prefix(root, tmp_path_factory.mktemp("work"))
-    output(*make, "uninstall")
+    output("sed", "-i", f"s|^prefix=.*|prefix={tree.root}|", tree.root / "lib/pkgconfig/lidkit.pc")
+    yield tree
+    tree.make("uninstall")
     assert [path for path in staged.rglob("*") if not path.is_dir()] == []
 
 
@@ -150,6 +155,30 @@ def test_threads_keep_answering_while_the_model_is_swapped(prefix, small_model, 
         assert answers() == ["en es\n"] * 4
         assert server.communicate() == ("", "")
     assert server.returncode == 0
+
+
+def test_only_installed_models_are_mapped_and_installing_leaves_them_intact(prefix, small_model):
+    program = prefix.build_program("swap.c")
+
+    @contextlib.contextmanager
+    def serving(model):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([program, model, SPANISH], env=prefix.environment, **pipes) as server:
+            assert server.stdout.readline() == "es\n"
+            yield Path(f"/proc/{server.pid}/maps")
+            server.communicate()
+        assert server.returncode == 0
+
+    link = prefix.root / "lib/lidkit-1/linked.lidkit"
+    link.symlink_to(small_model)
+    for model in (small_model, "linked"):
+        with serving(model) as maps:
+            assert small_model.name not in maps.read_text()
+    link.unlink()
+    with serving("ready") as maps:
+        assert "ready.lidkit\n" in maps.read_text()
+        prefix.make("install-dist_pluginDATA")
+        assert "ready.lidkit (deleted)\n" in maps.read_text()
 
 
 def test_the_tree_can_be_moved(prefix, small_model):

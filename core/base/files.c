@@ -55,7 +55,7 @@ gboolean lk_is_same_file(const char *path, const char *other)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static gboolean is_inside(const char *path, const char *folder)
+gboolean lk_is_inside(const char *path, const char *folder)
 {
     g_autofree char *parent = g_path_get_dirname(path);
     g_autofree char *inner = realpath(path, NULL);
@@ -69,7 +69,7 @@ static gboolean is_inside(const char *path, const char *folder)
 const char *lk_paths_covering(const LkList *paths, const char *path)
 {
     for (size_t i = 0; i < paths->count; i++)
-        if (lk_is_same_file(path, paths->names[i]) || is_inside(path, paths->names[i]))
+        if (lk_is_same_file(path, paths->names[i]) || lk_is_inside(path, paths->names[i]))
             return paths->names[i];
     return NULL;
 }

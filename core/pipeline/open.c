@@ -2,6 +2,7 @@
 #include "open.h"
 
 #include "core/base/files.h"
+#include "core/base/memory.h"
 #include "core/base/names.h"
 #include "core/base/sized.h"
 #include "core/plugin/loader.h"
@@ -32,13 +33,24 @@ static char *locate(const char *path)
 }
 
 #undef lk_model_open
+/* Installers unlink a file or rename another over it, and never write into it. So an installed
+ * model is safe to map, and processes share it. */
+static GBytes *get_bytes(const char *file, const LkHost *host, GError **error)
+{
+    if (host->read_model && g_file_test(file, G_FILE_TEST_IS_REGULAR))
+        return host->read_model(host->data, file, error);
+    g_autofree char *installed = lk_installed_path(NULL);
+    return lk_is_inside(file, installed) ? lk_map_file(file, error) : lk_read_file(file, error);
+}
+
 LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
 {
     LkHost given = lk_host_given(host);
     g_autofree char *file = locate(path);
-    g_autoptr(GBytes) bytes = given.read_model && g_file_test(file, G_FILE_TEST_IS_REGULAR)
-                                  ? given.read_model(given.data, file, error)
-                                  : lk_read_file(file, error);
+    g_autoptr(GBytes) bytes = get_bytes(file, &given, error);
+    /* Look-ups go all over a model, which on small pages would mostly miss the TLB. */
+    if (bytes)
+        lk_prefer_huge_pages(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     if (!bytes && !path)
         g_prefix_error(error, "the ready model is not installed, so name a model file: ");
     g_autoptr(LkSession) session = lk_session_new(host);

@@ -23,7 +23,7 @@ typedef struct {
     void (*warn)(void *data, const char *message);
     gboolean (*cancelled)(void *data);
     void *data;
-    /* Gets a file's bytes for lk_model_open(), in the place of reading a copy. A
+    /* Gets a file's bytes for lk_model_open(), which otherwise copies all but installed models. A
      * program that maps the file must itself guard against changes to it. */
     GBytes *(*read_model)(void *data, const char *path, GError **error);
 } LkHost;
