@@ -11,7 +11,7 @@ pkgconfig_DATA = lidkit.pc
 # The library finds this folder beside itself, so an installed tree can be moved.
 plugindir = $(libdir)/lidkit-1
 # Every link is a plugin's, unless its rule says otherwise.
-AM_LDFLAGS = -module -avoid-version -shared -Wl,-z,now -Wl,--as-needed
+AM_LDFLAGS = -module -avoid-version -shared $(AS_NEEDED)
 PLUGIN_LIBS = liblidkit.la $(GLIB_LIBS) -lm
 
 # Prints the lines of a file as a string of C.

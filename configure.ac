@@ -40,6 +40,21 @@ AC_CHECK_LIB([xxhash], [XXH3_64bits_withSeed_dispatch],
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl is missing])])
 AC_SEARCH_LIBS([dladdr], [dl])
 
+dnl What only some systems have. `make check-plain` tests the ways round all of it.
+AC_CHECK_FUNCS([malloc_trim mallopt memrchr sched_getaffinity])
+AC_CHECK_DECLS([MADV_HUGEPAGE, O_TMPFILE], [], [], [[
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <sys/mman.h>]])
+AC_CHECK_MEMBER([struct stat.st_mtimespec],
+  [AC_DEFINE([st_mtim], [st_mtimespec], [Where POSIX's name is missing.])], [],
+  [[#include <sys/stat.h>]])
+AS_CASE([$host_os],
+  [darwin*], [ORIGIN=@loader_path AS_NEEDED=-Wl,-dead_strip_dylibs],
+  [ORIGIN='$$ORIGIN' AS_NEEDED=-Wl,--as-needed])
+AC_SUBST([ORIGIN])
+AC_SUBST([AS_NEEDED])
+
 dnl What single plugins need. LK_OPTIONAL(CONDITIONAL, found, what is skipped without it)
 skipped=
 AC_DEFUN([LK_OPTIONAL], [
@@ -59,7 +74,9 @@ AC_CHECK_MEMBERS([struct parameter.regularize_bias], [], [], [[
 #endif]])
 AC_CHECK_HEADER([dnnl.h], [onednn=yes])
 AC_CHECK_LIB([dnnl], [dnnl_sgemm], [:], [onednn=no])
-AC_CHECK_LIB([gomp], [omp_set_num_threads], [:], [onednn=no])
+AC_CHECK_LIB([gomp], [omp_set_num_threads], [OPENMP_LIBS=-lgomp],
+  [AC_CHECK_LIB([omp], [omp_set_num_threads], [OPENMP_LIBS=-lomp], [onednn=no])])
+AC_SUBST([OPENMP_LIBS])
 PKG_CHECK_MODULES([ICU], [icu-i18n icu-uc], [icu=yes], [icu=no])
 
 LK_OPTIONAL([HAVE_LIBLINEAR], [$liblinear], [logistic and svm need liblinear])

@@ -314,7 +314,7 @@ static gboolean parse_keep_list(Detector *detector, GError **error)
     if (!*names)
         return usage_error(error, "--keep takes a list of labels, such as en,de");
     for (char **name = names; *name; name++) {
-        *strchrnul(*name, ';') = '\0'; /* a weight, as in "en;q=0.5" */
+        (*name)[strcspn(*name, ";")] = '\0'; /* a weight, as in "en;q=0.5" */
         gboolean is_undetermined = g_ascii_strcasecmp(g_strstrip(*name), LK_UNDETERMINED) == 0;
         detector->kept[0] |= is_undetermined;
         if (!lk_languages_select(call->languages, *name, detector->kept + 1,

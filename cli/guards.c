@@ -1,14 +1,16 @@
 #include "guards.h"
 
+#include <config.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef HAVE_MALLOPT
+#include <malloc.h>
+#endif
 
 /* A command maps at most one model. */
 static int model_file = -1;
@@ -63,11 +65,7 @@ GBytes *map_model(G_GNUC_UNUSED void *data, const char *path, GError **error)
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGBUS]);
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGSEGV]);
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(model_file, FALSE, error);
-    if (!file)
-        return NULL;
-    /* Look-ups go all over a model, which on small pages would mostly miss the TLB. */
-    madvise(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), MADV_HUGEPAGE);
-    return g_mapped_file_get_bytes(file);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
 static char memory_message[128] = "out of memory; use less data or fewer threads";

@@ -225,7 +225,8 @@ char *put_members(const Log *log, Buffers *buffers, const LkRow *row)
     }
     /* The object as it was written, up to its last value. */
     LkText object = row->bytes;
-    object.length = (const char *)memrchr(object.data, '}', object.length) - object.data;
+    while (object.data[--object.length] != '}')
+        continue;
     while (g_ascii_isspace(object.data[object.length - 1]))
         object.length--;
     put_text(out, object);

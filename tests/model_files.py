@@ -1,12 +1,13 @@
 """Alters model files."""
 
 import ctypes
+import ctypes.util
 import struct
 
 
 def resealed(contents):
     """The file with a checksum that matches, as an attacker would make it."""
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
+    xxh3 = ctypes.CDLL(ctypes.util.find_library("xxhash")).XXH3_64bits_withSeed
     xxh3.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
     xxh3.restype = ctypes.c_uint64
     body = bytes(contents[32:])

@@ -2,6 +2,7 @@
 #include <lidkit/lidkit.h>
 #include <lidkit/plugin.h>
 
+#include <config.h>
 #include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -74,10 +75,12 @@ unsigned lk_core_count(void)
     static atomic_uint quota;
     if (!quota)
         quota = (unsigned)fmax(fmin(ceil(least_in_groups("cpu", cores_in)), G_MAXINT), 1);
+#ifdef HAVE_SCHED_GETAFFINITY
     cpu_set_t cores;
-    unsigned count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
-                                                                     : g_get_num_processors();
-    return MIN(count, quota);
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return MIN((unsigned)CPU_COUNT(&cores), quota);
+#endif
+    return MIN(g_get_num_processors(), quota);
 }
 
 /* A failed allocation ends the process, so some is kept back for all that nobody estimates. */
@@ -93,6 +96,8 @@ static double left_under(int resource, const char *used_key)
 
 gboolean lk_check_memory(double bytes, const char *advice, GError **error)
 {
+    long pages = sysconf(_SC_PHYS_PAGES); /* all that is known without Linux's files */
+    double installed = pages > 0 ? (double)pages * (double)sysconf(_SC_PAGESIZE) : NAN;
     const struct {
         double left;
         const char *under;
@@ -100,7 +105,7 @@ gboolean lk_check_memory(double bytes, const char *advice, GError **error)
         {left_under(RLIMIT_AS, "VmSize:"), " under `ulimit -v`"},
         {left_under(RLIMIT_DATA, "VmData:"), " under `ulimit -d`"},
         {least_in_groups("memory", memory_left_in), " under the limit of this job or container"},
-        {1024 * read_number("/proc", "meminfo", "MemAvailable:"), ""},
+        {fmin(1024 * read_number("/proc", "meminfo", "MemAvailable:"), installed), ""},
     };
     size_t tightest = G_N_ELEMENTS(limits) - 1;
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)

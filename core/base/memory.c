@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include <config.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,10 +15,12 @@ GBytes *lk_aligned_bytes(size_t size, void **contents)
     return g_bytes_new_with_free_func(*contents, size, g_free, block);
 }
 
-void lk_prefer_huge_pages(void *block, size_t size)
+void lk_prefer_huge_pages(G_GNUC_UNUSED const void *block, G_GNUC_UNUSED size_t size)
 {
-    if (size < 2 * HUGE_PAGE_BYTES)
+#if HAVE_DECL_MADV_HUGEPAGE
+    if (size < HUGE_PAGE_BYTES)
         return;
     size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
     madvise((char *)block - into_page, size + into_page, MADV_HUGEPAGE);
+#endif
 }

@@ -10,6 +10,3 @@
 
 /* Zeroed, aligned bytes, which `*contents` may fill until they are shared. */
 GBytes *lk_aligned_bytes(size_t size, void **contents);
-
-/* Asks for huge pages behind a large block, which then costs far fewer page faults. */
-void lk_prefer_huge_pages(void *block, size_t size);

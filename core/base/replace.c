@@ -2,6 +2,7 @@
  * lets the umask take permissions from the file. */
 #include "files.h"
 
+#include <config.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -19,10 +20,13 @@ static gboolean write_all(int file, const char *contents, size_t length)
 }
 
 /* A file without a name vanishes with its process. Not every file system has them. */
-static int open_nameless(const char *folder)
+static int open_nameless(G_GNUC_UNUSED const char *folder)
 {
-    return access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
-                                              : -1;
+#if HAVE_DECL_O_TMPFILE
+    if (access("/proc/self/fd", F_OK) == 0)
+        return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+#endif
+    return -1;
 }
 
 /* Elsewhere, every save of a path uses one name, and so clears up after one that was killed. */

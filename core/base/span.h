@@ -1,6 +1,7 @@
 /* Small operations on borrowed text. */
 #pragma once
 
+#include <config.h>
 #include <lidkit/lidkit.h>
 #include <string.h>
 
@@ -38,6 +39,19 @@ static inline gboolean lk_span_starts_with(LkText text, const char *prefix)
 static inline gboolean lk_span_has(LkText text, char byte)
 {
     return memchr(text.data, byte, text.length) != NULL;
+}
+
+/* NULL if the text lacks it. */
+static inline const char *lk_span_find_last(LkText text, char byte)
+{
+#ifdef HAVE_MEMRCHR
+    return memrchr(text.data, byte, text.length);
+#else
+    while (text.length--)
+        if (text.data[text.length] == byte)
+            return text.data + text.length;
+    return NULL;
+#endif
 }
 
 /* Removes and returns what comes before the first `separator`, or all that is left. */

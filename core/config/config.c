@@ -143,7 +143,8 @@ GStrv lk_value_split(const char *value, char separator)
     g_autoptr(GStrvBuilder) pieces = g_strv_builder_new();
     for (const char *at = value;; at++) {
         const char *start = at + strspn(at, " \t");
-        at = strchrnul(skip_quoted(start), separator);
+        at = skip_quoted(start);
+        at += strcspn(at, (char[]){separator, '\0'});
         g_autofree char *piece = g_strndup(start, at - start);
         g_strv_builder_add(pieces, g_strchomp(piece));
         if (*at == '\0')

@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "descriptor.h"
 
+#include <config.h>
 #include <dlfcn.h>
 #include <ltdl.h>
 #include <stdlib.h>

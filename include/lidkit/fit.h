@@ -47,6 +47,8 @@ LK_API void lk_fit_warn(LkFit *fit, const char *format, ...) G_GNUC_PRINTF(2, 3)
 LK_API gboolean lk_fit_continues(LkFit *fit, GError **error);
 /* FALSE, with an error that gives the sizes and `advice`, when `bytes` more do not fit. */
 LK_API gboolean lk_check_memory(double bytes, const char *advice, GError **error);
+/* Asks for huge pages behind a large block, which then costs fewer page faults and TLB misses. */
+LK_API void lk_prefer_huge_pages(const void *block, size_t size);
 
 /* Guards a library that calls rand(): takes the process's one lock for it and seeds it. */
 LK_API void lk_rand_lock(uint32_t seed);

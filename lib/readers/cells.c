@@ -58,7 +58,7 @@ static LkText take_cell(const LkDialect *dialect, LkText *rest, LkQuoteState *st
 
 static void follow_quotes(const LkDialect *dialect, LkText line, LkQuoteState *state)
 {
-    const char *last_quote = memrchr(line.data, '"', line.length);
+    const char *last_quote = lk_span_find_last(line, '"');
     while (last_quote && line.data <= last_quote) {
         take_cell(dialect, &line, state);
         lk_span_take_until(&line, dialect->separator);

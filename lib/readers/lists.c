@@ -49,7 +49,7 @@ static LkText take_last_cell(LkText *line)
 {
     const char *cut = NULL, *end = lk_span_end(*line);
     for (const char *separator = "\t ;,"; *separator && !cut; separator++)
-        cut = memrchr(line->data, *separator, line->length);
+        cut = lk_span_find_last(*line, *separator);
     if (!cut)
         return lk_span_of("");
     *line = unquote(lk_span_between(line->data, cut));

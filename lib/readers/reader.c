@@ -75,7 +75,7 @@ static void search_new_bytes(const LkReader *reader, Search *search)
     const LkDialect *dialect = &reader->schema.dialect;
     const char *start = reader->pending->str;
     LkText fresh = pending_from(reader, search->searched);
-    const char *last = memrchr(fresh.data, dialect->newline, fresh.length);
+    const char *last = lk_span_find_last(fresh, dialect->newline);
     search->searched = reader->pending->len;
     if (!last)
         return;

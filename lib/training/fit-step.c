@@ -5,8 +5,11 @@
 #include "core/base/memory.h"
 #include "saved-models.h"
 
-#include <malloc.h>
+#include <config.h>
 #include <stdlib.h>
+#ifdef HAVE_MALLOC_TRIM
+#include <malloc.h>
+#endif
 
 enum { USUAL_BYTES_PER_ITEM = 128, MIN_TRIMMED_ITEMS = 50000 };
 
@@ -180,7 +183,7 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
  * and a program that trains would stay large. A small fit frees too little to matter. */
 static void return_freed_memory(G_GNUC_UNUSED const LkSet *set)
 {
-#ifdef __GLIBC__
+#ifdef HAVE_MALLOC_TRIM
     if (set && set->items.batch.count >= MIN_TRIMMED_ITEMS)
         malloc_trim(0);
 #endif

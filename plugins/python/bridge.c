@@ -12,7 +12,8 @@ static const char probe[] = "import sys\n"
                             "sys.path[:] = filter(None, sys.path)\n" /* not the current folder */
                             "if sys.version_info < (3, 10): raise SystemExit('it is before 3.10')\n"
                             "from sysconfig import get_config_var as var\n"
-                            "file = 'libpython%s.so.1.0' % var('LDVERSION')\n"
+                            "suffix = '.dylib' if sys.platform == 'darwin' else '.so.1.0'\n"
+                            "file = 'libpython' + var('LDVERSION') + suffix\n"
                             "print(sys.executable, sys.flags.utf8_mode, var('LIBDIR') + '/' + file,"
                             "      sys.base_prefix + '/lib/' + file, sep='\\n', end='')\n";
 enum { EXECUTABLE, UTF8_MODE, FIRST_LIBRARY };

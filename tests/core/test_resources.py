@@ -157,6 +157,14 @@ def test_a_cpu_quota_lowers_the_number_of_threads(lidkit, membership, files):
 
 
 @pytest.mark.usefixtures("no_sanitizer")
+def test_a_system_without_proc_trains_saves_and_labels(lidkit):
+    options = in_groups(lidkit, "", {})
+    script = 'mount -t tmpfs none /proc && "$0" train "$1" -o m && "$0" detect -m m'
+    options["args"] = ["unshare", "-rm", "sh", "-c", script, lidkit.program, EXAMPLE]
+    assert subprocess.check_output(**options, input=ENGLISH).startswith(b"en\t")
+
+
+@pytest.mark.usefixtures("no_sanitizer")
 def test_data_that_does_not_fit_is_refused_as_it_is_read(lidkit):
     lidkit.write("a.ini", "[data]\ntrain = -\n[classifier p]\nplugin = prior\n")
     message = lidkit.error(

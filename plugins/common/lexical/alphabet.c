@@ -2,7 +2,7 @@
 
 #include <utf8proc.h>
 
-enum { CHARACTER_COUNT = PAGE_SIZE * PAGE_COUNT, LONGEST_DECOMPOSITION = 18 };
+enum { CHARACTER_COUNT = PAGE_GLYPHS * PAGE_COUNT, LONGEST_DECOMPOSITION = 18 };
 
 /* Letters are numbered in order within their script. In a large script the numbers wrap, which
  * merges a few rare letters. */
@@ -110,11 +110,11 @@ static Alphabet store_pages(LkFit *fit, Glyph *glyphs, size_t *bytes)
     size_t size = 0;
     for (uint32_t run = 0; run < PAGE_COUNT; run++) {
         Glyph *page = glyphs + size;
-        memmove(page, glyphs + (size_t)run * PAGE_SIZE, PAGE_SIZE * sizeof *page);
+        memmove(page, glyphs + (size_t)run * PAGE_GLYPHS, PAGE_GLYPHS * sizeof *page);
         /* Long ranges are all Han or all symbols, and share a page. */
-        if (size == 0 || memcmp(page, page - PAGE_SIZE, PAGE_SIZE * sizeof *page) != 0)
-            size += PAGE_SIZE;
-        pages[run] = size / PAGE_SIZE - 1;
+        if (size == 0 || memcmp(page, page - PAGE_GLYPHS, PAGE_GLYPHS * sizeof *page) != 0)
+            size += PAGE_GLYPHS;
+        pages[run] = size / PAGE_GLYPHS - 1;
     }
     Glyph *stored = lk_fit_array(fit, "alphabet glyphs", LK_U32, size);
     memcpy(stored, glyphs, size * sizeof *stored);
@@ -135,13 +135,13 @@ Alphabet alphabet_fit(LkFit *fit)
 static void blank_page(Glyph *page, const uint8_t *kept)
 {
     gboolean has_letters = FALSE;
-    for (size_t offset = 0; offset < PAGE_SIZE; offset++) {
+    for (size_t offset = 0; offset < PAGE_GLYPHS; offset++) {
         unsigned script = glyph_script(page[offset]);
         if (kept[script] || (script == SCRIPT_MARK && page[offset] != SKIPPED_GLYPH))
             return;
         has_letters |= script != SCRIPT_SEPARATOR && script != SCRIPT_MARK;
     }
-    for (size_t offset = 0; has_letters && offset < PAGE_SIZE; offset++)
+    for (size_t offset = 0; has_letters && offset < PAGE_GLYPHS; offset++)
         page[offset] = (Glyph)G_UNICODE_SCRIPT_UNKNOWN << 24 | 'a';
 }
 
@@ -151,7 +151,7 @@ size_t alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept)
     for (uint32_t character = 0; character < CHARACTER_COUNT; character++)
         glyphs[character] = alphabet_glyph(alphabet, character);
     for (size_t run = 0; kept && run < PAGE_COUNT; run++)
-        blank_page(glyphs + run * PAGE_SIZE, kept);
+        blank_page(glyphs + run * PAGE_GLYPHS, kept);
     size_t bytes;
     store_pages(fit, glyphs, &bytes);
     return bytes;
@@ -164,7 +164,7 @@ gboolean alphabet_load(Alphabet *alphabet, LkLoad *load, GError **error)
         !(alphabet->glyphs = lk_load_list(load, "alphabet glyphs", LK_U32, &size, error)))
         return FALSE;
     for (size_t run = 0; run < PAGE_COUNT; run++)
-        if (alphabet->pages[run] >= size / PAGE_SIZE)
+        if (alphabet->pages[run] >= size / PAGE_GLYPHS)
             return lk_fail(error, LK_ERROR_MODEL, "the alphabet names a page that it lacks");
     return TRUE;
 }

@@ -17,7 +17,7 @@ enum {
 /* Letter 0 is the edge of a word, 1 to LAST_MARK are accents, and a to z keep their ASCII codes. */
 enum { LETTER_COUNT = 256, LAST_MARK = 64, DOT_ABOVE = 8, DOTLESS = 64 };
 
-enum { PAGE_SIZE = 64, PAGE_COUNT = 4096 };
+enum { PAGE_GLYPHS = 64, PAGE_COUNT = 4096 };
 
 /* The script in the top byte and the letters below it, the first in the lowest. A Han character
  * has one number instead of letters: the character it folds to, or 0 for itself. */
@@ -26,7 +26,7 @@ typedef uint32_t Glyph;
 enum { SKIPPED_GLYPH = SCRIPT_MARK << 24, GLYPH_LETTERS = 0xFFFFFF };
 
 typedef struct {
-    const uint16_t *pages; /* for each run of PAGE_SIZE characters, its page in `glyphs` */
+    const uint16_t *pages; /* for each run of PAGE_GLYPHS characters, its page in `glyphs` */
     const Glyph *glyphs;
 } Alphabet;
 
@@ -37,11 +37,11 @@ Alphabet alphabet_fit(LkFit *fit);
 size_t alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept);
 gboolean alphabet_load(Alphabet *alphabet, LkLoad *load, GError **error);
 
-/* `character` is below PAGE_SIZE * PAGE_COUNT. */
+/* `character` is below PAGE_GLYPHS * PAGE_COUNT. */
 static inline Glyph alphabet_glyph(const Alphabet *alphabet, uint32_t character)
 {
-    size_t page = alphabet->pages[character / PAGE_SIZE];
-    return alphabet->glyphs[page * PAGE_SIZE + character % PAGE_SIZE];
+    size_t page = alphabet->pages[character / PAGE_GLYPHS];
+    return alphabet->glyphs[page * PAGE_GLYPHS + character % PAGE_GLYPHS];
 }
 
 static inline unsigned glyph_script(Glyph glyph)

@@ -19,7 +19,7 @@ static inline Glyph next_glyph(const Scanner *scanner, const uint8_t **at, uint3
     const char *cursor = (const char *)*at;
     *character = utf8_next(&cursor);
     *at = (const uint8_t *)cursor;
-    if (G_UNLIKELY(*character >= PAGE_SIZE * PAGE_COUNT))
+    if (G_UNLIKELY(*character >= PAGE_GLYPHS * PAGE_COUNT))
         *character = UTF8_REPLACEMENT;
     return alphabet_glyph(&scanner->alphabet, *character);
 }
@@ -179,7 +179,8 @@ static inline void copy_plain_letters(Scanner *scanner, unsigned script, size_t 
         if ((GUINT32_FROM_LE(bytes) & mask) != marks)
             return;
         uint32_t page = size == 2 ? at[0] & 0x1F : (at[0] & 0x0F) << 6 | (at[1] & 0x3F);
-        Glyph glyph = alphabet_glyph(&scanner->alphabet, page * PAGE_SIZE + (at[size - 1] & 0x3F));
+        Glyph glyph =
+            alphabet_glyph(&scanner->alphabet, page * PAGE_GLYPHS + (at[size - 1] & 0x3F));
         if (glyph - (script << 24) - 1 >= 0xFF)
             return;
         *scanner->out++ = (uint8_t)glyph;
