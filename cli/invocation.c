@@ -8,7 +8,7 @@ enum { MAX_THREADS = 1024 };
 
 /* The shared flags. A process runs one command, so they last as long as it does. */
 static Invocation parsed;
-static gboolean wants_help;
+static gboolean wants_help, keeps_prior;
 static int threads;
 static char **model_paths, *languages, *min_confidence;
 
@@ -23,6 +23,8 @@ static const GOptionEntry model_flags[] = {
      "Use this model instead of the ready one", "FILE|NAME"},
     {"languages", 'l', 0, G_OPTION_ARG_FILENAME, &languages,
      "Choose among these labels, with optional weights", "en=3,de"},
+    {"keep-prior", 0, 0, G_OPTION_ARG_NONE, &keeps_prior,
+     "With --languages, still favour the more widely used ones", NULL},
     {"min-confidence", 0, 0, G_OPTION_ARG_FILENAME, &min_confidence,
      "Answer 'und' below this confidence, which may differ by label", "0.5,en=0.8"},
     {0},
@@ -188,8 +190,10 @@ static gboolean run_with_models(const Command *command, char **paths, GError **e
     Invocation call = parsed;
     call.model = model;
     call.languages = model_languages;
-    call.request =
-        (LkRequest){.label_weights = weights, .thresholds = thresholds, .threads = threads};
+    call.request = (LkRequest){.label_weights = weights,
+                               .keeps_prior = keeps_prior,
+                               .thresholds = thresholds,
+                               .threads = threads};
     if (!paths)
         return command->run(&call, error);
     LkComparedModel named = {model_paths[1] ? *paths : NULL, model, call.request};

@@ -76,7 +76,9 @@ static gboolean label_each(LkModel *model, const LkBatch *batch, const LkRequest
                            LkAnswer *answers, GError **error)
 {
     Labelling labelling = {.batch = batch, .request = request, .answers = answers};
-    LkQuery query = {.label_weights = request->label_weights, .best_only = request->top == 1};
+    LkQuery query = {.label_weights = request->label_weights,
+                     .keeps_prior = request->keeps_prior,
+                     .best_only = request->top == 1};
     return lk_model_score(model, batch, &query, request->threads, answer_piece, &labelling, error);
 }
 

@@ -83,8 +83,9 @@ char *lk_model_explain(LkModel *model, const LkBatch *batch, const LkRequest *re
     g_autoptr(json_t) document = json_pack("{s[]}", "items");
     if (batch->count == 0)
         return lk_json_dump(document);
-    const LkScores *scores =
-        lk_predictor_run(predictor, batch, &(LkQuery){.label_weights = asked.label_weights}, error);
+    const LkScores *scores = lk_predictor_run(
+        predictor, batch,
+        &(LkQuery){.label_weights = asked.label_weights, .keeps_prior = asked.keeps_prior}, error);
     if (!scores)
         return NULL;
     for (size_t item = 0; item < batch->count; item++)

@@ -100,6 +100,7 @@ static const LkScores *run_stages(LkPredictor *predictor, LkBatch batch, const L
         stage->call =
             lk_step_prepare(stage->step, &stage->work, &batch, 0, stage->text, stage->sources);
         stage->call.label_weights = weights_for(predictor, stage, query->label_weights);
+        stage->call.keeps_prior = query->keeps_prior;
         stage->call.best_only = query->best_only && stage == last;
         stage->call.may_repeat_columns = stage->may_repeat_columns;
         stage->output.scores.familiarities = familiarities;

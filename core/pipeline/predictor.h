@@ -6,6 +6,7 @@
 
 typedef struct {
     const float *label_weights;
+    gboolean keeps_prior;
     gboolean best_only;
     gboolean wants_familiarity;
     _Atomic uint64_t *core_nanoseconds; /* NULL, or gains the processor time used */

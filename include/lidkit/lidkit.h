@@ -67,6 +67,7 @@ typedef struct {
     float min_confidence;       /* a best answer below this becomes LK_UNDETERMINED */
     unsigned threads;           /* 0: every core, where the batch is large enough to gain */
     const float *thresholds;    /* `min_confidence` by label, from lk_model_thresholds() */
+    gboolean keeps_prior; /* `label_weights` scale the model's own prior, and do not replace it */
 } LkRequest;
 
 /* Turns a list such as "en=3,de" into a weight per label, 0 for those not listed. Its names

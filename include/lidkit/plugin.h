@@ -61,6 +61,8 @@ typedef struct {
     const float *label_weights;
     gboolean best_only;          /* only decisions and confidences will be read */
     gboolean may_repeat_columns; /* all that read these rows add repeated columns */
+    gboolean
+        keeps_prior; /* label_weights scale the classifier's own prior instead of replacing it */
 } LkCall;
 
 /* What an evaluator judges. */

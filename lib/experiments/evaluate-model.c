@@ -155,6 +155,7 @@ static gboolean score_model(Comparison *comparison, const LkComparedModel *compa
                              .map = map,
                              .request = request};
     LkQuery query = {.label_weights = request->label_weights,
+                     .keeps_prior = request->keeps_prior,
                      .core_nanoseconds = &collection.nanoseconds,
                      .session = judge->session};
     if (!lk_model_score(model, batch, &query, threads, collect, &collection, error))

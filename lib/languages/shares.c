@@ -58,7 +58,9 @@ static gboolean score_texts(const Document *document, const GArray *texts, gbool
     for (guint i = 0; hints && i < texts->len; i++)
         hints[i] = document->hint;
     LkBatch batch = {.count = texts->len, .texts = (const LkText *)texts->data, .hints = hints};
-    LkQuery query = {.label_weights = document->request.label_weights, .best_only = best_only};
+    LkQuery query = {.label_weights = document->request.label_weights,
+                     .keeps_prior = document->request.keeps_prior,
+                     .best_only = best_only};
     return lk_model_score(document->model, &batch, &query, document->request.threads, take, data,
                           error);
 }
@@ -227,6 +229,7 @@ static float *find_run_costs(const Document *document, const int32_t *labels, si
     g_autofree float *weights = weigh_only(document, labels, count);
     Document among_own = *document;
     among_own.request.label_weights = weights;
+    among_own.request.keeps_prior = FALSE;
     g_autofree float *asked = find_costs(&among_own, pieces, labels, count, error);
     float *costs = asked ? g_new0(float, (count * document->runs->len)) : NULL;
     for (size_t i = 0, piece = 0; costs && i < document->runs->len; i++) {

@@ -265,8 +265,9 @@ static PyObject *evaluate(G_GNUC_UNUSED PyObject *module, PyObject *arguments)
     PyObject *languages;
     LkRequest request = {0};
     g_autoptr(PyObject) weights = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O!O&O&O", convert_host, &host, &model_type, &model,
-                          convert_data, &data, convert_config, &evaluators, &languages) ||
+    if (!PyArg_ParseTuple(arguments, "O&O!O&O&Op", convert_host, &host, &model_type, &model,
+                          convert_data, &data, convert_config, &evaluators, &languages,
+                          &request.keeps_prior) ||
         !weigh_labels(model, languages, &request, &weights))
         return NULL;
     g_autoptr(GError) error = NULL;

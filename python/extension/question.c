@@ -58,7 +58,7 @@ static gboolean check_hint(const Question *question)
                              question->hint) == 0);
 }
 
-#define OPTION_NAMES "languages", "hint", "min_confidence", "codes", "threads", NULL
+#define OPTION_NAMES "languages", "hint", "min_confidence", "codes", "threads", "keep_prior", NULL
 
 gboolean read_question(Question *question, const char *input_name, PyObject *arguments,
                        PyObject *keywords)
@@ -69,12 +69,12 @@ gboolean read_question(Question *question, const char *input_name, PyObject *arg
     PyObject *languages = NULL, *min_confidence = NULL;
     const char *codes = NULL;
     int top = (int)request->top, threads = 0;
-    if (top > 1 ? !PyArg_ParseTupleAndKeywords(arguments, keywords, "O|i$OOOzi", ranked,
-                                               &question->input, &top, &languages, &question->hint,
-                                               &min_confidence, &codes, &threads)
-                : !PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$OOOzi", plain,
-                                               &question->input, &languages, &question->hint,
-                                               &min_confidence, &codes, &threads))
+    if (top > 1 ? !PyArg_ParseTupleAndKeywords(
+                      arguments, keywords, "O|i$OOOzip", ranked, &question->input, &top, &languages,
+                      &question->hint, &min_confidence, &codes, &threads, &request->keeps_prior)
+                : !PyArg_ParseTupleAndKeywords(
+                      arguments, keywords, "O|$OOOzip", plain, &question->input, &languages,
+                      &question->hint, &min_confidence, &codes, &threads, &request->keeps_prior))
         return FALSE;
     if (top < 1 && request->top)
         return fail_on_value("top must be 1 or more");

@@ -60,6 +60,7 @@ class Model(_lidkit.Model):
         *,
         evaluators: Path | None = None,
         languages: Languages | None = None,
+        keep_prior: bool = False,
         threads: int = 0,
         **reading: Any,
     ) -> Json:
@@ -72,7 +73,7 @@ class Model(_lidkit.Model):
             items = _calls.new_data(data, **reading)
         config = _calls.new_config(evaluators, {})
         return _calls.call(
-            lambda host: _lidkit.evaluate(host, self, items, config, languages),
+            lambda host: _lidkit.evaluate(host, self, items, config, languages, keep_prior),
             threads,
             self.plugin_path,
         )

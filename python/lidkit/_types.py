@@ -68,6 +68,7 @@ class Options(TypedDict, total=False):
     """The keywords of every call that labels text."""
 
     languages: Languages | None
+    keep_prior: bool
     hint: str | Texts | None
     min_confidence: float | str | Mapping[str, float]
     codes: Literal["label", "script", "iso639-3", "fineweb", "name"] | None

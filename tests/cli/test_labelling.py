@@ -331,3 +331,19 @@ def test_a_text_in_the_place_of_a_file_is_pointed_to_stdin(lidkit):
 def test_any_column_flag_makes_the_input_a_table(lidkit):
     output = lidkit(*DETECT, "--label-column", "gold", stdin="gold\ttext\nbb\ta\n")
     assert output == "gold\ttext\tlabel\tconfidence\nbb\ta\taa\t1.0000\n"
+
+
+def test_keep_prior_restricts_the_labels_and_leaves_their_odds(lidkit):
+    def odds(*flags):
+        top = lidkit.json("detect", "--top", 9, *flags, stdin="radio")["top"]
+        return {answer["label"]: answer["confidence"] for answer in top}
+
+    usual = odds()
+    first, second = list(usual)[:2]
+    kept = odds("--languages", f"{first},{second}", "--keep-prior")
+    equal = odds("--languages", f"{first},{second}")
+    assert set(kept) == {first, second}
+    assert kept[first] / kept[second] == pytest.approx(usual[first] / usual[second], rel=0.2)
+    assert equal[first] / equal[second] != pytest.approx(usual[first] / usual[second], rel=0.2)
+    for command in (["detect"], ["detect", "--shares"], ["tag"]):
+        assert "en" in lidkit(*command, "-l", "en,it,de", "--keep-prior", stdin="ok").split()

@@ -268,3 +268,10 @@ def test_hints_reach_the_model():
     assert expected[0] != expected[1]
     assert lidkit.detect(["real"] * 2, hint=["pt", "de"]) == expected
     assert lidkit.detect("real", hint="de") == expected[1]
+
+
+def test_keep_prior_favours_a_widely_used_language():
+    equal, kept = (
+        dict(lidkit.rank("ok", languages="en,it", keep_prior=keep)) for keep in (False, True)
+    )
+    assert kept["en"] > max(equal["en"], kept["it"])

@@ -40,7 +40,8 @@ typedef struct {
     uint8_t is_capital[MOST_WORDS + 1]; /* known only of the first word of a piece */
     GramBatch batch;
 
-    float *weights; /* per label: the prior that the following were made from */
+    float *scaled_prior; /* per label, for a call that keeps the prior */
+    float *weights;      /* per label: the prior that the following were made from */
     float weight_sum;
     float *usual_biases;     /* per variety: its log prior by popularity */
     float *biases;           /* per dense lane of every script: its log prior, or EXCLUDED */
@@ -109,10 +110,7 @@ static inline int32_t item_hint_label(const Lexicon *lexicon, const LkBatch *bat
 }
 
 /* The prior per label, in which 0 excludes. */
-static inline const float *call_weights(const Lexicon *lexicon, const LkCall *call)
-{
-    return call->label_weights ? call->label_weights : lexicon->popularities;
-}
+const float *call_weights(const Lexicon *lexicon, const LkCall *call);
 
 /* With probability hint_trust a text is in the hinted language, and otherwise in any. */
 static inline float hint_odds(const Lexicon *lexicon)

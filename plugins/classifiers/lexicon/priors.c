@@ -66,6 +66,17 @@ static void set_script(const Lexicon *lexicon, Workspace *space, unsigned script
         biases[lanes->count] = logf((float)lexicon->noise);
 }
 
+const float *call_weights(const Lexicon *lexicon, const LkCall *call)
+{
+    if (!call->label_weights || !call->keeps_prior)
+        return call->label_weights ? call->label_weights : lexicon->popularities;
+    Workspace *space = call->scratch;
+    space->scaled_prior = g_renew(float, space->scaled_prior, lexicon->labels->count);
+    for (size_t label = 0; label < lexicon->labels->count; label++)
+        space->scaled_prior[label] = call->label_weights[label] * lexicon->popularities[label];
+    return space->scaled_prior;
+}
+
 void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
 {
     size_t bytes = lexicon->labels->count * sizeof *weights;
@@ -122,6 +133,7 @@ void workspace_clear(void *scratch)
 {
     Workspace *space = scratch;
     prose_clear(&space->prose);
+    g_free(space->scaled_prior);
     g_free(space->weights);
     g_free(space->usual_biases);
     g_free(space->biases);
