@@ -27,9 +27,10 @@ typedef struct {
 typedef struct {
     Labeller labeller;
     Counts *counts;
-    uint8_t *kept; /* --keep: for "und", then for each label */
+    LkThresholds *kept; /* --keep: 0 for what is listed, and 1 for the rest */
+    gboolean keeps_undetermined;
     Split *split;
-    GStrv columns; /* of the first table that has a header */
+    LkLayout first; /* of the first file that is not blank; it owns its `columns` */
 
     /* For the file being read: */
     const Log *log;
@@ -39,9 +40,9 @@ typedef struct {
 
 static void detector_clear(Detector *detector)
 {
-    g_free(detector->kept);
+    g_clear_pointer(&detector->kept, lk_thresholds_free);
     g_clear_pointer(&detector->split, split_free);
-    g_strfreev(detector->columns);
+    g_strfreev((GStrv)detector->first.columns);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Detector, detector_clear)
 
@@ -129,9 +130,17 @@ static void put_unchanged(GString *out, LkText row)
     end_line_like(out, row);
 }
 
+static gboolean is_kept(const Detector *detector, const Result *result)
+{
+    if (result->label == LK_NO_LABEL)
+        return detector->keeps_undetermined;
+    LkText text = result->shares ? lk_shares_text(result->shares, result->text, result->label) : result->text;
+    return lk_thresholds_accept(detector->kept, result->label, 0, text);
+}
+
 static void put_result(const Detector *detector, Buffers *buffers, const Result *result)
 {
-    if (detector->kept && !detector->kept[result->label - LK_NO_LABEL])
+    if (detector->kept && !is_kept(detector, result))
         return;
     LkText input = whole ? text_of(detector->log->layout->name) : result->row->bytes;
     if (detector->split) {
@@ -237,24 +246,50 @@ static GStrv list_added_names(const Detector *detector)
     return g_strv_builder_end(names);
 }
 
-/* Several tables become one, under the first one's header. */
-static gboolean print_header(Detector *detector, GError **error)
+static gboolean wants_columns(const LkReadOptions *options)
+{
+    return options->format || options->text_column || options->label_column || options->hint_column;
+}
+
+static gboolean check_same_layout(const LkLayout *first, const LkLayout *layout, GError **error)
+{
+    if (!g_str_equal(layout->format, first->format))
+        return lk_fail(error, LK_ERROR_DATA, "%s is %s, but the file before it is %s", layout->name,
+                       layout->format, first->format);
+    if (layout->separator != first->separator)
+        return lk_fail(error, LK_ERROR_DATA,
+                       "%s has '%c' between its cells, but the file before it has '%c'",
+                       layout->name, layout->separator, first->separator);
+    gboolean is_same = layout->columns && first->columns
+                           ? g_strv_equal(layout->columns, first->columns)
+                           : layout->columns == first->columns && layout->column_count == first->column_count;
+    return is_same || !layout->separator ||
+           lk_fail(error, LK_ERROR_DATA, "%s has other columns than the file before it", layout->name);
+}
+
+/* Several files become one, under the first one's header, unless their rows become objects. A blank
+ * log of any format is read as lines. */
+static gboolean start_output(Detector *detector, GError **error)
 {
     const LkLayout *layout = detector->log->layout;
-    if (!detector->log->is_table || !layout->columns || detector->writes_json)
+    const Invocation *call = detector->labeller.call;
+    if ((g_str_equal(layout->format, "lines") && wants_columns(&call->reader)) || (call->json && !detector->split))
         return TRUE;
-    if (detector->columns)
-        return g_strv_equal(layout->columns, (const char *const *)detector->columns) ||
-               lk_fail(error, LK_ERROR_DATA, "%s has other columns than the file before it",
-                       layout->name);
-    detector->columns = g_strdupv((char **)layout->columns);
+    if (detector->first.format)
+        return check_same_layout(&detector->first, layout, error);
+    detector->first = *layout;
+    detector->first.columns = (const char *const *)g_strdupv((char **)layout->columns);
+    if (detector->split)
+        split_set_layout(detector->split, layout);
+    if (detector->split || !detector->log->is_table || !layout->columns)
+        return TRUE;
 
     g_autoptr(GString) out = g_string_new(NULL);
     if (detector->kept)
         put_unchanged(out, layout->header);
     else
         put_header(detector->log, out);
-    return detector->split || print_rows(out, error);
+    return print_rows(out, error);
 }
 
 static Style choose_style(const Detector *detector, const LkLayout *layout)
@@ -264,11 +299,6 @@ static Style choose_style(const Detector *detector, const LkLayout *layout)
     if (detector->split || !g_str_equal(layout->format, "csv"))
         return STYLE_TSV;
     return detector->labeller.verbatim ? STYLE_VERBATIM_CSV : STYLE_CSV;
-}
-
-static gboolean wants_columns(const LkReadOptions *options)
-{
-    return options->format || options->text_column || options->label_column || options->hint_column;
 }
 
 static gboolean detect_file(Detector *detector, const char *path, const LkReadOptions *options,
@@ -300,8 +330,7 @@ static gboolean detect_file(Detector *detector, const char *path, const LkReadOp
                        .is_whole = whole,
                        .sink = detector->split ? split_take_rows : NULL,
                        .sink_data = detector->split};
-    gboolean done = (!detector->split || split_start_input(detector->split, layout, error)) &&
-                    print_header(detector, error) && stream_blocks(reader, &plan, error);
+    gboolean done = start_output(detector, error) && stream_blocks(reader, &plan, error);
     detector->log = NULL;
     return done;
 }
@@ -309,22 +338,21 @@ static gboolean detect_file(Detector *detector, const char *path, const LkReadOp
 static gboolean parse_keep_list(Detector *detector, GError **error)
 {
     const Invocation *call = detector->labeller.call;
-    detector->kept = g_new0(uint8_t, lk_model_labels(call->model)->count + 1);
     g_auto(GStrv) names = g_strsplit(keep_list, ",", -1);
     if (!*names)
         return usage_error(error, "--keep takes a list of labels, such as en,de");
+    const LkLabels *labels = lk_model_labels(call->model);
+    g_autoptr(GString) list = g_string_new("1");
     for (char **name = names; *name; name++) {
         (*name)[strcspn(*name, ";")] = '\0'; /* a weight, as in "en;q=0.5" */
         gboolean is_undetermined = g_ascii_strcasecmp(g_strstrip(*name), LK_UNDETERMINED) == 0;
-        detector->kept[0] |= is_undetermined;
-        if (!lk_languages_select(call->languages, *name, detector->kept + 1,
-                                 is_undetermined ? NULL : error) &&
-            !is_undetermined) {
-            g_prefix_error(error, "--keep: ");
-            return FALSE;
-        }
+        detector->keeps_undetermined |= is_undetermined;
+        if (!is_undetermined || lk_labels_find(labels, *name) != LK_NO_LABEL)
+            g_string_append_printf(list, ",%s=0", *name);
     }
-    return TRUE;
+    if (!(detector->kept = lk_thresholds_new(labels, list->str, NULL, error)))
+        g_prefix_error(error, "--keep: ");
+    return detector->kept != NULL;
 }
 
 /* A line out for each line in is the promise, but a table's other columns would sway the answers.

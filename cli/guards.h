@@ -6,8 +6,8 @@
 
 void install_guards(void);
 
-/* For LkHost.read_model. Mapping starts faster than reading, and shares memory between processes.
- */
-GBytes *map_model(void *data, const char *path, GError **error);
+/* Has the host map its model, which starts faster than reading, and shares memory between
+ * processes. The host must last. */
+void guard_model(LkHost *host);
 /* Fails once the mapped model has been written to. Nothing may be printed without asking. */
 gboolean check_model_unchanged(GError **error);

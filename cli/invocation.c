@@ -183,8 +183,8 @@ static gboolean run_with_models(const Command *command, char **paths, GError **e
     if (languages && !(weights = lk_model_weigh_labels(model, languages, error)))
         return FALSE;
     g_autoptr(GError) cause = NULL;
-    g_autofree float *thresholds = NULL;
-    if (min_confidence && !(thresholds = lk_model_thresholds(model, min_confidence, &cause)))
+    g_autoptr(LkThresholds) thresholds = NULL;
+    if (min_confidence && !(thresholds = lk_thresholds_new(lk_model_labels(model), min_confidence, NULL, &cause)))
         return usage_error(error, "--min-confidence: %s", cause->message);
     g_autoptr(LkLanguages) model_languages = lk_languages_new(lk_model_labels(model));
     Invocation call = parsed;
@@ -192,7 +192,7 @@ static gboolean run_with_models(const Command *command, char **paths, GError **e
     call.languages = model_languages;
     call.request = (LkRequest){.label_weights = weights,
                                .keeps_prior = keeps_prior,
-                               .thresholds = thresholds,
+                               .least_confidences = thresholds,
                                .threads = threads};
     if (!paths)
         return command->run(&call, error);
@@ -226,7 +226,7 @@ gboolean invoke(const Command *command, char **arguments, GError **error)
     if (!check_usage(command, error))
         return FALSE;
     parsed.host.threads = threads;
-    parsed.host.read_model = map_model;
+    guard_model(&parsed.host);
     if (!parsed.quiet)
         show_progress_and_warnings(&parsed.host);
     parsed.reader.warn = parsed.host.warn;

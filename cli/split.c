@@ -17,7 +17,7 @@ typedef struct {
 
 struct Split {
     char *folder;
-    const char *format; /* NULL before the first input */
+    const char *extension;
     GString *header;
     GHashTable *by_language;
     GPtrArray *files;
@@ -44,7 +44,8 @@ Split *split_new(const char *folder, GError **error)
         return NULL;
     }
     Split split = {.folder = g_strdup(folder),
-                   .header = g_string_new(NULL),
+                   .extension = "txt",
+.header = g_string_new(NULL),
                    .by_language = g_hash_table_new(g_str_hash, g_str_equal),
                    .files = g_ptr_array_new_with_free_func(free_file)};
     return g_memdup2(&split, sizeof split);
@@ -59,18 +60,14 @@ void split_free(Split *split)
     g_free(split);
 }
 
-gboolean split_start_input(Split *split, const LkLayout *layout, GError **error)
+void split_set_layout(Split *split, const LkLayout *layout)
 {
-    if (split->format)
-        return g_str_equal(split->format, layout->format) ||
-               lk_fail(error, LK_ERROR_DATA, "%s is %s, but the file before it is %s", layout->name,
-                       layout->format, split->format);
-    split->format = layout->format;
+    if (!g_str_equal(layout->format, "lines"))
+        split->extension = layout->format;
     if (layout->separator && layout->columns) {
         put_text(split->header, layout->header);
         end_line_like(split->header, layout->header);
     }
-    return TRUE;
 }
 
 /* In a block's output a row is its language, a NUL, its length and its bytes. */
@@ -95,7 +92,7 @@ static File *file_of(Split *split, const char *language)
         (File){.language = g_strdup(language),
                .path = g_strdup_printf("%s/%s%s.%s", split->folder, *name == '.' ? "%2E" : "",
                                        name + (*name == '.'),
-                                       g_str_equal(split->format, "lines") ? "txt" : split->format),
+                                       split->extension),
                .waiting = g_string_new_len(split->header->str, (gssize)split->header->len)};
     g_hash_table_insert(split->by_language, file->language, file);
     g_ptr_array_add(split->files, file);

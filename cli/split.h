@@ -11,8 +11,8 @@ Split *split_new(const char *folder, GError **error);
 void split_free(Split *split);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Split, split_free)
 
-/* Says what the files are to look like. All inputs must have one format. */
-gboolean split_start_input(Split *split, const LkLayout *layout, GError **error);
+/* Says what the files are to look like, if not like plain lines. */
+void split_set_layout(Split *split, const LkLayout *layout);
 /* Appends to a block's output, after the name of a language, a row for that language. */
 void put_split_row(GString *out, LkText row);
 /* A Sink for such output. */

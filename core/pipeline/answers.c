@@ -48,7 +48,7 @@ void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkReque
         float confidence = scores->confidences[item];
         for (size_t rank = 1; rank < top; rank++)
             answers[rank] = (LkAnswer){.index = LK_NO_LABEL};
-        if (label == LK_NO_LABEL || !lk_request_accepts(request, label, confidence) ||
+        if (label == LK_NO_LABEL || !lk_request_accepts(request, label, confidence, texts[item]) ||
             lk_text_trim(texts[item]).length == 0 || lk_is_mostly_stray_bytes(texts[item])) {
             answers[0] = undetermined;
             continue;

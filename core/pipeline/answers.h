@@ -6,8 +6,16 @@
 void lk_scores_answer(const LkScores *scores, const LkText *texts, const LkRequest *request,
                       LkAnswer *answers);
 
-static inline gboolean lk_request_accepts(const LkRequest *request, int32_t label, float confidence)
+/* They go by languages and scripts, which the core does not know. */
+struct LkThresholds {
+    gboolean (*accept)(const LkThresholds *self, int32_t label, float confidence, LkText text);
+};
+
+static inline gboolean lk_request_accepts(const LkRequest *request, int32_t label, float confidence,
+                                          LkText text)
 {
+    const LkThresholds *least = request->least_confidences;
     return confidence >= request->min_confidence &&
-           (!request->thresholds || confidence >= request->thresholds[label]);
+           (!request->thresholds || confidence >= request->thresholds[label]) &&
+           (!least || least->accept(least, label, confidence, text));
 }

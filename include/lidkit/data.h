@@ -16,7 +16,7 @@ typedef struct {
     const char *sentence_end; /* "" for none */
     const char *label_from;   /* "file", "folder" or "path" */
     gboolean skip_bad_rows;
-    /* Is told, once for each file, of text that is not UTF-8, and at its end of skipped rows. */
+    /* Is told, once for each file, of text that is not UTF-8, and at its end of doubtful rows. */
     void (*warn)(void *data, const char *message);
     void *warn_data;
 } LkReadOptions;
@@ -134,6 +134,8 @@ LK_API gboolean lk_reader_rest(LkReader *reader, LkBlock *block, GError **error)
 LK_API size_t lk_reader_bad_rows(LkReader *reader);
 /* The share of its file that it has read; 0 for a pipe. Any thread may ask. */
 LK_API double lk_reader_progress(const LkReader *reader);
+/* Once every block is parsed: fails if all the rows were skipped, or none had the hint's key. */
+LK_API gboolean lk_reader_finish(const LkReader *reader, GError **error);
 LK_API void lk_reader_free(LkReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkReader, lk_reader_free)
 

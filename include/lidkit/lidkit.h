@@ -60,6 +60,19 @@ typedef struct {
     float confidence;  /* from 0 to 1 */
 } LkAnswer;
 
+/* Least confidences by language and script. Any number of threads may use them at once. */
+typedef struct LkThresholds LkThresholds;
+
+/* Reads a list such as "0.5,en=0.8,sr-Latn=0.9", where a bare number is for the rest. Names are as
+ * for lk_languages_select(), but one with a script is only for texts in that script. A name of none
+ * of the labels is an error or, where `unknown` is not NULL, is added to that, for g_free(). */
+LK_API LkThresholds *lk_thresholds_new(const LkLabels *labels, const char *list, GPtrArray *unknown,
+                                       GError **error);
+LK_API gboolean lk_thresholds_accept(const LkThresholds *thresholds, int32_t label,
+                                     float confidence, LkText text);
+LK_API void lk_thresholds_free(LkThresholds *thresholds);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkThresholds, lk_thresholds_free)
+
 /* How to label. NULL, or a zeroed member, takes the default. */
 typedef struct {
     const float *label_weights; /* from lk_model_weigh_labels() */
@@ -68,12 +81,13 @@ typedef struct {
     unsigned threads;           /* 0: every core, where the batch is large enough to gain */
     const float *thresholds;    /* `min_confidence` by label, from lk_model_thresholds() */
     gboolean keeps_prior; /* `label_weights` scale the model's own prior, and do not replace it */
+    const LkThresholds *least_confidences; /* the same by label and script */
 } LkRequest;
 
 /* Turns a list such as "en=3,de" into a weight per label, 0 for those not listed. Its names
  * are as for lk_languages_select(). g_free() it. */
 LK_API float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error);
-/* The same for least confidences, such as "0.5,en=0.8", where a bare number is for the rest. */
+/* The same for a list as for lk_thresholds_new(): each label's threshold in its usual script. */
 LK_API float *lk_model_thresholds(const LkModel *model, const char *list, GError **error);
 
 /* Labels one string, which may hold any bytes. */

@@ -99,6 +99,17 @@ typedef struct {
     const LkSource *sources;
 } LkItems;
 
+/* A row of a user's list. */
+typedef struct {
+    char *text;    /* a word or phrase, in NFC */
+    double number; /* in the cell after it, or NAN */
+    size_t line;
+} LkListEntry;
+
+/* Reads a list with an entry on each line, in any way that doc/data.md says people save one. Gives
+ * an array of at least one LkListEntry, for g_array_unref(). */
+LK_API GArray *lk_read_list(const char *path, GError **error);
+
 /* Whether a character is written without spaces around it, as in Chinese and Thai. */
 LK_API gboolean lk_is_unspaced(uint32_t character);
 

@@ -17,6 +17,7 @@ LkConfig *lk_config_read_default_evaluators(GError **error)
 
 typedef struct {
     LkScores *all; /* without rows, unless an evaluator reads them */
+    const LkText *texts;
     const int32_t *gold_labels;
     float *gold_probabilities;
     const int32_t *map; /* from the model's labels to those of `all` */
@@ -53,7 +54,7 @@ static void collect(void *data, size_t first, const LkScores *scores)
         if (decision != LK_NO_LABEL &&
             !lk_request_accepts(collection->request,
                                 own_label(scores, i, collection->map, decision),
-                                all->confidences[item])) {
+                                all->confidences[item], collection->texts[item])) {
             memset(row, 0, width * sizeof *row);
             all->decisions[item] = LK_NO_LABEL;
             all->confidences[item] = 0;
@@ -150,7 +151,8 @@ static gboolean score_model(Comparison *comparison, const LkComparedModel *compa
     scored.gold.probabilities = gold_probabilities;
     unsigned threads = request->threads ? request->threads : judge->session->host.threads;
     Collection collection = {.all = &output.scores,
-                             .gold_labels = scored.gold.items->labels,
+                             .texts = batch->texts,
+.gold_labels = scored.gold.items->labels,
                              .gold_probabilities = gold_probabilities,
                              .map = map,
                              .request = request};

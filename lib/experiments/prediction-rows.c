@@ -79,8 +79,8 @@ static gboolean parse_answer(LkText line, GStringChunk *strings, LkPredictionRow
 static gboolean read_lines(const char *path, const LkReadOptions *given, LkText first_text,
                            GStringChunk *strings, GArray *rows, GError **error)
 {
-    LkReadOptions options = {.format = "lines", .encoding = given->encoding};
-    g_autoptr(LkReader) reader = lk_reader_open(path, &options, 0, error);
+    LkReadOptions options = {.encoding = given->encoding};
+    g_autoptr(LkReader) reader = lk_reader_open(path, &options, LK_READ_LINES_OR_WARC, error);
     g_autoptr(LkBlock) block = lk_block_new();
     GError *failure = NULL;
     size_t line = 0;

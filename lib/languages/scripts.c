@@ -173,3 +173,15 @@ void lk_find_script(LkText text, LkLanguage language, char script[5])
     else if (best == G_UNICODE_SCRIPT_HANGUL)
         memcpy(script, "Kore", 5);
 }
+
+gboolean lk_script_covers(const char *wanted, const char *script)
+{
+    static const char *const pairs[][2] = {
+        {"Hani", "Hans"}, {"Hani", "Hant"}, {"Hani", "Jpan"}, {"Hira", "Jpan"}, {"Kana", "Jpan"},
+        {"Hrkt", "Jpan"}, {"Hang", "Kore"}, {"Kore", "Hang"}, {"Aran", "Arab"}, {"Latf", "Latn"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if (g_str_equal(wanted, pairs[i][0]) && g_str_equal(script, pairs[i][1]))
+            return TRUE;
+    return g_str_equal(wanted, script);
+}

@@ -331,7 +331,7 @@ static void drop_unsure_runs(Document *document)
     for (guint i = 0; i < document->runs->len; i++) {
         Run *run = run_at(document, i);
         if (run->label == LK_NO_LABEL ||
-            !lk_request_accepts(&document->request, run->label, confidence_of(run))) {
+            !lk_request_accepts(&document->request, run->label, confidence_of(run), run->text)) {
             run->label = LK_NO_LABEL;
             run->sureness = 0;
         }

@@ -74,6 +74,7 @@ static void read_subtags(LkTag *tag, LkText rest)
         gboolean is_number = subtag.length && g_ascii_isdigit(*subtag.data);
         gboolean is_script = subtag.length == 4 && !is_number;
         tag->has_more = *tag->region || (!is_script && subtag.length != (is_number ? 3 : 2));
+        tag->names_script |= is_script && !tag->has_more;
         char *to = is_script ? tag->script : tag->region;
         for (size_t i = 0; !tag->has_more && i < subtag.length; i++)
             to[i] = is_script && i > 0 ? subtag.data[i] : g_ascii_toupper(subtag.data[i]);
@@ -96,6 +97,7 @@ LkTag lk_tag_parse(LkText text)
     if (!row)
         return (LkTag){0};
     LkTag tag = is_language(row) ? (LkTag){.language = row} : lk_tag_parse(cell_of(row, 1));
+    tag.names_script = FALSE;
     read_subtags(&tag, lk_span_between(lower + MIN(end + 1, length), lower + length));
     tag.has_more |= length < text.length;
     return tag;

@@ -24,6 +24,7 @@ LkLanguage lk_language_named(LkText name);
 typedef struct {
     LkLanguage language;       /* NULL when the text is no tag */
     char script[5], region[4]; /* "Hant" and "TW", or empty */
+    gboolean names_script; /* or else a region implied it */
     gboolean has_more;         /* such as a variant or an encoding */
 } LkTag;
 

@@ -77,18 +77,24 @@ static void split_plain_lines(LkFilledBlock *block)
     block->view.batch.count = text - block->texts;
 }
 
-static gboolean check_quotes(const LkSchema *schema, LkText row, LkQuoteState quotes,
-                             GError **error)
+static gboolean check_quotes(LkQuoteState quotes, GError **error)
 {
     if (quotes.in_quotes)
         return lk_fail(error, LK_ERROR_DATA, "a quote opens a cell and is never closed");
-    if (quotes.stray_quote)
-        return lk_fail(error, LK_ERROR_DATA,
-                       "text follows the quote that closes a cell; in quotes, write \" as \"\"");
-    return !quotes.line_breaks || !lk_quotes_swallow_rows(schema, row, quotes.line_breaks) ||
+    return !quotes.stray_quote ||
            lk_fail(error, LK_ERROR_DATA,
-                   "a quote makes the next rows part of this one; put a cell that has a quote in "
-                   "quotes, and write its own \" as \"\"");
+                   "text follows the quote that closes a cell; in quotes, write \" as \"\"");
+}
+
+static void doubt_quotes(const LkSchema *schema, const LkRow *row, size_t line_breaks)
+{
+    if (!lk_quotes_swallow_rows(schema, row->bytes, line_breaks))
+        return;
+    g_autofree char *cause = g_strdup_printf(
+        "quotes join %zu lines into one row, though each looks like a row; if they are rows, put "
+        "a cell that has a quote in quotes, and write its own \" as \"\"",
+        line_breaks + 1);
+    lk_note_odd_row(schema->notes, &schema->notes->joined, row->line, cause);
 }
 
 static gboolean parse_row(LkFilledBlock *block, LkParsedRow *record, GError **error)
@@ -148,7 +154,8 @@ static void add_record(LkFilledBlock *block, const LkParsedRow *record)
         block->texts[batch->count] = record->text;
         block->hints[batch->count] = record->hint;
         block->starts_sentence[batch->count] = batch->count == block->complete_items;
-        batch->count++;
+        if (batch->count++ == 0)
+            block->schema->notes->has_items = TRUE;
     }
     if (batch->unit == LK_UNIT_WORD && ends_sentence(block, record))
         complete_sentence(block);
@@ -186,13 +193,15 @@ static gboolean parse_rows(LkFilledBlock *block, GError **error)
                        .weight = 1};
         LkParsedRow record = {.row = row, .text = lk_span_of(""), .hint = lk_span_of("")};
         GError *fault = NULL;
-        gboolean has_good_quotes = check_quotes(schema, row->bytes, quotes, &fault);
-        if (!has_good_quotes && quotes.line_breaks && schema->skipped) {
+        gboolean has_good_quotes = check_quotes(quotes, &fault);
+        if (!has_good_quotes && quotes.line_breaks && schema->options.skip_bad_rows) {
             g_error_free(fault);
             doubted_end = rest.data;
             rest = start;
             continue;
         }
+        if (has_good_quotes && quotes.line_breaks)
+            doubt_quotes(schema, row, quotes.line_breaks);
         if (has_good_quotes && parse_row(block, &record, &fault))
             add_record(block, &record);
         else if (line < block->first_new_line)

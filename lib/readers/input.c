@@ -42,7 +42,7 @@ static gssize read_file(LkByteInput *input, char *bytes, size_t room, GError **e
 /* ---- Decompressing ---- */
 
 /* Waits only for bytes that could complete a magic number. */
-static gboolean find_compression(LkByteInput *input, GError **error)
+static gboolean find_compression(LkByteInput *input, gboolean guesses, GError **error)
 {
     input->unread.data = input->stage;
     for (gboolean needs_more = TRUE; needs_more && !input->at_end;) {
@@ -52,7 +52,9 @@ static gboolean find_compression(LkByteInput *input, GError **error)
             return FALSE;
         input->unread.length += got;
         const LkCompression *compression = lk_find_compression(input->unread, &needs_more);
-        if (compression)
+        /* Of the magic numbers, only that of zstd's skippable frame could be text. */
+        if (compression && (guesses || input->owns_descriptor ||
+                            !g_utf8_validate_len(input->stage, MIN(input->unread.length, 4), NULL)))
             input->unpacker = lk_unpacker_new(compression, input->name);
     }
     return TRUE;
@@ -165,14 +167,13 @@ static gboolean open_file(LkByteInput *input, const char *path, GError **error)
            lk_fail(error, LK_ERROR_IO, "cannot open %s: %s", input->name, g_strerror(errno));
 }
 
-LkByteInput *lk_byte_input_open(const char *path, const char *name, const char *encoding,
-                                GError **error)
+LkByteInput *lk_byte_input_open(const char *path, const char *name, const char *encoding, gboolean guesses, GError **error)
 {
     LkByteInput *input = g_new(LkByteInput, 1);
     *input =
         (LkByteInput){.name = name, .descriptor = STDIN_FILENO, .stage = g_malloc(STAGE_BYTES)};
     if (open_converter(input, encoding, error) && open_file(input, path, error) &&
-        find_compression(input, error))
+        find_compression(input, guesses, error))
         return input;
     lk_byte_input_free(input);
     return NULL;

@@ -256,10 +256,10 @@ LkSniffResult lk_sniff_jsonl(LkSchema *schema, LkSample sample, GError **error)
 {
     LkText rest = lk_text_trim(sample.lines),
            first = lk_span_take_until(&rest, schema->dialect.newline);
-    for (LkText lines = sample.lines; schema->skipped && lines.length;)
+    for (LkText lines = sample.lines; schema->options.skip_bad_rows && lines.length;)
         if (sniff_keys(schema, lk_span_take_until(&lines, schema->dialect.newline), NULL))
             return LK_SNIFF_DONE;
-    if (schema->skipped && !sample.is_final)
+    if (schema->options.skip_bad_rows && !sample.is_final)
         return LK_SNIFF_NEEDS_MORE;
     if (sniff_keys(schema, first, error))
         return LK_SNIFF_DONE;
@@ -291,6 +291,8 @@ gboolean lk_parse_jsonl_row(const LkSchema *schema, LkCells *cells, LkParsedRow 
     Walk walk = {.cells = cells};
     if (!read_line(&walk, record->row->bytes, &paths, error))
         return FALSE;
+    if (walk.fields[HINT].is_found && !schema->notes->has_hint_key)
+        schema->notes->has_hint_key = TRUE;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         const Field *field = &walk.fields[role];
         if (!field->is_found || (!field->is_exact && has_namesake(schema, paths.rests[role])))

@@ -36,8 +36,7 @@ static gboolean read_count(LkText text, float *count)
     return valid;
 }
 
-/* R and spreadsheets may quote every cell. */
-static LkText unquote(LkText cell)
+LkText lk_unquote(LkText cell)
 {
     cell = lk_text_trim(cell);
     gboolean is_quoted = cell.length > 2 && *cell.data == '"' && lk_span_end(cell)[-1] == '"';
@@ -52,8 +51,8 @@ static LkText take_last_cell(LkText *line)
         cut = lk_span_find_last(*line, *separator);
     if (!cut)
         return lk_span_of("");
-    *line = unquote(lk_span_between(line->data, cut));
-    return unquote(lk_span_between(cut + 1, end));
+    *line = lk_unquote(lk_span_between(line->data, cut));
+    return lk_unquote(lk_span_between(cut + 1, end));
 }
 
 static gboolean take_count(LkText *line, float *count)

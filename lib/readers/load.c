@@ -5,6 +5,7 @@
 #include "core/base/span.h"
 #include "dataset.h"
 #include "file-labels.h"
+#include "notes.h"
 #include "reader.h"
 #include "row-checks.h"
 
@@ -105,14 +106,11 @@ static void doubt_ranking(const Loader *loader, const char *name, size_t first)
         bytes += batch.texts[item].length;
         head_bytes += item < first + HEAD ? batch.texts[item].length : 0;
     }
-    if (!loader->options.warn ||
-        100 * head_bytes * (batch.count - first) < SHORTER_PERCENT * bytes * HEAD)
-        return;
-    g_autofree char *message = g_strdup_printf(
-        "%s is read as a list with the commonest word first, but may be in no order; set format "
-        "to ranked or lines",
-        name);
-    loader->options.warn(loader->options.warn_data, message);
+    if (100 * head_bytes * (batch.count - first) >= SHORTER_PERCENT * bytes * HEAD)
+        lk_reader_warn(&loader->options,
+                       "%s is read as a list with the commonest word first, but may be in no "
+                       "order; set format to ranked or lines",
+                       name);
 }
 
 static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error)
@@ -142,6 +140,8 @@ static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error
         g_propagate_error(error, fault);
         return FALSE;
     }
+    if (!lk_reader_finish(reader, error))
+        return FALSE;
     if (source_kind(layout) == LK_SOURCE_RANKED)
         lk_dataset_weigh_by_rank(loader->data, first);
     if (source_kind(layout) == LK_SOURCE_RANKED && !loader->options.format)
@@ -158,11 +158,8 @@ static void doubt_labels(const Loader *loader)
         const char *name = labels.names[label];
         size_t last = strlen(name) - 1;
         g_autofree char *stem = strchr(".,;:", name[last]) ? g_strndup(name, last) : NULL;
-        if (!stem || lk_labels_find(&labels, stem) == LK_NO_LABEL)
-            continue;
-        g_autofree char *message =
-            g_strdup_printf("the data has both '%s' and '%s', which are two labels", stem, name);
-        loader->options.warn(loader->options.warn_data, message);
+        if (stem && lk_labels_find(&labels, stem) != LK_NO_LABEL)
+            lk_reader_warn(&loader->options, "the data has both '%s' and '%s', which are two labels", stem, name);
     }
 }
 

@@ -25,7 +25,7 @@ struct LkReader {
     size_t line;      /* of the first pending byte */
     size_t new_line;  /* the first that has been in no block */
     gboolean warns_of_encoding;
-    LkSkippedRows skipped;
+    LkRowNotes notes;
     LkWarcCursor warc;
 };
 
@@ -125,8 +125,7 @@ static void warn_of_encoding(LkReader *reader, LkText lines)
     size_t above = lk_count_byte(lk_span_between(lines.data, bad), schema->dialect.newline);
     g_autoptr(GError) fault = NULL;
     lk_fail_on_encoding(schema, bad, &fault);
-    g_prefix_error(&fault, "%s:%zu: ", reader->name, reader->line + above);
-    schema->options.warn(schema->options.warn_data, fault->message);
+    lk_reader_warn(&schema->options, "%s:%zu: %s", reader->name, reader->line + above, fault->message);
     reader->warns_of_encoding = FALSE;
 }
 
@@ -170,7 +169,7 @@ static gboolean read_more_records(LkReader *reader, size_t whole_length, GError 
     GError *fault = NULL;
     if (read_more(reader, &fault))
         return TRUE;
-    if (fault->code != LK_ERROR_DATA || !reader->schema.skipped) {
+    if (fault->code != LK_ERROR_DATA || !reader->schema.options.skip_bad_rows) {
         g_propagate_error(error, fault);
         return FALSE;
     }
@@ -327,14 +326,14 @@ static gboolean check_is_text(const LkSchema *schema, LkText start, GError **err
 static gboolean sniff_first_lines(LkReader *reader, GError **error)
 {
     LkSchema *schema = &reader->schema;
-    if (!choose_newline(reader, error))
+    if (lk_schema_guesses(schema) && !choose_newline(reader, error))
         return FALSE;
     LkText start = pending_from(reader, 0), rest = start;
     if (!schema->options.format && lk_starts_warc_record(start))
         schema->format = &lk_warc_format;
     if (schema->format == &lk_warc_format) /* whose records may hold any bytes */
         return lk_start_warc(schema, error);
-    if (!check_is_text(schema, start, error))
+    if (lk_schema_guesses(schema) && !check_is_text(schema, start, error))
         return FALSE;
     if ((schema->flags & LK_READ_WORD_HEADER) && !schema->options.format &&
         lk_schema_has_plain_lines(schema) &&
@@ -351,7 +350,7 @@ static gboolean sniff_first_lines(LkReader *reader, GError **error)
         if (!find_more_rows(reader, &search, error))
             return FALSE;
         LkSample sample = take_sample(reader, &search);
-        if (!takes_any_bytes && !schema->skipped && !check_utf8(schema, sample.lines, error))
+        if (!takes_any_bytes && !schema->options.skip_bad_rows && !check_utf8(schema, sample.lines, error))
             return FALSE;
         sniff = lk_schema_sniff(schema, sample, error);
     }
@@ -378,12 +377,12 @@ LkReader *lk_reader_open(const char *path, const LkReadOptions *options, LkReadF
         .hint_column = LK_NO_COLUMN,
         .sentence_column = LK_NO_COLUMN,
         .sample_labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .notes = &reader->notes,
     };
-    pthread_mutex_init(&reader->skipped.lock, NULL);
-    schema->skipped = schema->options.skip_bad_rows ? &reader->skipped : NULL;
+    pthread_mutex_init(&reader->notes.lock, NULL);
     if (!lk_schema_choose_format(schema, path, error))
         return NULL;
-    reader->input = lk_byte_input_open(path, reader->name, schema->options.encoding, error);
+    reader->input = lk_byte_input_open(path, reader->name, schema->options.encoding, lk_schema_guesses(schema), error);
     if (!reader->input || !skip_byte_order_mark(reader, error) || !sniff_first_lines(reader, error))
         return NULL;
     return g_steal_pointer(&reader);
@@ -406,9 +405,9 @@ gboolean lk_reader_reject_row(const LkReader *reader, size_t line, GError *fault
 
 size_t lk_reader_bad_rows(LkReader *reader)
 {
-    pthread_mutex_lock(&reader->skipped.lock);
-    size_t count = reader->skipped.count;
-    pthread_mutex_unlock(&reader->skipped.lock);
+    pthread_mutex_lock(&reader->notes.lock);
+    size_t count = reader->notes.skipped.count;
+    pthread_mutex_unlock(&reader->notes.lock);
     return count;
 }
 
@@ -417,9 +416,22 @@ double lk_reader_progress(const LkReader *reader)
     return lk_byte_input_progress(reader->input);
 }
 
+gboolean lk_reader_finish(const LkReader *reader, GError **error)
+{
+    const LkRowNotes *notes = &reader->notes;
+    const char *hint = reader->schema.options.hint_column;
+    if (!notes->has_items)
+        return !notes->skipped.count ||
+               lk_fail(error, LK_ERROR_DATA, "%s: every row is bad; on line %zu: %s", reader->name,
+                       notes->skipped.first_line, notes->skipped.first_cause);
+    return !hint || notes->has_hint_key || !g_str_equal(reader->schema.layout.format, "jsonl") ||
+           lk_fail(error, LK_ERROR_DATA, "%s: no hint column \"%s\": no row has that key",
+                   reader->name, hint);
+}
+
 void lk_reader_free(LkReader *reader)
 {
-    lk_skipped_rows_finish(&reader->skipped, reader->name, &reader->schema.options);
+    lk_row_notes_close(&reader->notes, reader->name, &reader->schema.options);
     g_hash_table_unref(reader->schema.sample_labels);
     if (reader->input)
         lk_byte_input_free(reader->input);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cells.h"
-#include "skipped.h"
+#include "notes.h"
 
 #include <lidkit/data.h>
 
@@ -53,7 +53,7 @@ struct LkSchema {
     size_t header_bytes; /* how much of the file comes before its first row */
     LkText sentence_end;
     GHashTable *sample_labels; /* those of a table's first rows, in lower case */
-    LkSkippedRows *skipped;    /* NULL unless bad rows are skipped */
+    LkRowNotes *notes;
 };
 
 static inline gboolean lk_schema_is_labelled(const LkSchema *schema)
@@ -80,11 +80,11 @@ static inline LkUnit lk_schema_unit(const LkSchema *schema)
 static inline gboolean lk_reject_row(const LkSchema *schema, size_t line, GError *fault,
                                      GError **error)
 {
-    if (!schema->skipped) {
+    if (!schema->options.skip_bad_rows) {
         g_propagate_prefixed_error(error, fault, "%s:%zu: ", schema->layout.name, line);
         return FALSE;
     }
-    lk_skipped_rows_add(schema->skipped, line, fault);
+    lk_note_odd_row(schema->notes, &schema->notes->skipped, line, fault->message);
     g_error_free(fault);
     return TRUE;
 }
@@ -102,12 +102,20 @@ static inline gboolean lk_is_comment(LkText line)
 
 extern const LkFormat lk_lines_format, lk_counts_format, lk_ranked_format;
 
+/* R and spreadsheets may quote every cell of a list. */
+LkText lk_unquote(LkText cell);
 /* One of those three, by the look of the lines; or NULL for a table. */
 const LkFormat *lk_guess_list_format(LkText lines, char newline);
 
 static inline gboolean lk_schema_has_plain_lines(const LkSchema *schema)
 {
     return schema->format == &lk_lines_format && !lk_schema_is_labelled(schema);
+}
+
+/* Plain lines that were asked for by name are whatever comes between two LFs. */
+static inline gboolean lk_schema_guesses(const LkSchema *schema)
+{
+    return !schema->options.format || !lk_schema_has_plain_lines(schema);
 }
 
 /* ---- formats.c ---- */
@@ -142,7 +150,7 @@ int lk_column_from_number(const char *option, size_t count);
 
 /* "en", "SW" or "pt-BR". */
 gboolean lk_looks_like_language_tag(LkText text);
-/* Whether a row of several lines is really several rows, two of which have a stray quote. */
+/* Whether a row of several lines may be several rows, two of which have a stray quote. */
 gboolean lk_quotes_swallow_rows(const LkSchema *schema, LkText row, size_t line_breaks);
 /* Whether a line above the header is like the rows below it. */
 gboolean lk_title_is_row(const LkSchema *schema, LkCells *cells, LkText title, LkText first_row);

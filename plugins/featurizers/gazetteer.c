@@ -22,7 +22,7 @@ typedef struct {
 
 static const LkOption options[] = {
     {LK_FIELD(Gazetteer, lists),
-     .help = "up to 64 files, each with a word or phrase on a line; what follows a tab is ignored",
+     .help = "up to 64 files, each with a word or phrase on a line; further cells are ignored",
      .type = LK_OPTION_PATHS, .required = TRUE},
     {LK_FIELD(Gazetteer, lowercase), .help = "match whatever the case", .type = LK_OPTION_BOOL,
      .default_value = "true"},
@@ -65,12 +65,11 @@ static void entries_clear(Entries *entries)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entries, entries_clear)
 
-/* FALSE if it is blank. */
-static gboolean add_entry(Entries *entries, LkText entry, size_t list)
+static void add_entry(Entries *entries, const char *entry, size_t list)
 {
     uint64_t key = 0;
     ListSet *members = NULL;
-    entries->reader.rest = entry;
+    entries->reader.rest = (LkText){entry, strlen(entry)};
     for (LkText token; token_reader_next(&entries->reader, &token);) {
         key = extend_phrase(entries->options, key, token);
         uint32_t number = key_index_add(&entries->index, key);
@@ -79,46 +78,14 @@ static gboolean add_entry(Entries *entries, LkText entry, size_t list)
     }
     if (members)
         *members |= (ListSet)1 << list;
-    return members != NULL;
-}
-
-/* The file's text in NFC, as the items are. */
-static char *read_text(const char *path, GError **error)
-{
-    g_autofree char *bytes = NULL;
-    g_autoptr(GError) failure = NULL;
-    gsize size;
-    const char *bad;
-    if (!g_file_get_contents(path, &bytes, &size, &failure)) {
-        lk_fail(error, LK_ERROR_IO, "lists: %s", failure->message);
-        return NULL;
-    }
-    if (!g_utf8_validate_len(bytes, size, &bad)) {
-        size_t line = 1;
-        for (const char *at = bytes; at < bad; at++)
-            line += *at == '\n';
-        lk_fail(error, LK_ERROR_DATA,
-                "lists: line %zu of %s is not UTF-8; save it as plain UTF-8 text", line, path);
-        return NULL;
-    }
-    char *text = (char *)utf8proc_NFC((const uint8_t *)bytes);
-    if (!text)
-        lk_fail(error, LK_ERROR_LIMIT, "lists: %s does not fit in memory", path);
-    return text;
 }
 
 static gboolean add_list(Entries *entries, size_t list, GError **error)
 {
-    const char *path = entries->options->lists.names[list];
-    g_autofree char *text = read_text(path, error);
-    if (!text)
-        return FALSE;
-    gboolean has_entries = FALSE;
-    for (const char *line = text; *line; line += strspn(line, "\r\n")) {
-        has_entries |= add_entry(entries, (LkText){line, strcspn(line, "\t\r\n")}, list);
-        line += strcspn(line, "\r\n");
-    }
-    return has_entries || lk_fail(error, LK_ERROR_DATA, "lists: %s has no entries", path);
+    g_autoptr(GArray) rows = lk_read_list(entries->options->lists.names[list], error);
+    for (guint row = 0; rows && row < rows->len; row++)
+        add_entry(entries, g_array_index(rows, LkListEntry, row).text, list);
+    return rows != NULL;
 }
 
 /* A list is named after its file, without the folder or the ending. Each name ends in NUL. */

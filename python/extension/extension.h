@@ -56,7 +56,7 @@ PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path);
 /* Sets the request's label weights, which last as long as `*kept`. `languages` may be NULL. */
 gboolean weigh_labels(Model *self, PyObject *languages, LkRequest *request, PyObject **kept);
 /* The same for a `min_confidence` that is given by language. */
-const float *parse_thresholds(Model *self, PyObject *value, PyObject **kept);
+const LkThresholds *parse_thresholds(Model *self, PyObject *value, PyObject **kept);
 
 /* ---- utf8.c ---- */
 

@@ -101,9 +101,34 @@ static PyObject *describe_languages(PyObject *self, PyObject *argument)
 
 /* ---- Numbers by label ---- */
 
-typedef float *ListParser(const LkModel *model, const char *list, GError **error);
+/* Gives a capsule. */
+typedef PyObject *ListParser(const LkModel *model, const char *list);
 
-/* The pair of a copy of `value` and its numbers, as bytes. */
+static void free_weights(PyObject *capsule)
+{
+    g_free(PyCapsule_GetPointer(capsule, NULL));
+}
+
+static PyObject *make_weights(const LkModel *model, const char *list)
+{
+    g_autoptr(GError) error = NULL;
+    float *weights = lk_model_weigh_labels(model, list, &error);
+    return weights ? PyCapsule_New(weights, NULL, free_weights) : raise_error(error);
+}
+
+static void free_thresholds(PyObject *capsule)
+{
+    lk_thresholds_free(PyCapsule_GetPointer(capsule, NULL));
+}
+
+static PyObject *make_thresholds(const LkModel *model, const char *list)
+{
+    g_autoptr(GError) error = NULL;
+    LkThresholds *thresholds = lk_thresholds_new(lk_model_labels(model), list, NULL, &error);
+    return thresholds ? PyCapsule_New(thresholds, NULL, free_thresholds) : raise_error(error);
+}
+
+/* The pair of a copy of `value` and its capsule. */
 static PyObject *parse_list(const Model *self, PyObject *value, ListParser *parse)
 {
     g_autoptr(PyObject) copy = call_python("lidkit._types", "copy_languages", "(O)", value);
@@ -111,14 +136,11 @@ static PyObject *parse_list(const Model *self, PyObject *value, ListParser *pars
     const char *text;
     if (!list || !PyArg_Parse(list, "s", &text))
         return NULL;
-    g_autoptr(GError) error = NULL;
-    g_autofree float *numbers = parse(self->model, text, &error);
-    Py_ssize_t size = (Py_ssize_t)(lk_model_labels(self->model)->count * sizeof *numbers);
-    return numbers ? Py_BuildValue("Oy#", copy, numbers, size) : raise_error(error);
+    return Py_BuildValue("ON", copy, parse(self->model, text));
 }
 
 /* Parsing takes longer than labelling a sentence does, so the last result is remembered. */
-static const float *recall_list(const Model *self, PyObject *value, ListParser *parse,
+static const void *recall_list(const Model *self, PyObject *value, ListParser *parse,
                                 PyObject **remembered, PyObject **kept)
 {
     *kept = Py_XNewRef(*remembered);
@@ -131,19 +153,19 @@ static const float *recall_list(const Model *self, PyObject *value, ListParser *
             return NULL;
         Py_XSETREF(*remembered, Py_NewRef(*kept));
     }
-    return (const float *)PyBytes_AS_STRING(PyTuple_GET_ITEM(*kept, 1));
+    return PyCapsule_GetPointer(PyTuple_GET_ITEM(*kept, 1), NULL);
 }
 
 gboolean weigh_labels(Model *self, PyObject *languages, LkRequest *request, PyObject **kept)
 {
     return !languages || languages == Py_None ||
            (request->label_weights =
-                recall_list(self, languages, lk_model_weigh_labels, &self->last_languages, kept));
+                recall_list(self, languages, make_weights, &self->last_languages, kept));
 }
 
-const float *parse_thresholds(Model *self, PyObject *value, PyObject **kept)
+const LkThresholds *parse_thresholds(Model *self, PyObject *value, PyObject **kept)
 {
-    return recall_list(self, value, lk_model_thresholds, &self->last_thresholds, kept);
+    return recall_list(self, value, make_thresholds, &self->last_thresholds, kept);
 }
 
 /* ---- The type ---- */

@@ -26,7 +26,7 @@ static gboolean read_min_confidence(Question *question, PyObject *value)
     if (!value)
         return TRUE;
     if (!PyNumber_Check(value))
-        return !!(request->thresholds =
+        return !!(request->least_confidences =
                       parse_thresholds(question->model, value, &question->thresholds));
     return PyArg_Parse(value, "f", &request->min_confidence) &&
            ((request->min_confidence >= 0 && request->min_confidence <= 1) ||

@@ -311,9 +311,9 @@ def test_a_word_file_on_stdin_gives_a_row_for_each_row(lidkit, words):
     assert lidkit(*TAG, "--output", "csv", stdin=words) == "Word,Tag\na,aa\nb.b,bb\n"
 
 
-def test_bare_quotes_do_not_swallow_the_words_between_them(lidkit):
+def test_bare_quotes_do_not_swallow_words_in_silence(lidkit):
     lidkit.write("words.csv", 'Word\na\n"\nb\n"\n')
-    assert "words.csv:3: a quote" in lidkit.error(*TAG, "words.csv")
+    assert "words.csv:3: quotes join 3 lines" in lidkit.run(*TAG, "words.csv").stderr
 
 
 def test_explain_says_when_there_is_no_evidence(lidkit):

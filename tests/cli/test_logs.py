@@ -118,3 +118,48 @@ def test_split_takes_any_labels_and_few_open_files(lidkit):
 def test_a_blank_row_has_its_answer_under_the_same_key_as_the_others(lidkit):
     output = lidkit("detect", "--format", "csv", "--json", stdin="text,label\n\nWo ist er?,x\n")
     assert [json.loads(line)["detected_label"] for line in output.splitlines()] == ["und", "de"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--keep=de"], ["--split=out"]])
+@pytest.mark.parametrize(
+    ("name", "contents", "message"),
+    [
+        ("b.csv", f"id;text\n2;{GERMAN}\n", "b.csv has ';' between its cells"),
+        ("b.tsv", f"id\ttext\n2\t{GERMAN}\n", "b.tsv is tsv, but"),
+        ("b.csv", f"2,{GERMAN}\n", "b.csv has other columns"),
+        ("b.jsonl", json.dumps({"id": 2, "text": GERMAN}), "b.jsonl is jsonl, but"),
+    ],
+)
+def test_only_like_logs_share_a_header(lidkit, name, contents, message, flags):
+    lidkit.write("a.csv", f"id,text\n1,{GERMAN}\n")
+    lidkit.write("empty.csv", "")
+    lidkit.write(name, contents)
+    command = ("detect", "--text-column=2", "empty.csv", "a.csv", name)
+    assert message in lidkit.error(*command, *flags)
+    assert [row["label"] for row in objects(lidkit(*command, "--json"))] == ["de", "de"]
+
+
+@pytest.mark.parametrize("command", ["detect", "tag", "eval"])
+def test_skipping_every_row_is_an_error(lidkit, command):
+    flags = (command, "--format=csv", "--skip-bad-rows", "-q")
+    message = lidkit.error(*flags, stdin="text,label\n\na,b,en\nc,d,en\n")
+    assert "every row is bad; on line 3: 3 cells" in message
+    lidkit(*flags, stdin="text,label\na,b,en\nc,en\n")
+
+
+@pytest.mark.parametrize("command", ["detect", "tag", "eval"])
+def test_some_row_must_have_the_hints_key(lidkit, command):
+    rows = '{"text": "a", "label": "en"}\n' * 9000 + '{"text": "a", "label": "en", "locale": null}'
+    flags = (command, "--format=jsonl", "--hint-column")
+    assert 'no hint column "lcoale"' in lidkit.error(*flags, "lcoale", stdin=rows)
+    lidkit(*flags, "locale", stdin=rows)
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["%PDF-1.7", "a\0b\0" * 9, "\0" * 300, "PK\3\4", "P*M\x18abcd", "x" * 257 + "ustar\0", "a\r" * 600_000],
+    ids=range(7),
+)
+def test_lines_that_are_asked_for_by_name_are_never_taken_for_more(lidkit, first):
+    output = lidkit("detect", "--format=lines", stdin=f"{first}\n{GERMAN}\n")
+    assert output.split()[2::2] == ["de"]

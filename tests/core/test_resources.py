@@ -36,6 +36,17 @@ def test_a_model_that_is_written_into_stops_the_command(lidkit, detector, size):
     assert b"a.lid was overwritten while in use" in message
 
 
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_model_that_is_only_touched_goes_on(lidkit, detector, is_damaged):
+    process, answer = detector
+    with (lidkit.folder / "a.lid").open("r+b") as file:
+        file.seek(1_000_003)
+        file.write(b"damage" * is_damaged)
+    os.utime(lidkit.folder / "a.lid", (1, 1))
+    assert process.communicate(ENGLISH)[0] == (b"" if is_damaged else answer)
+    assert process.returncode == is_damaged
+
+
 def test_a_model_that_is_replaced_keeps_its_answers(lidkit, detector):
     process, answer = detector
     lidkit("train", EXAMPLE, "-o", "a.lid")

@@ -1,5 +1,8 @@
 """Rows that could be read, but not as their author meant."""
 
+import csv
+import io
+import json
 import random
 
 import pytest
@@ -26,7 +29,6 @@ def check(lidkit, name, contents):
     ("name", "contents", "message"),
     [
         ("a.csv", "text,label\nhi,en\nhola,es\nTotal,2\n", "a.csv:4: this row is a total"),
-        ("a.csv", 'Word,Tag\n",sym\nhi,en\n",sym\n', "a.csv:2: a quote makes the next rows"),
         ("a.conll", "1 X en\nhi X en\nyo es\n", "a.conll:3: no label: the row lacks 1 of"),
         ("a.tsv", "1\tyaar\thi\n2\tyou\ten\n", "a.tsv:1: no text column"),
         ("a.txt", "yaar\thi\tNN\nghar\thi\tNN\n" * 3, "a.txt:1: no text column"),
@@ -94,13 +96,7 @@ def test_a_list_in_no_order_is_not_weighed_by_rank_in_silence(lidkit):
 @pytest.mark.parametrize(
     ("command", "contents", "message"),
     [
-        ("tag", 'Word\n"a\nb\nc"\n', "a.csv:2: a quote makes the next rows"),
-        ("tag", 'Word\n"a\n,\n""\nc"\n', "a.csv:2: a quote makes the next rows"),
-        ("detect", 'id,text\n7,"a b\n8,d"\n', "a.csv:2: a quote makes the next rows"),
-        ("detect", 'text,site\n"a b,web\nd",web\n', "a.csv:2: a quote makes the next rows"),
-        ("tag", 'id,Word\n1,"a\n2,c"\n', "a.csv:2: a quote makes the next rows"),
         ("tag", "enna,ta\nword,tag\nsuper,en\n", "a.csv:1: this looks like a row"),
-        ("detect", 'id,text\n1,"a b\n2,c\n3,d"\n', "a.csv:2: a quote makes the next rows"),
         ("detect", "1,good day\nid,text\n2,hello\n", "a.csv:1: this looks like a row"),
     ],
 )
@@ -108,6 +104,47 @@ def test_no_row_to_label_is_lost(lidkit, command, contents, message):
     lidkit.write("a.csv", contents)
     column = ["--text-column", "text"] if command == "detect" else []
     assert message in lidkit.error(command, *column, "a.csv")
+
+
+@pytest.mark.parametrize("flags", [[], ["--skip-bad-rows"]])
+@pytest.mark.parametrize(
+    ("command", "contents", "lines"),
+    [
+        ("tag", 'Word\n"a\nb\nc"\n', 3),
+        ("tag", 'Word\n"a\n,\n""\nc"\n', 4),
+        ("tag", 'id,Word\n1,"a\n2,c"\n', 2),
+        ("detect", 'id,text\n7,"a b\n8,d"\n9,"a b\n10,c\n11,d"\n', 2),
+        ("detect", 'text,site\n"a b,web\nd",web\n', 2),
+        ("detect", 'name,text\nAnna,"Great.\nHowever, it was small.\nOverall, a good stay."\n', 3),
+        ("eval", 'text,label\n"hi,en\nhola,es\nbye",en\n', 3),
+        ("eval", 'Word,Tag\n",sym\nhi,en\n",sym\n', 3),
+    ],
+)
+def test_quotes_that_may_be_stray_get_one_warning(lidkit, command, contents, lines, flags):
+    lidkit.write("a.csv", contents)
+    column = ["--text-column", "text"] if command == "detect" else []
+    messages = lidkit.run(command, *column, *flags, "a.csv").stderr
+    assert f"a.csv:2: quotes join {lines} lines" in messages
+    assert messages.count("a.csv") == 1
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_tables_are_read_as_pythons_csv_reads_them(lidkit, seed):
+    pick = random.Random(seed)
+    pieces = ["Anna", "However", "en", "7", "8", "é", " ", ", ", *',,;\t"#\n\n', "\r\n", "a b"]
+    names = pick.sample(["id", "name", "site"], pick.randrange(4))
+    names.insert(pick.randint(0, len(names)), "text")
+    table = io.StringIO()
+    separator = pick.choice(",;\t") if len(names) > 1 else ","
+    writer = csv.writer(table, delimiter=separator, quoting=pick.choice([0, csv.QUOTE_ALL]))
+    writer.writerow(names)
+    for _ in range(pick.choice([2, 30, 3000])):
+        writer.writerow("x".join(pick.choices(pieces, k=pick.randint(2, 6))) for _ in names)
+    rows = csv.DictReader(io.StringIO(table.getvalue(), newline=""), delimiter=separator)
+    flags = ["--skip-bad-rows"] * (seed % 2)
+    output = lidkit("detect", "--format=csv", "--json", *flags, stdin=table.getvalue())
+    found = [[json.loads(line)[name] for name in names] for line in output.splitlines()]
+    assert found == [[row[name].strip() for name in names] for row in rows]
 
 
 def test_prose_with_commas_and_line_breaks_is_one_row(lidkit):

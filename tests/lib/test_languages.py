@@ -17,7 +17,7 @@ SENTENCES = {
 SPELLINGS = [
     *[("de", name) for name in ("deu", "ger", "DE", "de_AT.UTF-8", "deu_Latn", "German")],
     *[("nb", name) for name in ("no", "nob", "nor", "no-NO", "norwegian")],
-    *[("zh", name) for name in ("zh-TW", "cmn_Hani", "zho_Hant", "zh-Hans-CN", "chi")],
+    *[("zh", name) for name in ("zh-TW", "cmn_Hani", "zho_Hans", "zh-Hans-CN", "chi")],
     ("he", "iw"),
     ("id", "in_ID"),
     ("pt", "pt-BR"),
@@ -160,3 +160,56 @@ def test_a_hint_means_the_same_among_thousands_of_others(lidkit):
     rows = "text\thint\n" + "".join(f"a\t{hint}\n" for hint, _ in hints)
     output = lidkit("detect", "-m", "prior.lid", "--format", "tsv", stdin=rows)
     assert [line.split("\t")[2] for line in output.splitlines()[1:]] == [h[1] for h in hints]
+
+
+TEXTS = {"Cyrl": "Када полази воз?", "Latn": "Kada polazi voz?", "Hans": "这个问题", "Hant": "這個問題"}
+
+
+@pytest.mark.parametrize(
+    ("label", "names", "scripts"),
+    [
+        ("sr", "sr-Cyrl", "Cyrl"),
+        ("sr", "srp_Latn,en", "Latn"),
+        ("sr", "sr-Latn,srp_Cyrl", "Cyrl Latn"),
+        ("sr", "sr-Latn,sr", "Cyrl Latn Hans Hant"),
+        ("sr", "sr-ME", "Cyrl Latn Hans Hant"),
+        ("zh", "zh-TW", "Cyrl Latn Hans Hant"),
+        ("zh", "zh-Hant-CN", "Hant"),
+        ("zh", "cmn_Hani", "Hans Hant"),
+        ("cmn_Hani", "zh-Hans", "Hans"),
+        ("srp_Cyrl", "sr-Cyrl", "Cyrl Latn Hans Hant"),
+    ],
+)
+def test_only_a_named_script_narrows_a_label(lidkit, label, names, scripts):
+    train_prior(lidkit, label, "en")
+    flags = ("detect", "-m", "prior.lid", "--hint", label, "--keep", names)
+    for more in ([], ["--shares"]):
+        kept = lidkit(*flags, *more, stdin="\n".join(TEXTS.values())).splitlines()
+        assert kept == [TEXTS[script] for script in scripts.split()]
+
+
+def test_a_label_in_another_script_is_no_match(lidkit):
+    train_prior(lidkit, "srp_Latn", "en")
+    assert "another script" in lidkit.error("detect", "-m", "prior.lid", "--keep=sr-Cyrl")
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "expected"),
+    [
+        ("srp_Cyrl=0.1,srp_Latn=1", "sr und"),
+        ("srp_Latn=1,srp_Cyrl=0.1", "sr und"),
+        ("sr-Latn=0.1,sr=1", "und sr"),
+        ("sr-Latn=0.1,1", "und sr"),
+        ("sr-ME=1", "und und"),
+    ],
+)
+def test_thresholds_by_script(lidkit, thresholds, expected):
+    lidkit.write("train.tsv", "label\ttext\n" + "sr\tx\n" * 9 + "en\tx\n")
+    steps = "[featurizer f]\nplugin = count\n[classifier c]\nplugin = naive-bayes\nfeatures = f"
+    lidkit("train", lidkit.write("a.ini", "[data]\ntrain = train.tsv\n" + steps), "-o", "m.lid")
+    flags = ("-m", "m.lid", "--min-confidence", thresholds)
+    for command in (["detect"], ["detect", "--shares"], ["tag"]):
+        words = lidkit(*command, *flags, stdin="воз\nvox").split()
+        assert words[command == ["tag"] :: 2] == expected.split()
+    accuracy = lidkit.json("eval", *flags, stdin="text\tlabel\nвоз\tsr\n")["results"][0]["accuracy"]
+    assert accuracy == expected.startswith("sr")

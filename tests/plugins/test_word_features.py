@@ -1,5 +1,6 @@
 """The featurizers for word-level work, read through the features that `explain` names."""
 
+import gzip
 import math
 import random
 
@@ -207,6 +208,31 @@ def test_gazetteer_marks_words_and_phrases_without_adding_labels(lidkit):
     assert b"paris" not in (lidkit.folder / "model").read_bytes().lower()
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", '"{}"\n'),
+        ("", "{},12\r\n"),
+        ("", "{}, 12\n"),
+        ("", "{};1,5\r"),
+        ("", "{},FR,12\n,,\n"),
+        ("", '"{}"\t"a,b"\n'),
+        ('"name","count"\n', '"{}","12"\n'),
+    ],
+)
+def test_gazetteer_reads_lists_as_people_save_them(lidkit, header, row, pack):
+    places = ["Rome", "Paris, Texas", "Apollo 11", "St. Louis"]
+    lidkit.write("people.tsv", "Bill\n")
+    models = set()
+    for text in ("\n".join(places), header + "".join(map(row.format, places))):
+        lidkit.write("lists/places.txt", pack(text.encode()))
+        train(lidkit, GAZETTEER, TRAIN + "Rome\tx\n")
+        models.add((lidkit.folder / "model").read_bytes())
+    assert len(models) == 1
+    assert rows(lidkit, "Rome Paris") == [{"in places": 1}, {}]
+
+
 def test_gazetteer_phrases_stop_at_the_sentence_and_case_can_count(lidkit):
     lidkit.write("lists/places.txt", "New York\n")
     lidkit.write("people.tsv", "Bill\n")
@@ -232,8 +258,9 @@ def test_gazetteer_counts_the_matches_in_a_text(lidkit):
 @pytest.mark.parametrize(
     "contents, message",
     [
-        (b"Paris\nK\xf6ln\n", "line 2 of .*people.tsv is not UTF-8"),
-        ("Paris\n".encode("utf-16"), "line 1 of .*people.tsv is not UTF-8"),
+        (b"Paris\nK\xf6ln\n", "people.tsv:2: not UTF-8"),
+        ("Paris\n".encode("utf-16"), "people.tsv:1: not UTF-8"),
+        (b"1,Paris\n2,Rome\n", "people.tsv starts its rows with numbers"),
         (b" \n\n", "people.tsv has no entries"),
         (None, "people.tsv.*No such file"),
     ],

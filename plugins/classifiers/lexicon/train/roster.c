@@ -29,38 +29,23 @@ float lane_attention(const Roster *roster, const Variety *variety)
                 ATTENTION_EXPONENT);
 }
 
-/* In place, without the spaces and quotes that a spreadsheet may add. */
-static char *bare_cell(char *cell)
-{
-    return g_strstrip(g_strdelimit(cell, "\"", ' '));
-}
-
 static gboolean read_popularity(LkFit *fit, const char *path, float *weights, GError **error)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
-        return FALSE;
-    const char *rows = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
-    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", rows, G_REGEX_RAW, 0);
-    size_t count = 0, strangers = 0;
-    for (size_t i = 0; lines[i]; i++) {
-        if (!*g_strstrip(lines[i]))
-            continue;
-        char *tab = strchr(lines[i], '\t'), *end = NULL;
-        double weight = tab ? g_ascii_strtod(bare_cell(tab + 1), &end) : 0;
-        if (!(weight >= 1e-6 && weight <= 1e9) || *end)
+    g_autoptr(GArray) rows = lk_read_list(path, error);
+    size_t strangers = 0;
+    for (guint i = 0; rows && i < rows->len; i++) {
+        LkListEntry row = g_array_index(rows, LkListEntry, i);
+        if (!(row.number >= 1e-6 && row.number <= 1e9))
             return lk_fail(error, LK_ERROR_DATA,
                            "%s:%zu: expected a label, a tab and a weight from 1e-6 to 1e9", path,
-                           i + 1);
-        *tab = '\0';
-        int32_t label = lk_labels_find(fit->shape->labels, bare_cell(lines[i]));
+                           row.line);
+        int32_t label = lk_labels_find(fit->shape->labels, row.text);
         if (label != LK_NO_LABEL)
-            weights[label] = (float)weight;
+            weights[label] = (float)row.number;
         else if (strangers++ == 0)
-            lk_fit_warn(fit, "%s:%zu: the data has no label %s", path, i + 1, lines[i]);
-        count++;
+            lk_fit_warn(fit, "%s:%zu: the data has no label %s", path, row.line, row.text);
     }
-    return count > 0 || lk_fail(error, LK_ERROR_DATA, "%s is empty", path);
+    return rows != NULL;
 }
 
 static void warn_of_strangers(LkFit *fit, const char *option, const LkList *list)

@@ -1,0 +1,126 @@
+/* The lists that plugins are given: a word or phrase on each line, perhaps with more cells. */
+#include "core/base/nfc.h"
+#include "schema.h"
+
+#include <math.h>
+
+static void clear_entry(gpointer entry)
+{
+    g_free(((LkListEntry *)entry)->text);
+}
+
+/* At first an entry's text is its whole line. */
+static gboolean add_lines(GArray *entries, LkBatch lines, size_t *line, const char *path,
+                          GError **error)
+{
+    g_autoptr(GString) clean = g_string_new(NULL);
+    for (const LkText *text = lines.texts; text < lines.texts + lines.count; text++) {
+        ++*line;
+        if (!g_utf8_validate_len(text->data, text->length, NULL))
+            return lk_fail(error, LK_ERROR_DATA, "%s:%zu: not UTF-8 text; save it as UTF-8", path,
+                           *line);
+        LkText own =
+            lk_clean_text(*text, g_string_truncate(clean, 0)) ? lk_span_of(clean->str) : *text;
+        if (lk_text_trim(own).length)
+            g_array_append_vals(entries, &(LkListEntry){g_strndup(own.data, own.length), NAN, *line},
+                                1);
+    }
+    return TRUE;
+}
+
+static double number_in(LkText cell)
+{
+    cell = lk_unquote(cell);
+    char *end;
+    double number = cell.length ? g_ascii_strtod(cell.data, &end) : NAN;
+    return isfinite(number) && end == lk_span_end(cell) ? number : NAN;
+}
+
+/* Where the first cell of a line ends, or NULL if it has only one. In "Paris, Texas" the comma is
+ * the phrase's own. */
+static const char *find_cut(const char *line, char separator)
+{
+    gboolean in_quotes = FALSE;
+    for (const char *at = line; *at; at++) {
+        in_quotes ^= *at == '"' && *line == '"' && separator != '\t';
+        if (*at == separator && !in_quotes &&
+            (separator == '\t' || at[1] != ' ' || at[2] == '"' ||
+             !isnan(number_in(lk_span_of(at + 1)))))
+            return at;
+    }
+    return NULL;
+}
+
+/* A tab always ends an entry; a semicolon or a comma does where most lines have one. */
+static char choose_separator(const GArray *entries)
+{
+    for (const char *separator = "\t;,"; *separator; separator++) {
+        size_t cut = 0;
+        for (guint i = 0; i < entries->len; i++)
+            cut += find_cut(g_array_index(entries, LkListEntry, i).text, *separator) != NULL;
+        if (2 * cut > entries->len)
+            return *separator;
+    }
+    return '\t';
+}
+
+static void take_first_cell(LkListEntry *entry, char separator)
+{
+    g_autofree char *line = entry->text;
+    const char *cut = find_cut(line, separator);
+    LkText rest = lk_span_of(cut ? cut + 1 : "");
+    entry->number = number_in(lk_span_take_until(&rest, separator));
+    LkText cell = lk_text_trim(cut ? lk_span_between(line, cut) : lk_span_of(line));
+    LkText bare = lk_unquote(cell);
+    GString *text = g_string_new_len(bare.data, (gssize)bare.length);
+    if (bare.length < cell.length)
+        g_string_replace(text, "\"\"", "\"", 0);
+    entry->text = g_strstrip(g_string_free(text, FALSE));
+}
+
+static gboolean starts_with_header(const GArray *entries)
+{
+    const LkListEntry *first = (const LkListEntry *)entries->data;
+    LkText name = lk_span_of(first->text);
+    return entries->len > 1 && isnan(first[0].number) && !isnan(first[1].number) &&
+           (lk_is_usual_column_name(name) || lk_span_is(name, "name"));
+}
+
+static gboolean take_cells(GArray *entries, const char *path, GError **error)
+{
+    char separator = choose_separator(entries);
+    LkListEntry *all = (LkListEntry *)entries->data;
+    guint kept = 0, numbered = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        gboolean has_more = find_cut(all[i].text, separator) != NULL;
+        take_first_cell(&all[i], separator);
+        numbered += has_more && isnan(all[i].number) && !isnan(number_in(lk_span_of(all[i].text)));
+        LkListEntry entry = all[i];
+        all[i] = all[kept];
+        all[kept] = entry;
+        kept += *entry.text != '\0';
+    }
+    g_array_set_size(entries, kept);
+    if (!kept)
+        return lk_fail(error, LK_ERROR_DATA, "%s has no entries", path);
+    if (starts_with_header(entries))
+        g_array_remove_index(entries, 0);
+    return 2 * numbered <= kept ||
+           lk_fail(error, LK_ERROR_DATA, "%s starts its rows with numbers; put the entries first",
+                   path);
+}
+
+GArray *lk_read_list(const char *path, GError **error)
+{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(LkListEntry));
+    g_array_set_clear_func(entries, clear_entry);
+    g_autoptr(LkReader) reader = lk_reader_open(path, NULL, LK_READ_LINES_OR_WARC, error);
+    g_autoptr(LkBlock) block = lk_block_new();
+    GError *fault = NULL;
+    for (size_t line = 0; reader && lk_reader_next(reader, block, &fault);)
+        if (!lk_block_parse(block, error) || !add_lines(entries, block->batch, &line, path, error))
+            return NULL;
+    if (fault)
+        g_propagate_error(error, fault);
+    return reader && !fault && take_cells(entries, path, error) ? g_steal_pointer(&entries) : NULL;
+}
