@@ -50,6 +50,7 @@ typedef enum {
     LK_SUMS_EVIDENCE = 1 << 6,
     /* An evaluator that reads no row of LkOutcome.scores. When all say so, there may be none. */
     LK_SKIPS_SCORE_ROWS = 1 << 7,
+    LK_READS_LABEL_SETS = 1 << 8, /* an evaluator for which a label may be a list of others */
 } LkPluginFlags;
 
 /* One batch on its way through one step. */

@@ -77,14 +77,6 @@ static gboolean find_choosing_holdout(LkExperiment *experiment, LkSetting *setti
     return TRUE;
 }
 
-static gboolean reads_unseen(const LkGraph *graph)
-{
-    for (guint i = 0; i < graph->evaluators->len; i++)
-        if (((const LkNode *)graph->evaluators->pdata[i])->plugin->flags & LK_READS_UNSEEN)
-            return TRUE;
-    return FALSE;
-}
-
 /* A fault of the folds, the evaluators or the metric is found here, before any training. */
 static gboolean prepare_scoring(LkExperiment *experiment, LkSetting *setting, GError **error)
 {
@@ -104,7 +96,7 @@ static gboolean prepare_scoring(LkExperiment *experiment, LkSetting *setting, GE
 
     LkHoldout *holdouts[] = {setting->choosing, setting->test};
     for (size_t i = 0; i < G_N_ELEMENTS(holdouts); i++)
-        if (holdouts[i] && reads_unseen(setting->graph))
+        if (holdouts[i] && lk_any_evaluator_has(setting->graph, LK_READS_UNSEEN))
             lk_holdout_find_unseen(holdouts[i], corpus);
     LkGold gold = lk_setting_gold(setting, lk_setting_reported(setting));
     gboolean has_all_labels =

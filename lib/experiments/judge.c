@@ -1,5 +1,6 @@
 #include "judge.h"
 
+#include "core/base/names.h"
 #include "core/pipeline/output.h"
 
 #include <math.h>
@@ -116,7 +117,7 @@ static gboolean is_key_of_a_row(const char *name)
     return g_strv_contains(LK_CHOICES("name", "plugin", "setting", "setting_number", "run", "items",
                                       "folds", "rank", "p_value", "validation", "train_seconds",
                                       "items_per_second", "model_bytes", "evaluators", "training",
-                                      "unaffected_by", "changes"),
+                                      "unaffected_by", "changes", "seeds", "data_set"),
                            name);
 }
 
@@ -189,6 +190,41 @@ gboolean lk_evaluators_read_rows(const LkGraph *graph)
     return FALSE;
 }
 
+gboolean lk_any_evaluator_has(const LkGraph *graph, LkPluginFlags flag)
+{
+    for (guint i = 0; i < graph->evaluators->len; i++)
+        if (((const LkNode *)graph->evaluators->pdata[i])->plugin->flags & flag)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_list_of_labels(const char *label, const LkLabelTable *labels)
+{
+    g_auto(GStrv) parts = g_strsplit_set(label, ",;|", -1);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *key = lk_label_key(g_strstrip(*part));
+        if (!g_hash_table_contains(labels->indexes, key))
+            return FALSE;
+    }
+    return g_strv_length(parts) > 1;
+}
+
+static void hint_at_sets(const LkGraph *graph, const LkLabelTable *labels, LkSession *session)
+{
+    if (lk_any_evaluator_has(graph, LK_READS_LABEL_SETS))
+        return;
+    for (size_t label = 0; label < labels->all.count; label++) {
+        if (!is_list_of_labels(labels->all.names[label], labels))
+            continue;
+        lk_session_warn(session,
+                        "'%s' is a list of other labels, but is scored as a label of its own; to "
+                        "score sets, add --set evaluator.sets.plugin=multi-label --set "
+                        "pipeline.metric=multilabel_macro_f1",
+                        labels->all.names[label]);
+        return;
+    }
+}
+
 LkJudge *lk_judge_new(const LkGraph *graph, const LkGold *gold, gboolean has_all_labels,
                       LkSession *session, GError **error)
 {
@@ -210,6 +246,7 @@ LkJudge *lk_judge_new(const LkGraph *graph, const LkGold *gold, gboolean has_all
     }
     if (!standard && !find_reported_metric(judge, graph, gold, error))
         return NULL;
+    hint_at_sets(graph, gold->labels, session);
     if (graph->direction != LK_DIRECTION_AUTO)
         judge->lowest_is_best = graph->direction == LK_MINIMIZE;
     return g_steal_pointer(&judge);

@@ -27,6 +27,7 @@ typedef struct {
 
 /* Whether any of them may read the probability of any label. */
 gboolean lk_evaluators_read_rows(const LkGraph *graph);
+gboolean lk_any_evaluator_has(const LkGraph *graph, LkPluginFlags flag);
 
 /* Fails if no evaluator reports the graph's metric for these items. With `has_all_labels`, an
  * evaluator may refuse an option that names a label which `gold` lacks. */
