@@ -35,7 +35,10 @@ static void append_rows(GString *out, const json_t *table, const Syntax *syntax)
 static void append_markdown_cell(GString *out, const json_t *cell)
 {
     g_autofree char *text = format_cell(cell);
+    const char *emphasis = is_marked_as_best(cell) ? "**" : "";
+    g_string_append(out, emphasis);
     append_markdown(out, text);
+    g_string_append(out, emphasis);
 }
 
 void append_markdown_table(GString *out, const json_t *table)
@@ -91,7 +94,9 @@ static void append_latex_cell(GString *out, const json_t *cell)
 {
     g_autofree char *text =
         json_is_real(cell) ? g_strdup_printf("%.2f", json_real_value(cell)) : format_cell(cell);
+    g_string_append(out, is_marked_as_best(cell) ? "\\textbf{" : "");
     append_latex_text(out, text);
+    g_string_append(out, is_marked_as_best(cell) ? "}" : "");
 }
 
 /* What this sets ends with the table. */

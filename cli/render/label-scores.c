@@ -1,6 +1,6 @@
 #include "label-scores.h"
 
-#include "leaderboard.h"
+#include "rows.h"
 
 static size_t find_column(const json_t *table, const char *heading)
 {
@@ -37,6 +37,26 @@ static json_t *read_f1(const json_t *row)
     return scores;
 }
 
+/* The same, as a mean over those of a row's seeds that have the label. */
+static json_t *read_mean_f1(const json_t *row)
+{
+    const json_t *seeds = json_object_get(row, "seeds");
+    json_t *means = seeds ? json_object() : read_f1(row);
+    g_autoptr(json_t) counts = json_object();
+    for (size_t i = 0; i < json_array_size(seeds); i++) {
+        g_autoptr(json_t) own = read_f1(json_array_get(seeds, i));
+        const char *label;
+        const json_t *f1;
+        json_object_foreach (own, label, f1) {
+            double count = number_at(counts, label) + 1, mean = number_at(means, label);
+            json_object_set_new(counts, label, json_real(count));
+            json_object_set_new(means, label,
+                                json_real(mean + (json_number_value(f1) - mean) / count));
+        }
+    }
+    return means;
+}
+
 /* The headings count as a row, so the names of the rows become them. */
 static json_t *transpose(const json_t *table, const char *corner)
 {
@@ -64,7 +84,7 @@ json_t *label_scores_new(const json_t *results, size_t most_models)
     g_autoptr(json_t) by_model = json_array();
     g_autoptr(json_t) labels = json_object();
     for (size_t i = 0; i < MIN(json_array_size(ranked), most_models); i++) {
-        json_array_append_new(by_model, read_f1(json_array_get(ranked, i)));
+        json_array_append_new(by_model, read_mean_f1(json_array_get(ranked, i)));
         json_object_update_missing(labels, json_array_get(by_model, i));
     }
     if (json_object_size(labels) == 0)

@@ -2,106 +2,6 @@
 #include "leaderboard.h"
 #include "text.h"
 
-static int compare_ranks(const void *left, const void *right, G_GNUC_UNUSED void *data)
-{
-    double difference =
-        number_at(*(json_t *const *)left, "rank") - number_at(*(json_t *const *)right, "rank");
-    return (difference > 0) - (difference < 0);
-}
-
-static json_t *rank_every_row(const json_t *results)
-{
-    return sorted_array(json_object_get(results, "results"), compare_ranks, NULL);
-}
-
-static json_t *without_idle_keys(json_t *row)
-{
-    json_t *copy = json_copy(row);
-    json_t *setting = json_copy(json_object_get(row, "setting"));
-    const json_t *idle = json_object_get(row, "unaffected_by");
-    for (size_t i = 0; i < json_array_size(idle); i++)
-        json_object_del(setting, string_of(json_array_get(idle, i)));
-    json_object_set_new(copy, "setting", setting);
-    return copy;
-}
-
-/* Unrelated runs may have steps of one name, but their scores differ. */
-static char *identify(const json_t *row)
-{
-    g_autofree char *name = name_row(row);
-    return g_strdup_printf("%s %a %a", name, number_at(row, "accuracy"),
-                           number_at(row, "macro_f1"));
-}
-
-json_t *rank_rows(const json_t *results)
-{
-    g_autoptr(json_t) rows = rank_every_row(results);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_t *ranked = json_array();
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        g_autoptr(json_t) row = without_idle_keys(json_array_get(rows, i));
-        if (json_array_size(json_object_get(row, "unaffected_by")) &&
-            !g_hash_table_add(seen, identify(row)))
-            continue;
-        json_array_append(ranked, row);
-        json_object_set_new(row, "rank", json_integer((json_int_t)json_array_size(ranked)));
-    }
-    return ranked;
-}
-
-const json_t *find_winner(const json_t *results)
-{
-    const json_t *index = json_object_get(results, "winner");
-    return json_is_integer(index)
-               ? json_array_get(json_object_get(results, "results"), json_integer_value(index))
-               : NULL;
-}
-
-const json_t *ranking_scores(const json_t *row)
-{
-    const json_t *validation = json_object_get(row, "validation");
-    return json_is_object(validation) ? validation : row;
-}
-
-json_t *swept_keys(const json_t *rows)
-{
-    json_t *keys = json_object();
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        json_object_update_missing(keys, json_object_get(json_array_get(rows, i), "setting"));
-    return keys;
-}
-
-char *name_row(const json_t *row)
-{
-    GString *name = g_string_new(string_at(row, "name"));
-    json_t *setting = json_object_get(row, "setting");
-    const char *key, *separator = " (";
-    const json_t *value;
-    json_object_foreach (setting, key, value) {
-        g_string_append_printf(name, "%s%s = %s", separator, key, string_of(value));
-        separator = ", ";
-    }
-    if (json_object_size(setting))
-        g_string_append_c(name, ')');
-    return g_string_free(name, FALSE);
-}
-
-const char *name_metric(const char *key)
-{
-    g_autoptr(GString) name = g_string_new(key);
-    g_string_replace(name, "_f1", " F1", 0);
-    return g_intern_string(g_strdelimit(name->str, "_", ' '));
-}
-
-const char **list_metrics(const json_t *results)
-{
-    const char *ranking = string_at(results, "metric");
-    const char *metrics[] = {"accuracy", "macro_f1", NULL, NULL};
-    if (!g_strv_contains(metrics, ranking))
-        metrics[2] = ranking;
-    return g_memdup2(metrics, sizeof metrics);
-}
-
 /* ---- Cells ---- */
 
 typedef struct Column Column;
@@ -113,6 +13,7 @@ struct Column {
     const char *parent; /* the member of the row that holds `key`, or NULL for the row itself */
     const char *key;
     char *(*format)(double value);
+    gboolean marks_best;
 };
 
 static json_t *find_value(const json_t *row, const Column *column, const char *suffix)
@@ -191,6 +92,11 @@ typedef struct {
     const json_t *rows;
 } Builder;
 
+static gboolean is_best(const json_t *system, const char *key)
+{
+    return json_is_true(json_object_get(json_object_get(system, key), "is_best"));
+}
+
 /* Adds nothing when no row has a value for the column. */
 static void add_column(const Builder *builder, const char *heading, Column column)
 {
@@ -199,7 +105,10 @@ static void add_column(const Builder *builder, const char *heading, Column colum
     for (size_t i = 0; i < json_array_size(builder->rows); i++) {
         g_autoptr(json_t) cell = column.make(json_array_get(builder->rows, i), &column);
         any |= cell != NULL;
-        row_add(cells, cell);
+        if (column.marks_best && is_best(json_array_get(builder->rows, i), column.parent))
+            json_array_append_new(cells, mark_as_best(cell));
+        else
+            row_add(cells, cell);
     }
     if (!any)
         return;
@@ -224,25 +133,21 @@ static gboolean rows_differ_in(const json_t *rows, const char *key)
     return FALSE;
 }
 
-/* Shards of one sweep need no column for their folders: their settings tell the rows apart. */
-gboolean names_repeat(const json_t *rows)
+static Builder start_table(const json_t *rows)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Builder builder = {.table = table_new("", (const char *[]){NULL}), .rows = rows};
+    json_object_set_new(builder.table, "figures", json_array());
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!g_hash_table_add(names, name_row(json_array_get(rows, i))))
-            return TRUE;
-    return FALSE;
+        table_add_row(builder.table);
+    return builder;
 }
 
-static void add_names(const Builder *builder, LeaderboardForm form)
+static void add_names(const Builder *builder, gboolean with_run, gboolean with_plugin)
 {
-    if (form != LEADERBOARD_PAPER)
-        add_member(builder, "rank");
-    if (form == LEADERBOARD_RAW || names_repeat(builder->rows))
+    if (with_run || names_repeat(builder->rows))
         add_member(builder, "run");
     add_member(builder, "name");
-    if (form == LEADERBOARD_RAW ||
-        (form == LEADERBOARD_WIDE && rows_differ_in(builder->rows, "plugin")))
+    if (with_plugin)
         add_member(builder, "plugin");
     g_autoptr(json_t) keys = swept_keys(builder->rows);
     const char *key;
@@ -321,14 +226,71 @@ static void add_paper_figures(const Builder *builder, const json_t *results)
     add_quantity(builder, "p", "p_value", format_p_value);
 }
 
+/* ---- Systems by data sets ---- */
+
+/* A column of a table of systems is a data set's, or past those the mean's. */
+static const char *heading_of(const json_t *data_sets, size_t column)
+{
+    const json_t *data_set = json_array_get(data_sets, column);
+    return data_set ? string_at(data_set, "name") : "mean";
+}
+
+static const char *key_of(const json_t *data_sets, size_t column)
+{
+    return column < json_array_size(data_sets) ? data_set_key(column) : "mean";
+}
+
+/* Numbers stay numbers, so a column of its own says where a system is best. */
+static void add_best_in(const Builder *builder, const json_t *data_sets)
+{
+    for (size_t i = 0; i < json_array_size(builder->rows); i++) {
+        json_t *system = json_array_get(builder->rows, i);
+        g_autoptr(json_t) headings = json_array();
+        for (size_t column = 0; column <= json_array_size(data_sets); column++)
+            if (is_best(system, key_of(data_sets, column)))
+                json_array_append_new(headings, json_string(heading_of(data_sets, column)));
+        g_autofree char *list = join_strings(headings, ", ");
+        json_object_set_new(system, "best_in", json_string(list));
+    }
+    add_member(builder, "best_in");
+}
+
+static json_t *systems_table_new(const json_t *results, LeaderboardForm form)
+{
+    const char *metric = string_at(results, "metric");
+    g_autoptr(json_t) systems = list_systems(results);
+    Builder builder = start_table(systems);
+    add_names(&builder, FALSE, FALSE);
+    const json_t *data_sets = data_sets_of(results);
+    gboolean is_raw = form == LEADERBOARD_RAW;
+    CellMaker make = is_raw                      ? plain_cell
+                     : form == LEADERBOARD_PAPER ? short_spread_cell
+                                                 : score_cell;
+    for (size_t i = 0; i <= json_array_size(data_sets); i++) {
+        const char *key = key_of(data_sets, i);
+        add_column(&builder, heading_of(data_sets, i),
+                   (Column){.make = make, .parent = key, .key = metric, .marks_best = !is_raw});
+        g_autofree char *spread = g_strconcat(heading_of(data_sets, i), "_sd", NULL);
+        if (is_raw)
+            add_column(&builder, spread,
+                       (Column){.make = spread_cell, .parent = key, .key = metric});
+    }
+    if (is_raw)
+        add_best_in(&builder, data_sets);
+    return builder.table;
+}
+
 json_t *leaderboard_new(const json_t *results, LeaderboardForm form)
 {
+    if (data_sets_of(results))
+        return systems_table_new(results, form);
     g_autoptr(json_t) rows = form == LEADERBOARD_RAW ? rank_every_row(results) : rank_rows(results);
-    Builder builder = {.table = table_new("", (const char *[]){NULL}), .rows = rows};
-    json_object_set_new(builder.table, "figures", json_array());
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        table_add_row(builder.table);
-    add_names(&builder, form);
+    Builder builder = start_table(rows);
+    if (form != LEADERBOARD_PAPER)
+        add_member(&builder, "rank");
+    add_names(&builder, form == LEADERBOARD_RAW,
+              form == LEADERBOARD_RAW ||
+                  (form == LEADERBOARD_WIDE && rows_differ_in(rows, "plugin")));
     if (form == LEADERBOARD_RAW)
         add_raw_figures(&builder, results);
     else if (form == LEADERBOARD_PAPER)
@@ -340,29 +302,42 @@ json_t *leaderboard_new(const json_t *results, LeaderboardForm form)
 
 /* ---- The caption ---- */
 
-const char *name_data(const char *source)
-{
-    if (g_str_equal(source, "folds"))
-        return "the folds";
-    if (g_str_equal(source, "split"))
-        return "the held-out split";
-    if (g_str_equal(source, "mixed"))
-        return "each run's own data";
-    return g_str_equal(source, "dev") ? "the dev data" : "the test data";
-}
-
-const char *name_ranking_data(const json_t *results)
-{
-    const char *chosen_on = string_at(results, "chosen_on");
-    return name_data(*chosen_on ? chosen_on : string_at(results, "scored_on"));
-}
-
 static size_t count_having(const json_t *rows, const char *key)
 {
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(rows); i++)
         count += json_object_get(json_array_get(rows, i), key) != NULL;
     return count;
+}
+
+static void explain_spread(GString *caption, const json_t *rows, gboolean shows_validation)
+{
+    size_t most_seeds = 0;
+    gboolean has_folds = FALSE, is_even = TRUE;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        size_t seeds = json_array_size(json_object_get(row, "seeds"));
+        is_even &= i == 0 || seeds == most_seeds;
+        most_seeds = MAX(most_seeds, seeds);
+        has_folds |= json_object_get(shows_validation ? ranking_scores(row) : row, "folds") != NULL;
+    }
+    if (most_seeds > 1)
+        g_string_append_printf(
+            caption, " Scores are means over %s%zu seeds, and ± is their standard deviation%s.",
+            is_even ? "" : "up to ", most_seeds,
+            has_folds ? ", or with one seed that over folds" : "");
+    else if (has_folds)
+        g_string_append(caption, " ± is the standard deviation over folds.");
+}
+
+static void explain_systems(GString *caption, const json_t *results, const json_t *rows)
+{
+    g_string_append_printf(
+        caption,
+        "Each system's %s on %s, and the mean of the columns. The %s of each column is marked.",
+        name_metric(string_at(results, "metric")), name_data(string_at(results, "scored_on")),
+        g_str_equal(string_at(results, "direction"), "minimize") ? "lowest" : "best");
+    explain_spread(caption, rows, FALSE);
 }
 
 static void explain_columns(GString *caption, const json_t *results, const json_t *rows,
@@ -384,10 +359,9 @@ static void explain_columns(GString *caption, const json_t *results, const json_
     g_string_append_c(caption, '.');
     if (is_validated && count_having(rows, "validation") < json_array_size(rows))
         g_string_append(caption, " Files of predictions are placed by their test scores.");
-    if (json_object_get(best, "folds") ||
-        (form != LEADERBOARD_PAPER && json_object_get(ranking_scores(best), "folds")))
-        g_string_append(caption, " ± is the standard deviation over folds.");
-    g_string_append_printf(caption, " CI is a bootstrap interval over sentences%s.",
+    explain_spread(caption, rows, form != LEADERBOARD_PAPER);
+    g_string_append_printf(caption, " CI is a bootstrap interval over sentences%s%s.",
+                           count_having(rows, "seeds") ? " and seeds" : "",
                            compares ? "; p is a paired test of the scores against the first row's"
                                     : "");
 }
@@ -396,7 +370,9 @@ char *leaderboard_caption(const json_t *results, LeaderboardForm form)
 {
     g_autoptr(json_t) rows = rank_rows(results);
     GString *caption = g_string_new(NULL);
-    if (json_array_size(rows))
+    if (data_sets_of(results))
+        explain_systems(caption, results, rows);
+    else if (json_array_size(rows))
         explain_columns(caption, results, rows, form);
     const json_t *winner = find_winner(results);
     if (winner && number_at(winner, "rank") > 1 && form != LEADERBOARD_PAPER) {

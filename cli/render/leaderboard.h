@@ -1,28 +1,7 @@
-/* The rows of a run's results, ranked, and as a table. */
+/* The table that sums up a run's results. */
 #pragma once
 
-#include "table.h"
-
-/* The rows of `results`, best first, as a new array. A step that some swept keys do not affect
- * has one row for all their values, and they are left out of its setting. */
-json_t *rank_rows(const json_t *results);
-/* The row whose model a run keeps, or NULL where only test data could have chosen it. */
-const json_t *find_winner(const json_t *results);
-/* The object that holds the scores by which a row is ranked, and where those come from. */
-const json_t *ranking_scores(const json_t *row);
-const char *name_ranking_data(const json_t *results);
-/* "the test data" for "test". */
-const char *name_data(const char *source);
-/* The keys that any row's setting holds, as the keys of a new object. */
-json_t *swept_keys(const json_t *rows);
-/* "lr (lr.c = 10)", for g_free(). */
-char *name_row(const json_t *row);
-/* Whether it takes their runs to tell the rows apart. */
-gboolean names_repeat(const json_t *rows);
-/* "macro F1" for "macro_f1". */
-const char *name_metric(const char *key);
-/* The keys of the scores that each row has, ending in NULL; free the list alone. */
-const char **list_metrics(const json_t *results);
+#include "data-sets.h"
 
 typedef enum {
     LEADERBOARD_NARROW, /* an interval only for the metric that ranks */
@@ -31,7 +10,8 @@ typedef enum {
     LEADERBOARD_RAW,   /* every row, and one unrounded number in a cell, for programs */
 } LeaderboardForm;
 
-/* A table with a row for each of rank_rows(). */
+/* A table with a row for each of rank_rows(), or with several data sets for each of list_systems().
+ */
 json_t *leaderboard_new(const json_t *results, LeaderboardForm form);
 /* Sentences that say where the scores come from and what the columns mean, for g_free(). */
 char *leaderboard_caption(const json_t *results, LeaderboardForm form);

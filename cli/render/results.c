@@ -25,7 +25,8 @@ static void draw_evaluators(Screen *screen, const json_t *row)
     const json_t *reports = json_object_get(row, "evaluators");
     for (size_t i = 0; i < json_array_size(reports); i++) {
         const json_t *report = json_array_get(reports, i);
-        draw_heading(screen, "%s: %s", name, string_at(report, "name"));
+        draw_heading(screen, "%s: %s%s", name, string_at(report, "name"),
+                     json_object_get(row, "seeds") ? ", with the first seed" : "");
         draw_report(screen, report);
     }
 }
@@ -52,7 +53,9 @@ static void draw_leaderboard(Screen *screen, const json_t *results)
         leaderboard_new(results, screen->all ? LEADERBOARD_WIDE : LEADERBOARD_NARROW);
     size_t total = table_rows(table);
     table_keep_rows(table, screen->all ? total : LEADERBOARD_ROWS);
-    draw_heading(screen, "Leaderboard");
+    const char *data_set = string_at(results, "data_set");
+    draw_heading(screen, "%s%s%s", data_sets_of(results) ? "Systems by data sets" : "Leaderboard",
+                 *data_set ? " on " : "", data_set);
     draw_table(screen, table);
     if (table_rows(table) < total)
         draw_paragraph(screen, 2, "(--all shows all %zu rows)", total);
@@ -102,10 +105,26 @@ static void draw_results(Screen *screen, const json_t *results)
     draw_leaderboard(screen, results);
 }
 
+static void draw_document(Screen *screen, const json_t *results)
+{
+    if (!data_sets_of(results)) {
+        draw_results(screen, results);
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(data_sets_of(results)); i++) {
+        g_autoptr(json_t) own = results_on(results, i);
+        if (screen->all)
+            draw_results(screen, own);
+        else
+            draw_leaderboard(screen, own);
+    }
+    draw_leaderboard(screen, results);
+}
+
 gboolean print_results(const Invocation *call, const char *json, GError **error)
 {
     if (!call->export_format)
-        return print_document(call, json, draw_results, error);
+        return print_document(call, json, draw_document, error);
     g_autoptr(json_t) results = parse_document(json, error);
     if (!results)
         return FALSE;

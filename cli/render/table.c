@@ -158,8 +158,20 @@ static char *format_string(const json_t *cell)
     return g_string_free(text, FALSE);
 }
 
+json_t *mark_as_best(json_t *text)
+{
+    return json_pack("{sO}", "best", text);
+}
+
+gboolean is_marked_as_best(const json_t *cell)
+{
+    return json_object_get(cell, "best") != NULL;
+}
+
 char *format_cell(const json_t *cell)
 {
+    if (is_marked_as_best(cell))
+        cell = json_object_get(cell, "best");
     if (json_is_string(cell))
         return format_string(cell);
     if (json_is_integer(cell))

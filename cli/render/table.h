@@ -36,6 +36,10 @@ gboolean table_has_style(const json_t *table, const char *style);
 gboolean column_holds_figures(const json_t *table, size_t column);
 gboolean column_is_numeric(const json_t *table, size_t column);
 
+/* A new cell that shows `text`, a string, as the best of its column. */
+json_t *mark_as_best(json_t *text);
+gboolean is_marked_as_best(const json_t *cell);
+
 /* A value as people read it, not yet escaped, for g_free(). */
 char *format_cell(const json_t *cell);
 /* The same, but a count, which a metric holds as a real number, has no decimals. */

@@ -148,6 +148,8 @@ static GString *printable_cell(const json_t *table, size_t line, size_t column)
     g_autofree char *raw = line ? format_cell(table_cell(table, line - 1, column))
                                 : g_strdup(table_heading(table, column));
     GString *printable = g_string_new(NULL);
+    if (line && is_marked_as_best(table_cell(table, line - 1, column)))
+        g_string_append_c(printable, '*');
     append_printable(printable, raw);
     return printable;
 }
@@ -195,6 +197,8 @@ static const char *cell_style(const json_t *table, size_t line, size_t column)
 {
     if (line == 0)
         return DIM;
+    if (is_marked_as_best(table_cell(table, line - 1, column)))
+        return BOLD;
     if (column == 0 || !table_has_style(table, "heat-map"))
         return NULL;
     if (json_number_value(table_cell(table, line - 1, column)) == 0)

@@ -184,11 +184,11 @@ json_t *lk_resamples_centre(float *values, double observed)
     return json_pack("[ff]", fmin(low, observed), fmax(high, observed));
 }
 
-json_t *lk_resamples_identity(const LkOutcome *outcome, const uint8_t *folds)
+json_t *lk_items_identity(const LkItems *items, const LkLabels *labels, const uint8_t *folds)
 {
-    uint64_t hash = lk_hash_items(&outcome->items, outcome->labels);
+    uint64_t hash = lk_hash_items(items, labels);
     if (folds)
-        hash = XXH3_64bits_withSeed(folds, outcome->items.batch.count, hash);
+        hash = XXH3_64bits_withSeed(folds, items->batch.count, hash);
     return json_sprintf("%016" G_GINT64_MODIFIER "x", hash);
 }
 
@@ -205,6 +205,26 @@ static float *unpack(const json_t *resamples, const char *metric)
     gsize size = 0;
     g_autofree float *values = packed ? (float *)g_base64_decode(packed, &size) : NULL;
     return size == LK_RESAMPLES * sizeof(float) ? g_steal_pointer(&values) : NULL;
+}
+
+/* The Multi-Bootstrap: each resample of the items also draws the seeds, with replacement. */
+gboolean lk_resample_seeds(const json_t *resamples, const char *metric, float *values)
+{
+    size_t count = json_array_size(resamples);
+    g_autoptr(GPtrArray) seeds = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(seeds, unpack(json_array_get(resamples, i), metric));
+        if (!seeds->pdata[i])
+            return FALSE;
+    }
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t resample = 0; resample < LK_RESAMPLES; resample++) {
+        double sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += ((float *)seeds->pdata[g_rand_int_range(random, 0, (int)count)])[resample];
+        values[resample] = (float)(sum / (double)count);
+    }
+    return TRUE;
 }
 
 /* Centred on the observed difference, the resampled ones show what chance alone would give. */

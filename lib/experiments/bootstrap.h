@@ -17,7 +17,11 @@ json_t *lk_resamples_centre(float *values, double observed);
 
 json_t *lk_resamples_pack(const float *values);
 /* What tells whether two rows' resamples pair up. `folds` may be NULL. */
-json_t *lk_resamples_identity(const LkOutcome *outcome, const uint8_t *folds);
+json_t *lk_items_identity(const LkItems *items, const LkLabels *labels, const uint8_t *folds);
+
+/* From an array with each seed's resamples, the resampled values of their mean. Equal numbers of
+ * seeds get the same draws, and so pair up. FALSE if a seed lacks the metric. */
+gboolean lk_resample_seeds(const json_t *resamples, const char *metric, float *values);
 
 /* The two-sided p-value of the observed difference between two rows' scores; null unless their
  * resamples pair up. Each object has its identity as "items", and packed values by metric. */

@@ -45,19 +45,26 @@ static void set_with_suffix(json_t *row, const char *metric, const char *suffix,
     json_object_set_new(row, key, value);
 }
 
-/* Returns the mean. */
-static double add_score(json_t *row, const char *metric, const double *by_fold, size_t count)
+double lk_row_set_mean(json_t *row, const char *key, const double *values, size_t count,
+                       gboolean with_spread)
 {
     double mean = 0;
     double squares = 0;
-    for (size_t fold = 0; fold < count; fold++)
-        mean += by_fold[fold] / (double)count;
-    for (size_t fold = 0; fold < count; fold++)
-        squares += pow(by_fold[fold] - mean, 2);
-    json_object_set_new(row, metric, lk_json_real(mean));
-    if (count > 1)
-        set_with_suffix(row, metric, "_sd", lk_json_real(sqrt(squares / (double)(count - 1))));
+    for (size_t i = 0; i < count; i++)
+        mean += (values[i] - mean) / (double)(i + 1); /* exact for equal values */
+    for (size_t i = 0; i < count; i++)
+        squares += pow(values[i] - mean, 2);
+    json_object_set_new(row, key, lk_json_real(mean));
+    if (with_spread && count > 1)
+        set_with_suffix(row, key, "_sd", lk_json_real(sqrt(squares / (double)(count - 1))));
     return mean;
+}
+
+void lk_row_set_interval(json_t *row, json_t *resamples, const char *metric, float *values,
+                         double score)
+{
+    set_with_suffix(row, metric, "_interval", lk_resamples_centre(values, score));
+    json_object_set_new(resamples, metric, lk_resamples_pack(values));
 }
 
 static json_t *list_folds(const Figures *figures, size_t count)
@@ -77,14 +84,13 @@ static void add_figures(json_t *row, json_t *resamples, Figures *figures, size_t
 {
     for (size_t i = 0; i < figures->count; i++) {
         const char *metric = figures->names[i];
-        double mean = add_score(row, metric, figures->by_fold[i], fold_count);
+        double mean = lk_row_set_mean(row, metric, figures->by_fold[i], fold_count, TRUE);
         if (!resamples)
             continue;
         float *values = figures->resampled[i];
         for (size_t resample = 0; resample < LK_RESAMPLES; resample++)
             values[resample] /= (float)fold_count;
-        set_with_suffix(row, metric, "_interval", lk_resamples_centre(values, mean));
-        json_object_set_new(resamples, metric, lk_resamples_pack(values));
+        lk_row_set_interval(row, resamples, metric, values, mean);
     }
     if (fold_count > 1)
         json_object_set_new(row, "folds", list_folds(figures, fold_count));
@@ -108,7 +114,8 @@ static gboolean evaluate(const LkEvaluation *evaluation, const LkScores *scores,
                           resamples != NULL, error))
             return FALSE;
     if (resamples)
-        *resamples = json_pack("{so}", "items", lk_resamples_identity(&outcome, evaluation->folds));
+        *resamples = json_pack(
+            "{so}", "items", lk_items_identity(&outcome.items, outcome.labels, evaluation->folds));
     json_object_set_new(row, "items", json_integer((json_int_t)scores->count));
     add_figures(row, resamples ? *resamples : NULL, &figures, evaluation->fold_count);
     if (!resamples)

@@ -21,3 +21,10 @@ gboolean lk_evaluation_run(const LkEvaluation *evaluation, const LkScores *score
 gboolean lk_evaluation_run_on_predictions(const LkEvaluation *evaluation,
                                           const LkPredictions *predictions, LkOutput *output,
                                           json_t *row, json_t **resamples, GError **error);
+
+/* Sets and returns the mean. The spread is the sample standard deviation, as KEY_sd. */
+double lk_row_set_mean(json_t *row, const char *key, const double *values, size_t count,
+                       gboolean with_spread);
+/* Centres a metric's resampled values on its score, keeps them and sets their interval. */
+void lk_row_set_interval(json_t *row, json_t *resamples, const char *metric, float *values,
+                         double score);

@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "bootstrap.h"
+#include "seeds.h"
 
 #include <lidkit/lidkit.h>
 #include <math.h>
@@ -19,11 +20,12 @@ static json_t *shorten_summary(const json_t *sets)
 
 json_t *lk_record_new(const LkRecordHeading *heading)
 {
-    return json_pack("{si sI ss ss ss ss? so s[] s[]}", "format", LK_RESULTS_FORMAT, "setting",
+    return json_pack("{si sI ss ss ss ss? so so* s[] s[]}", "format", LK_RESULTS_FORMAT, "setting",
                      (json_int_t)heading->setting, "metric", heading->metric, "direction",
                      heading->lowest_is_best ? "minimize" : "maximize", "scored_on",
                      heading->scored_on, "chosen_on", heading->chosen_on, "data",
-                     shorten_summary(heading->data_summary), "entries", "warnings");
+                     shorten_summary(heading->data_summary), "items", heading->items, "entries",
+                     "warnings");
 }
 
 void lk_record_add_row(json_t *record, json_t *row, json_t *resamples, gboolean may_win)
@@ -98,21 +100,18 @@ static double merit(const json_t *scores, const char *metric, gboolean lowest_is
     return lowest_is_best ? -number_at(scores, metric) : number_at(scores, metric);
 }
 
-static GArray *list_rows(const json_t *records, const char *metric, gboolean lowest_is_best,
-                         gboolean is_choosing)
+static GArray *list_rows(const json_t *entries, size_t first_index, const char *metric,
+                         gboolean lowest_is_best, gboolean is_choosing)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Ranked));
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *entries = json_object_get(json_array_get(records, i), "entries");
-        for (size_t j = 0; j < json_array_size(entries); j++) {
-            Ranked ranked = {.entry = json_array_get(entries, j), .index = rows->len};
-            ranked.row = json_object_get(ranked.entry, "row");
-            const json_t *validation = json_object_get(ranked.row, "validation");
-            ranked.score =
-                merit(is_choosing && validation ? validation : ranked.row, metric, lowest_is_best);
-            ranked.own_score = merit(ranked.row, metric, lowest_is_best);
-            g_array_append_val(rows, ranked);
-        }
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        Ranked ranked = {.entry = json_array_get(entries, i), .index = first_index + i};
+        ranked.row = json_object_get(ranked.entry, "row");
+        const json_t *validation = json_object_get(ranked.row, "validation");
+        ranked.score =
+            merit(is_choosing && validation ? validation : ranked.row, metric, lowest_is_best);
+        ranked.own_score = merit(ranked.row, metric, lowest_is_best);
+        g_array_append_val(rows, ranked);
     }
     return rows;
 }
@@ -171,7 +170,7 @@ static json_t *test_against(const Ranked *best, const Ranked *other, const char 
     return p_value;
 }
 
-/* Returns the winner's index, or null. */
+/* Returns the winner's index among the results, or null. */
 static json_t *rank_rows(GArray *rows, const char *metric, json_t *warnings)
 {
     g_array_sort(rows, by_score);
@@ -186,14 +185,35 @@ static json_t *rank_rows(GArray *rows, const char *metric, json_t *warnings)
     return winner;
 }
 
-json_t *lk_results_new(const json_t *records, size_t settings, json_t *warnings)
+/* Adds the rows of records that were scored on one data set to the results. Returns what is said of
+ * their ranking. */
+static json_t *rank_records(json_t *results, const json_t *records)
+{
+    const char *metric = json_string_value(json_object_get(results, "metric"));
+    gboolean lowest_is_best =
+        g_str_equal(json_string_value(json_object_get(results, "direction")), "minimize");
+    const char *scored_on = common_string(records, "scored_on", "mixed");
+    const char *chosen_on = common_string(records, "chosen_on", NULL);
+    json_t *all_rows = json_object_get(results, "results");
+    g_autoptr(json_t) entries = lk_entries_over_seeds(records);
+    g_autoptr(GArray) rows =
+        list_rows(entries, json_array_size(all_rows), metric, lowest_is_best, chosen_on != NULL);
+    if (chosen_on)
+        place_unvalidated(rows);
+    for (guint i = 0; i < rows->len; i++)
+        json_array_append(all_rows, g_array_index(rows, Ranked, i).row);
+    g_autoptr(json_t) winner =
+        rows->len ? rank_rows(rows, metric, json_object_get(results, "warnings")) : json_null();
+    return json_pack("{ss ss? sO}", "scored_on", scored_on ? scored_on : "test", "chosen_on",
+                     chosen_on, "winner", chosen_on ? winner : json_null());
+}
+
+/* The results without their rows. */
+static json_t *describe_records(const json_t *records, size_t settings, json_t *warnings)
 {
     const char *metric = common_string(records, "metric", NULL);
     gboolean lowest_is_best =
         metric && g_strcmp0(common_string(records, "direction", NULL), "minimize") == 0;
-    metric = metric ? metric : "macro_f1";
-    const char *scored_on = common_string(records, "scored_on", "mixed");
-    const char *chosen_on = common_string(records, "chosen_on", NULL);
     json_t *data = json_array();
     for (size_t i = 0; i < json_array_size(records); i++) {
         const json_t *sets = json_object_get(json_array_get(records, i), "data");
@@ -203,21 +223,45 @@ json_t *lk_results_new(const json_t *records, size_t settings, json_t *warnings)
         for (size_t j = 0; j < json_array_size(own); j++)
             add_warning(warnings, json_string_value(json_array_get(own, j)));
     }
-
-    g_autoptr(GArray) rows = list_rows(records, metric, lowest_is_best, chosen_on != NULL);
-    if (chosen_on)
-        place_unvalidated(rows);
-    json_t *results = json_array();
-    for (guint i = 0; i < rows->len; i++)
-        json_array_append(results, g_array_index(rows, Ranked, i).row);
-    g_autoptr(json_t) winner = rows->len ? rank_rows(rows, metric, warnings) : json_null();
-    return json_pack("{si ss ss ss ss ss? sO sI sI sO so s[] so}", "format", LK_RESULTS_FORMAT,
-                     "lidkit", lk_version(), "metric", metric, "direction",
+    return json_pack("{si ss ss ss ss? sn sn sI sI sO so s[] s[]}", "format", LK_RESULTS_FORMAT,
+                     "lidkit", lk_version(), "metric", metric ? metric : "macro_f1", "direction",
                      lowest_is_best ? "minimize" : "maximize", "scored_on",
-                     scored_on ? scored_on : "test", "chosen_on", chosen_on, "winner",
-                     chosen_on ? winner : json_null(), "settings", (json_int_t)settings,
-                     "settings_done", (json_int_t)json_array_size(records), "warnings", warnings,
-                     "data", data, "configs", "results", results);
+                     common_string(records, "scored_on", "mixed"), "chosen_on", "winner",
+                     "settings", (json_int_t)settings, "settings_done",
+                     (json_int_t)json_array_size(records), "warnings", warnings, "data", data,
+                     "configs", "results");
+}
+
+json_t *lk_results_new(const json_t *records, size_t settings, json_t *warnings)
+{
+    json_t *results = describe_records(records, settings, warnings);
+    json_object_update_new(results, rank_records(results, records));
+    return results;
+}
+
+json_t *lk_results_by_data_set(json_t *records_by_name, size_t settings, json_t *warnings)
+{
+    g_autoptr(json_t) all = json_array();
+    const char *name;
+    json_t *records;
+    json_object_foreach (records_by_name, name, records)
+        json_array_extend(all, records);
+    if (json_object_size(records_by_name) < 2)
+        return lk_results_new(all, settings, warnings);
+
+    json_t *results = describe_records(all, settings, warnings);
+    const json_t *rows = json_object_get(results, "results");
+    json_t *data_sets = json_array();
+    json_object_foreach (records_by_name, name, records) {
+        size_t first = json_array_size(rows);
+        json_t *data_set = json_pack("{ss}", "name", name);
+        json_object_update_new(data_set, rank_records(results, records));
+        json_array_append_new(data_sets, data_set);
+        for (size_t i = first; i < json_array_size(rows); i++)
+            json_object_set_new(json_array_get(rows, i), "data_set", json_string(name));
+    }
+    json_object_set_new(results, "data_sets", data_sets);
+    return results;
 }
 
 void lk_results_add_config(json_t *results, const char *folder, const char *text)

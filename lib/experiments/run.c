@@ -54,7 +54,17 @@ LkModel *lk_train(const LkConfig *config, const LkHost *host, GError **error)
 
 /* ---- Runs ---- */
 
-/* Shards are runs of neighbouring settings, which share the most work. */
+/* Shards are runs of neighbouring settings, which share the most work. Those that differ only in
+ * the seed are parted only if there are shards to spare. Counts from 1. */
+static size_t shard_of(const LkSetting *setting, size_t setting_count, size_t shards)
+{
+    size_t points = setting_count / setting->seeds;
+    size_t point = (setting->number - 1) / setting->seeds,
+           seed = (setting->number - 1) % setting->seeds;
+    size_t first = point * shards / points, end = (point + 1) * shards / points;
+    return 1 + first + seed * (end - first) / setting->seeds;
+}
+
 static GPtrArray *settings_to_run(const LkExperiment *experiment, const LkRunOptions *options,
                                   const LkFolder *folder)
 {
@@ -62,7 +72,8 @@ static GPtrArray *settings_to_run(const LkExperiment *experiment, const LkRunOpt
     size_t count = experiment->settings->len;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (options->shards && i * options->shards / count != options->shard - 1)
+        if (options->shards &&
+            shard_of(experiment->settings->pdata[i], count, options->shards) != options->shard)
             continue;
         if (folder && lk_folder_has_record(folder, i + 1))
             kept++;

@@ -129,7 +129,10 @@ GPtrArray *lk_settings_new(const LkConfig *config, const LkSession *session, LkA
     for (guint i = 0; i < variants->len; i++) {
         LkVariant variant = g_array_index(variants, LkVariant, i);
         LkSetting *setting = g_new(LkSetting, 1);
-        *setting = (LkSetting){.number = i + 1, .config = variant.config, .values = variant.values};
+        *setting = (LkSetting){.number = i + 1,
+                               .seeds = variant.seeds,
+                               .config = variant.config,
+                               .values = variant.values};
         setting->data_sections = lk_data_sections_new(variant.config, problems);
         setting->predictions_sections = read_predictions_sections(variant.config, aim, problems);
         setting->graph = lk_graph_new(variant.config, &lk_saved_model, session, problems);

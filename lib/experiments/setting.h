@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     size_t number; /* in the sweep, from 1 */
+    size_t seeds;  /* as in LkVariant */
     LkConfig *config;
     json_t *values; /* the swept keys and what each is here */
     LkGraph *graph;

@@ -49,18 +49,33 @@ static GArray *read_axes(const LkConfig *config, const LkSection *sweep, GPtrArr
     return axes;
 }
 
+/* Moves the seed's axis to the end, and returns its number of values, or 0 without one. */
+static guint put_seeds_last(GArray *axes)
+{
+    Axis *all = (Axis *)axes->data;
+    for (guint i = 0; i < axes->len; i++) {
+        Axis axis = all[i];
+        if (!g_str_equal(axis.entry->key, LK_SEED_KEY))
+            continue;
+        memmove(all + i, all + i + 1, (axes->len - i - 1) * sizeof axis);
+        all[axes->len - 1] = axis;
+        return axis.count;
+    }
+    return 0;
+}
+
 /* A point of the grid is a string with the index on each axis in a fixed width, so points sort into
  * grid order and a grid too large to count can still be sampled. */
 #define INDEX_FORMAT "%08x"
 #define INDEX_WIDTH 8
 
-static GPtrArray *list_points(const GArray *axes, size_t count, GRand *random)
+static GPtrArray *list_points(const GArray *axes, guint axis_count, size_t count, GRand *random)
 {
     GPtrArray *points = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     while (points->len < count) {
         g_autoptr(GString) point = g_string_new(NULL);
-        for (guint i = 0, rest = points->len; i < axes->len; i++) {
+        for (guint i = 0, rest = points->len; i < axis_count; i++) {
             guint size = g_array_index(axes, Axis, i).count;
             g_string_append_printf(point, INDEX_FORMAT,
                                    random ? (guint)g_rand_int_range(random, 0, (int)size)
@@ -108,22 +123,22 @@ static size_t measure_setting(const LkConfig *config, const GArray *axes)
     return bytes;
 }
 
-/* A sweep that is refused counts as one setting, in which the config's other faults are found. */
-static size_t count_settings(const LkConfig *config, const GArray *axes, double grid,
-                             GPtrArray *problems)
+/* How many points of the grid to run, each with all the seeds; 0 if the sweep is refused. */
+static size_t count_points(const LkConfig *config, const GArray *axes, double grid, guint seeds,
+                           GPtrArray *problems)
 {
     static const LkOption sample_option = {.type = LK_OPTION_INT, .min = 1, .max = LK_MAX_SETTINGS};
     const LkSection *sweep = lk_config_section(config, "sweep");
     g_autoptr(GError) error = NULL;
     int sample = read_int(sweep, "sample", &sample_option, INT_MAX, &error);
-    double count = MIN(grid, sample);
+    double count = MIN(grid, sample) * seeds;
     size_t bytes = measure_setting(config, axes);
     if (error)
         lk_problem(problems, sweep, "sample", "%s", error->message);
     else if (count > LK_MAX_SETTINGS)
         lk_problem(problems, sweep, NULL,
                    "has %.0f settings; the limit is %d, so list fewer values or add `sample = N`",
-                   grid, LK_MAX_SETTINGS);
+                   count, LK_MAX_SETTINGS);
     else if (count * config->sections->len > LK_MAX_SWEPT_SECTIONS)
         lk_problem(problems, sweep, NULL,
                    "has %.0f settings of %u sections each; the limit is %d sections in all", count,
@@ -133,26 +148,35 @@ static size_t count_settings(const LkConfig *config, const GArray *axes, double 
                    "has %.0f settings of %zu bytes each; the limit is %u bytes in all", count,
                    bytes, LK_MAX_SWEPT_BYTES);
     else
-        return (size_t)count;
-    return 1;
+        return (size_t)count / seeds;
+    return 0;
 }
 
 GArray *lk_sweep_expand(const LkConfig *config, GPtrArray *problems)
 {
     lk_problems_add_all(problems, config->problems);
     g_autoptr(GArray) axes = read_axes(config, lk_config_section(config, "sweep"), problems);
+    guint listed_seeds = put_seeds_last(axes), seeds = MAX(listed_seeds, 1);
+    guint grid_axes = axes->len - (listed_seeds > 0);
     double grid = 1;
-    for (guint i = 0; i < axes->len; i++)
+    for (guint i = 0; i < grid_axes; i++)
         grid *= g_array_index(axes, Axis, i).count;
-    size_t count = count_settings(config, axes, grid, problems);
+    size_t count = count_points(config, axes, grid, seeds, problems);
+    /* A sweep that is refused has one setting, in which the config's other faults are found. */
+    if (count == 0)
+        count = seeds = 1;
 
     int seed = read_int(lk_config_section(config, "pipeline"), "seed",
                         &(LkOption){.type = LK_OPTION_INT}, 1, NULL);
     g_autoptr(GRand) random = (double)count < grid ? g_rand_new_with_seed((guint32)seed) : NULL;
-    g_autoptr(GPtrArray) points = list_points(axes, count, random);
+    g_autoptr(GPtrArray) points = list_points(axes, grid_axes, count, random);
     GArray *variants = g_array_new(FALSE, FALSE, sizeof(LkVariant));
-    for (guint i = 0; i < points->len; i++)
-        g_array_append_vals(variants, (LkVariant[]){make_variant(config, axes, points->pdata[i])},
-                            1);
+    for (guint i = 0; i < points->len * seeds; i++) {
+        g_autofree char *point =
+            g_strdup_printf("%s" INDEX_FORMAT, (char *)points->pdata[i / seeds], i % seeds);
+        LkVariant variant = make_variant(config, axes, point);
+        variant.seeds = seeds;
+        g_array_append_val(variants, variant);
+    }
     return variants;
 }

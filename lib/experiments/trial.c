@@ -1,5 +1,6 @@
 #include "trial.h"
 
+#include "bootstrap.h"
 #include "evaluation.h"
 #include "lib/training/apply.h"
 #include "lib/training/fit.h"
@@ -230,11 +231,16 @@ static gboolean add_row(const Schedule *schedule, Trial *trial, const Round *rep
 static gboolean finish_trial(const Schedule *schedule, Trial *trial, GError **error)
 {
     const Round *reported = trial->test.holdout ? &trial->test : &trial->choosing;
+    const LkCorpus *corpus = trial->setting->corpus;
+    /* A data set is the same one however it is split. */
+    const LkSet *whole =
+        g_str_equal(reported->holdout->name, "split") ? corpus->train : reported->holdout->scored;
     trial->record = lk_record_new(&(LkRecordHeading){
         .setting = trial->setting->number,
         .metric = trial->setting->judge->metric,
         .lowest_is_best = trial->setting->judge->lowest_is_best,
         .data_summary = trial->setting->data_summary,
+        .items = lk_items_identity(&whole->items, &corpus->labels->all, NULL),
         .scored_on = reported->holdout->name,
         .chosen_on = trial->choosing.holdout ? trial->choosing.holdout->name : NULL,
     });

@@ -137,10 +137,10 @@ def test_runs_on_different_data_are_told_apart(lidkit, three_labels):
     lidkit.write("other.jsonl", json.dumps({"text": HEBREW, "label": "he"}))
     lidkit("run", "run.ini", "--out", "on-dev")
     lidkit("run", "run.ini", "--out", "on-test", "--set", "data.test=other.jsonl")
-    merged = lidkit.run("report", "on-dev", "on-test")
-    assert "each run's own data" in merged.stdout
-    assert len(re.findall(r"\d  on-(dev|test) +nb ", merged.stdout)) == 4
-    assert "other items" in merged.stderr
+    merged = lidkit("report", "on-dev", "on-test")
+    assert "each run's own data" in merged
+    assert re.search(r"name +nb.alpha +on-dev +on-test +mean\n", merged)
+    assert re.findall(r"The winner is from (.*)\.", merged) == ["on-dev", "on-test"]
 
 
 def redraw_with(lidkit, **members):

@@ -8,6 +8,7 @@
 
 /* No row's reports start past this size, so that a large sweep's page still opens at once. */
 enum { PAGE_BYTES = 6 << 20 };
+enum { MOST_MODELS = 12 }; /* in the table of F1 by label */
 
 static void append_statistic(GString *out, const char *name, char *value, const char *remark)
 {
@@ -75,7 +76,10 @@ static void append_header(GString *out, const json_t *results, const json_t *ran
         append_statistic(out, "model size", format_bytes(number_at(best, "model_bytes")), "");
     }
     html(out, "</dl></header>\n");
+}
 
+static void append_warnings(GString *out, const json_t *results)
+{
     const json_t *warnings = json_object_get(results, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         html(out, "<p class=\"warning\">%s</p>\n", string_of(json_array_get(warnings, i)));
@@ -179,7 +183,6 @@ static void append_sweep(GString *out, const json_t *results)
 
 static void append_label_scores(GString *out, const json_t *results)
 {
-    enum { MOST_MODELS = 12 };
     g_autoptr(json_t) table = label_scores_new(results, MOST_MODELS);
     if (!table)
         return;
@@ -213,9 +216,10 @@ static void append_row_reports(GString *out, const json_t *row, const char *metr
     g_autofree char *name = name_row(row);
     html(out,
          "<details class=\"model\"%s><summary><span class=\"rank\">%.0f</span> <bdi>%s</bdi> "
-         "<small>%s</small> <span class=\"score\">%s %.4f</span></summary>\n<dl>\n",
+         "<small>%s%s</small> <span class=\"score\">%s %.4f</span></summary>\n<dl>\n",
          open ? " open" : "", number_at(row, "rank"), name, string_at(row, "plugin"),
-         name_metric(metric), number_at(row, metric));
+         json_object_get(row, "seeds") ? ", with the first seed's tables" : "", name_metric(metric),
+         number_at(row, metric));
     const json_t *evaluators = json_object_get(row, "evaluators");
     for (size_t i = 0; i < json_array_size(evaluators); i++)
         append_metrics(out, json_object_get(json_array_get(evaluators, i), "metrics"));
@@ -232,16 +236,47 @@ static void append_row_reports(GString *out, const json_t *row, const char *metr
     html(out, "</details>\n");
 }
 
-static void append_models(GString *out, const json_t *results, const json_t *ranked)
+static void append_models(GString *out, const json_t *results, const json_t *ranked,
+                          gboolean opens_first)
 {
-    html(out, "<h2>Models</h2>\n");
     size_t shown = 0, total = json_array_size(ranked);
     for (; shown < total && (shown == 0 || out->len < PAGE_BYTES); shown++)
         append_row_reports(out, json_array_get(ranked, shown), string_at(results, "metric"),
-                           shown == 0);
+                           opens_first && shown == 0);
     if (shown < total)
         html(out, "<p class=\"note\">The tables of the other %zu are in the JSON results.</p>\n",
              total - shown);
+}
+
+/* ---- Several data sets ---- */
+
+static void append_summary(GString *out, const json_t *results)
+{
+    g_autoptr(json_t) table = leaderboard_new(results, LEADERBOARD_WIDE);
+    g_autofree char *caption = leaderboard_caption(results, LEADERBOARD_WIDE);
+    html(out, "<figure class=\"full\">");
+    append_table(out, table);
+    html(out, "<p class=\"note\">%s</p></figure>\n", caption);
+}
+
+static void append_data_sets(GString *out, const json_t *results)
+{
+    html(out,
+         "<header><p class=\"brand\">lidkit report</p>\n<h1>Systems by data sets</h1></header>\n");
+    append_summary(out, results);
+    append_warnings(out, results);
+    for (size_t i = 0; i < json_array_size(data_sets_of(results)); i++) {
+        g_autoptr(json_t) own = results_on(results, i);
+        g_autoptr(json_t) ranked = rank_rows(own);
+        g_autoptr(json_t) figures = sweep_curves(own);
+        json_array_append_new(figures, label_scores_new(own, MOST_MODELS));
+        html(out, "<h2>On <bdi>%s</bdi></h2>\n", string_at(own, "data_set"));
+        append_summary(out, own);
+        html(out, "<div class=\"cards under\">\n");
+        append_figures(out, figures);
+        html(out, "</div>\n");
+        append_models(out, own, ranked, FALSE);
+    }
 }
 
 /* ---- What was run ---- */
@@ -286,17 +321,22 @@ void append_page(GString *out, const json_t *results)
     g_string_append(out, report_css);
     html(out, "</style></head><body>\n");
     g_autoptr(json_t) ranked = rank_rows(results);
-    if (json_array_size(ranked)) {
+    if (data_sets_of(results)) {
+        append_data_sets(out, results);
+        append_data(out, json_object_get(results, "data"));
+    } else if (json_array_size(ranked)) {
         append_header(out, results, ranked);
+        append_warnings(out, results);
         append_leaderboard(out, results, ranked);
         append_sweep(out, results);
         if (json_array_size(ranked) > 1)
             append_label_scores(out, results);
         append_data(out, json_object_get(results, "data"));
-        append_models(out, results, ranked);
-        append_configs(out, json_object_get(results, "configs"));
+        html(out, "<h2>Models</h2>\n");
+        append_models(out, results, ranked, TRUE);
     } else {
         html(out, "<h1>This run has no results</h1>\n");
     }
+    append_configs(out, json_object_get(results, "configs"));
     html(out, "<footer>lidkit %s</footer>\n</body></html>\n", string_at(results, "lidkit"));
 }

@@ -1,5 +1,5 @@
 /* Turns a sweep's rows into curves: the ranking score against each swept key. */
-#include "cli/render/leaderboard.h"
+#include "cli/render/rows.h"
 #include "html.h"
 
 enum { MOST_CURVES_TO_READ = 5 };

@@ -29,6 +29,8 @@ void append_row_cells(GString *out, const json_t *table, size_t row)
         if (column && is_share(cell) && table_has_style(table, "bars"))
             html(out, "<td class=\"number bar\" style=\"--share:%.3f\">%s</td>",
                  json_real_value(cell), text);
+        else if (is_marked_as_best(cell))
+            html(out, "<td class=\"number best\"><strong>%s</strong></td>", text);
         else if (json_is_number(cell) || column_holds_figures(table, column))
             html(out, "<td class=\"number\">%s</td>", text);
         else
