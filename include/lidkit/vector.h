@@ -1,13 +1,20 @@
 /* Helps a plain loop become vector code. Include <lidkit/plugin.h>, not this file. */
 #pragma once
 
+#include <glib.h>
 #include <stdint.h>
 #include <string.h>
 
-/* Compiles a static function for AVX-512, AVX2 and the baseline; the loader picks one.
- * ThreadSanitizer is not yet running when the loader picks, so it gets the baseline. */
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
+/* Compiles a static function for AVX-512, AVX2 and the baseline; glibc's loader picks one. For
+ * clang, its name must be unique in the module, and it may not pass vectors of over 16 bytes by
+ * value. ThreadSanitizer is not yet running when the loader picks, so it gets the baseline. */
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__SANITIZE_THREAD__) ||                 \
+    g_macro__has_feature(thread_sanitizer)
+#define LK_VECTORIZED
+#elif __GNUC__ >= 12 || __clang_major__ >= 19
 #define LK_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#elif g_macro__has_attribute(target_clones) /* clang 14 crashes on some code for AVX-512 */
+#define LK_VECTORIZED __attribute__((target_clones("avx2", "default")))
 #else
 #define LK_VECTORIZED
 #endif

@@ -242,8 +242,11 @@ static inline void read_other(Scanner *scanner)
         read_words(scanner, script);
 }
 
-LK_VECTORIZED __attribute__((flatten)) static void scan(Words *words, const Alphabet *alphabet,
-                                                        LkText piece)
+#ifndef __clang__
+__attribute__((flatten))
+#endif
+LK_VECTORIZED static void
+scan(Words *words, const Alphabet *alphabet, LkText piece)
 {
     uint8_t padded[WORDS_PADDING + PIECE_BYTES + WORDS_PADDING], *text = padded + WORDS_PADDING;
     memset(padded, ' ', WORDS_PADDING);
