@@ -350,7 +350,7 @@ static gboolean parse_keep_list(Detector *detector, GError **error)
         if (!is_undetermined || lk_labels_find(labels, *name) != LK_NO_LABEL)
             g_string_append_printf(list, ",%s=0", *name);
     }
-    if (!(detector->kept = lk_thresholds_new(labels, list->str, NULL, error)))
+    if (!(detector->kept = lk_thresholds_new(call->model, list->str, NULL, error)))
         g_prefix_error(error, "--keep: ");
     return detector->kept != NULL;
 }

@@ -20,11 +20,37 @@ static void draw_config(Screen *screen, const char *config)
             draw_gap(screen);
 }
 
+static void draw_origins(Screen *screen, const json_t *model)
+{
+    if (*string_at(model, "licence"))
+        draw_paragraph(screen, 2, "Its licence is %s.", string_at(model, "licence"));
+    const char *whose = "Its";
+    for (const json_t *base = model; (base = json_object_get(base, "base")); whose = "That one's") {
+        const char *licence = string_at(base, "licence");
+        draw_paragraph(screen, 2, "%s base is '%s' (checksum %s), %s%s.", whose,
+                       string_at(base, "name"), string_at(base, "checksum"),
+                       *licence ? "whose licence is " : "which states no licence", licence);
+    }
+}
+
+static void draw_learning(Screen *screen, const json_t *table)
+{
+    if (screen->all || !g_str_equal(string_at(table, "title"), "Labels") ||
+        table_rows(table) <= LONG_TABLE_ROWS) {
+        draw_table(screen, table);
+        return;
+    }
+    draw_gap(screen);
+    draw_paragraph(screen, 2, "(--all or `lidkit languages` shows the data behind its %zu labels)",
+                   table_rows(table));
+}
+
 static void draw_step(Screen *screen, const json_t *step)
 {
     draw_heading(screen, "%s: %s %s", string_at(step, "name"), string_at(step, "plugin"),
                  string_at(step, "kind"));
-    draw_report(screen, step);
+    draw_origins(screen, step);
+    draw_report_with(screen, step, draw_learning);
     g_autoptr(json_t) arrays = table_of_objects("Arrays", json_object_get(step, "arrays"),
                                                 COLUMNS("name", "type", "count", "bytes"));
     if (table_rows(arrays))
@@ -40,6 +66,10 @@ static void draw_model(Screen *screen, const json_t *model)
     draw_paragraph(screen, 2, "%s in format %.0f. It labels each %s, and answers with '%s'.", size,
                    number_at(model, "format"), string_at(model, "unit"),
                    string_at(model, "output"));
+    if (*string_at(model, "add_on_to"))
+        draw_paragraph(screen, 2, "It is an add-on, and needs the installed model '%s'.",
+                       string_at(model, "add_on_to"));
+    draw_origins(screen, model);
     draw_heading(screen, "Labels (%zu)", json_array_size(labels));
     draw_paragraph(screen, 2, "%s", names);
     draw_config(screen, string_at(model, "config"));

@@ -184,9 +184,9 @@ static gboolean run_with_models(const Command *command, char **paths, GError **e
         return FALSE;
     g_autoptr(GError) cause = NULL;
     g_autoptr(LkThresholds) thresholds = NULL;
-    if (min_confidence && !(thresholds = lk_thresholds_new(lk_model_labels(model), min_confidence, NULL, &cause)))
+    if (min_confidence && !(thresholds = lk_thresholds_new(model, min_confidence, NULL, &cause)))
         return usage_error(error, "--min-confidence: %s", cause->message);
-    g_autoptr(LkLanguages) model_languages = lk_languages_new(lk_model_labels(model));
+    g_autoptr(LkLanguages) model_languages = lk_languages_of_model(model);
     Invocation call = parsed;
     call.model = model;
     call.languages = model_languages;

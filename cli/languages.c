@@ -3,8 +3,12 @@
 
 static void draw_languages(Screen *screen, const json_t *document)
 {
-    g_autoptr(json_t) table = table_of_objects("", json_object_get(document, "languages"),
-                                               COLUMNS("label", "iso639-3", "name", "scripts"));
+    const json_t *languages = json_object_get(document, "languages");
+    gboolean tells_of_data = json_object_get(json_array_get(languages, 0), "learned_from") != NULL;
+    g_autoptr(json_t) table =
+        table_of_objects("", languages,
+                         COLUMNS("label", "iso639-3", "name", "scripts",
+                                 tells_of_data ? "learned_from" : NULL, "words"));
     screen->all = TRUE;
     draw_table(screen, table);
 }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static char *output;
@@ -29,15 +30,55 @@ static gboolean check_writable(const char *path, GError **error)
     return TRUE;
 }
 
+static void draw_unless_curves(Screen *screen, const json_t *table)
+{
+    if (!table_has_style(table, "curves"))
+        draw_table(screen, table);
+}
+
+static gboolean has_more_than_curves(const json_t *report)
+{
+    const json_t *tables = json_object_get(report, "tables");
+    for (size_t i = 0; i < json_array_size(tables); i++)
+        if (!table_has_style(json_array_get(tables, i), "curves"))
+            return TRUE;
+    return json_object_size(json_object_get(report, "metrics")) > 0;
+}
+
+static void draw_training(Screen *screen, const json_t *model)
+{
+    const json_t *reports = json_object_get(model, "training");
+    for (size_t i = 0; i < json_array_size(reports); i++) {
+        const json_t *report = json_array_get(reports, i);
+        if (!has_more_than_curves(report))
+            continue;
+        draw_heading(screen, "%s: %s", string_at(report, "name"), string_at(report, "plugin"));
+        draw_report_with(screen, report, draw_unless_curves);
+    }
+}
+
+static gboolean is_standard_output(const char *path)
+{
+    struct stat file, standard;
+    return stat(path, &file) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           file.st_dev == standard.st_dev && file.st_ino == standard.st_ino;
+}
+
 static gboolean announce(const Invocation *call, const LkModel *model, GError **error)
 {
-    if (call->json) {
-        g_autofree char *description = lk_model_describe(model);
+    if (call->quiet && !call->json)
+        return TRUE;
+    g_autofree char *description = lk_model_describe(model);
+    if (call->json)
         return print_document(call, description, NULL, error);
-    }
-    g_autofree char *size = format_bytes(g_bytes_get_size(lk_model_bytes(model)));
-    if (!call->quiet)
-        print_message("Saved %s: %zu labels, %s.", output, lk_model_labels(model)->count, size);
+    g_autoptr(json_t) described = parse_document(description, error);
+    if (!described ||
+        (!is_standard_output(output) && !print_document(call, description, draw_training, error)))
+        return FALSE;
+    g_autofree char *size = format_bytes(number_at(described, "bytes"));
+    const char *base = string_at(described, "add_on_to");
+    print_message("Saved %s: %zu labels, %s%s%s.", output, lk_model_labels(model)->count, size,
+                  *base ? ", as an add-on to " : "", base);
     return TRUE;
 }
 

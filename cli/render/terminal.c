@@ -288,10 +288,15 @@ static void draw_metrics(Screen *screen, json_t *metrics)
     draw_wrapped(screen, 0, INDENT, pieces, 3);
 }
 
-void draw_report(Screen *screen, const json_t *report)
+void draw_report_with(Screen *screen, const json_t *report, Drawer draw_one_table)
 {
     draw_metrics(screen, json_object_get(report, "metrics"));
     const json_t *tables = json_object_get(report, "tables");
     for (size_t i = 0; i < json_array_size(tables); i++)
-        draw_table(screen, json_array_get(tables, i));
+        draw_one_table(screen, json_array_get(tables, i));
+}
+
+void draw_report(Screen *screen, const json_t *report)
+{
+    draw_report_with(screen, report, draw_table);
 }

@@ -25,5 +25,7 @@ void draw_definition(Screen *screen, const char *term, const char *meaning);
 void draw_table(Screen *screen, const json_t *table);
 /* The metrics and tables of a report. */
 void draw_report(Screen *screen, const json_t *report);
+/* The same, with another way to draw each table. */
+void draw_report_with(Screen *screen, const json_t *report, Drawer draw_one_table);
 /* Leaves one blank line, except at the top or under a heading. */
 void draw_gap(Screen *screen);

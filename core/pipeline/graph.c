@@ -15,6 +15,8 @@ static const LkOption pipeline_options[] = {
      .default_value = "macro_f1"},
     {LK_FIELD(LkGraph, direction), .type = LK_OPTION_CHOICE,
      .choices = LK_CHOICES("auto", "maximize", "minimize")},
+    {LK_FIELD(LkGraph, add_on), .type = LK_OPTION_BOOL},
+    {LK_FIELD(LkGraph, licence), .type = LK_OPTION_STRING},
     {0},
 };
 

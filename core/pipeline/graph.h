@@ -55,6 +55,8 @@ typedef struct {
     int seed;
     const char *metric;
     int direction;
+    gboolean add_on;
+    const char *licence;
 } LkGraph;
 
 /* The graph is usable only if this adds no problem. It borrows `config`.

@@ -3,8 +3,17 @@
 #include "core/base/sized.h"
 #include "core/plugin/report.h"
 #include "model-file.h"
+#include "saved-model.h"
 
 #define DEFAULT_TOP 3
+
+static void add_origins(json_t *description, const LkModel *model)
+{
+    for (const char *const *key = LK_CHOICES("licence", "base"); *key; key++)
+        if (json_object_get(model->about, *key))
+            json_object_set_new(description, *key,
+                                json_deep_copy(json_object_get(model->about, *key)));
+}
 
 static json_t *describe_step(const LkStep *step)
 {
@@ -22,6 +31,8 @@ static json_t *describe_step(const LkStep *step)
     }
     json_object_set_new(report->json, "kind", json_string(step->node->section->kind));
     json_object_set_new(report->json, "arrays", arrays);
+    if (step->node->is_saved_model)
+        add_origins(report->json, ((const LkSavedModel *)step->instance)->model);
     return json_incref(report->json);
 }
 
@@ -30,11 +41,18 @@ char *lk_model_describe(const LkModel *model)
     json_t *steps = json_array();
     for (guint i = 0; i < model->steps->len; i++)
         json_array_append_new(steps, describe_step(model->steps->pdata[i]));
-    g_autoptr(json_t) document =
-        json_pack("{si sI ss so ss ss so}", "format", LK_MODEL_FORMAT, "bytes",
-                  (json_int_t)g_bytes_get_size(model->bytes), "unit", lk_unit_name(model->unit),
-                  "labels", lk_json_strings(model->labels.names, model->labels.count), "output",
-                  model->graph->output->name, "config", model->config_text, "steps", steps);
+    g_autoptr(json_t) document = json_pack(
+        "{si sI ss so ss ss so}", "format", (int)lk_model_file_format(model->bytes), "bytes",
+        (json_int_t)g_bytes_get_size(model->bytes), "unit", lk_unit_name(model->unit), "labels",
+        lk_json_strings(model->labels.names, model->labels.count), "output",
+        model->graph->output->name, "config", model->config_text, "steps", steps);
+    add_origins(document, model);
+    const LkModel *add_on = lk_model_find_add_on(model);
+    if (add_on)
+        json_object_set_new(document, "add_on_to",
+                            json_deep_copy(lk_model_base_fact(add_on, "name")));
+    if (json_array_size(model->training) > 0)
+        json_object_set_new(document, "training", json_deep_copy(model->training));
     return lk_json_dump(document);
 }
 

@@ -57,7 +57,7 @@ static size_t place_arrays(const GPtrArray *arrays, Entry *entries)
     return length;
 }
 
-GBytes *lk_model_file_pack(const GPtrArray *arrays, GError **error)
+GBytes *lk_model_file_pack(const GPtrArray *arrays, uint32_t format, GError **error)
 {
     g_autofree Entry *entries = g_new0(Entry, arrays->len);
     size_t length = place_arrays(arrays, entries);
@@ -68,7 +68,7 @@ GBytes *lk_model_file_pack(const GPtrArray *arrays, GError **error)
     GBytes *file = lk_aligned_bytes(length, &contents);
 
     Header *header = contents;
-    *header = (Header){.format = LK_MODEL_FORMAT, .array_count = arrays->len, .length = length};
+    *header = (Header){.format = format, .array_count = arrays->len, .length = length};
     memcpy(header->magic, magic, sizeof magic);
     memcpy(header + 1, entries, arrays->len * sizeof *entries);
     for (guint i = 0; i < arrays->len; i++) {
@@ -87,6 +87,26 @@ gboolean lk_model_file_is_own(GBytes *file)
     size_t length;
     const void *start = g_bytes_get_data(file, &length);
     return length == 0 || memcmp(start, magic, MIN(length, sizeof magic)) == 0;
+}
+
+static const Header *own_header(GBytes *file)
+{
+    gboolean has_header = g_bytes_get_size(file) >= sizeof(Header) && lk_model_file_is_own(file);
+    return has_header ? g_bytes_get_data(file, NULL) : NULL;
+}
+
+uint32_t lk_model_file_format(GBytes *file)
+{
+    return own_header(file) ? own_header(file)->format : LK_FORMAT_PLAIN;
+}
+
+char *lk_model_file_checksum(GBytes *file)
+{
+    const Header *header = own_header(file);
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x",
+                           header
+                               ? header->checksum
+                               : XXH3_64bits(g_bytes_get_data(file, NULL), g_bytes_get_size(file)));
 }
 
 gboolean lk_model_file_check_replaceable(const char *path, GError **error)
@@ -111,13 +131,13 @@ static gboolean check_header(const Header *header, size_t length, GError **error
         return lk_fail(error, LK_ERROR_MODEL, "is empty, so it is not a lidkit model");
     if (length < sizeof *header)
         return lk_fail(error, LK_ERROR_MODEL, "is truncated: it has only %zu bytes", length);
-    if (header->format == GUINT32_SWAP_LE_BE(LK_MODEL_FORMAT))
+    if (header->format > 0 && GUINT32_SWAP_LE_BE(header->format) <= LK_NEWEST_FORMAT)
         return lk_fail(error, LK_ERROR_MODEL, "was saved on a machine of the other byte order");
-    if (header->format > LK_MODEL_FORMAT)
+    if (header->format > LK_NEWEST_FORMAT)
         return lk_fail(
             error, LK_ERROR_MODEL,
             "has format version %u, which is newer than this lidkit's %d: upgrade lidkit",
-            header->format, LK_MODEL_FORMAT);
+            header->format, LK_NEWEST_FORMAT);
     if (header->length != length)
         return lk_fail(error, LK_ERROR_MODEL, "is %s: it has %zu bytes and should have %zu",
                        length < header->length ? "truncated" : "damaged", length,

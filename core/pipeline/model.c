@@ -1,5 +1,6 @@
 #include "model.h"
 
+#include "core/base/files.h"
 #include "core/base/memory.h"
 #include "core/base/names.h"
 #include "core/base/span.h"
@@ -7,6 +8,9 @@
 #include "model-file.h"
 
 #include <stdlib.h>
+
+/* Bounds what one file can make the loader do, however its models nest. */
+#define MAX_NESTED_MODELS 64
 
 /* ---- Packing ---- */
 
@@ -29,19 +33,24 @@ static void add_config(GPtrArray *arrays, const LkGraph *graph, const GPtrArray 
     add_text(arrays, "config", text->str, text->len);
 }
 
-static void add_labels(GPtrArray *arrays, const LkLabels *labels, LkUnit unit)
+void lk_arrays_add_labels(GPtrArray *arrays, const char *name, const LkLabels *labels)
 {
-    add_text(arrays, "unit", lk_unit_name(unit), strlen(lk_unit_name(unit)));
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < labels->count; i++)
         g_string_append_len(names, labels->names[i], (gssize)strlen(labels->names[i]) + 1);
-    add_text(arrays, "labels", names->str, names->len);
+    add_text(arrays, name, names->str, names->len);
 }
 
-GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps, GError **error)
+static void add_labels(GPtrArray *arrays, const LkLabels *labels, LkUnit unit)
+{
+    add_text(arrays, "unit", lk_unit_name(unit), strlen(lk_unit_name(unit)));
+    lk_arrays_add_labels(arrays, "labels", labels);
+}
+
+GPtrArray *lk_model_arrays(const LkGraph *graph, const GPtrArray *steps)
 {
     const LkStep *output = steps->pdata[steps->len - 1];
-    g_autoptr(GPtrArray) arrays = lk_arrays_new();
+    GPtrArray *arrays = lk_arrays_new();
     add_config(arrays, graph, steps);
     add_labels(arrays, output->shape.labels, output->shape.unit);
     for (guint i = 0; i < steps->len; i++) {
@@ -52,7 +61,7 @@ GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps, GError **err
             lk_arrays_add(arrays, name, own->type, g_bytes_ref(own->bytes));
         }
     }
-    return lk_model_file_pack(arrays, error);
+    return arrays;
 }
 
 /* ---- Other programs' files ---- */
@@ -102,14 +111,49 @@ static LkText find_text(const GPtrArray *arrays, const char *name)
     return text;
 }
 
-static gboolean load_labels(LkModel *model, const GPtrArray *arrays, GError **error)
+static gboolean load_about(LkModel *model, GError **error)
 {
-    LkText unit = find_text(arrays, "unit");
-    model->unit = lk_span_equal(unit, lk_span_of("word")) ? LK_UNIT_WORD : LK_UNIT_TEXT;
+    LkText text = find_text(model->arrays, "about");
+    model->about = text.length ? json_loadb(text.data, text.length, 0, NULL) : NULL;
+    return !text.length || json_is_object(model->about) ||
+           lk_fail(error, LK_ERROR_MODEL, "its array 'about' is damaged");
+}
 
-    LkText text = find_text(arrays, "labels");
-    GPtrArray *names = g_ptr_array_new();
-    gboolean is_sound = text.length > 0 && text.data[text.length - 1] == '\0';
+/* An installed model is never written into, so it is safe to map. */
+static GBytes *find_base(const LkModel *model, const char *name, GError **error)
+{
+    const LkArray *embedded = lk_arrays_find(model->arrays, "base");
+    if (embedded)
+        return g_bytes_ref(embedded->bytes);
+    g_autofree char *path = lk_is_name(name) ? lk_installed_model_path(name) : NULL;
+    if (!path || !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        lk_fail(error, LK_ERROR_MODEL, "it is an add-on to the model '%s', which is not installed",
+                name);
+        return NULL;
+    }
+    GBytes *bytes = lk_map_file(path, error);
+    if (bytes)
+        lk_prefer_huge_pages(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    return bytes;
+}
+
+static gboolean load_base(LkModel *model, const LkPlugin *saved_model, LkSession *session,
+                          GError **error)
+{
+    if (!json_object_get(model->about, "on_base"))
+        return TRUE;
+    const char *name = json_string_value(lk_model_base_fact(model, "name"));
+    if (!name)
+        return lk_fail(error, LK_ERROR_MODEL, "it does not name its base");
+    g_autoptr(GBytes) bytes = find_base(model, name, error);
+    if (bytes && !(model->base = lk_model_load_nested(bytes, saved_model, session, error)))
+        g_prefix_error(error, "its base '%s' ", name);
+    return model->base != NULL;
+}
+
+static gboolean read_labels(LkText text, GPtrArray *names)
+{
+    gboolean is_sound = text.length == 0 || text.data[text.length - 1] == '\0';
     for (const char *name = text.data; is_sound && name < text.data + text.length;
          name += strlen(name) + 1) {
         is_sound = names->len < LK_MAX_LABELS && g_utf8_validate(name, -1, NULL) &&
@@ -117,16 +161,48 @@ static gboolean load_labels(LkModel *model, const GPtrArray *arrays, GError **er
                    strcmp(names->len ? names->pdata[names->len - 1] : "", name) < 0;
         g_ptr_array_add(names, g_strdup(name));
     }
+    return is_sound;
+}
+
+/* As in training, a label that both have is spelled as in the base. */
+static void merge_labels(GPtrArray *names, const LkLabels *base)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < base->count; i++)
+        g_hash_table_add(keys, lk_label_key(base->names[i]));
+    for (guint i = names->len; i > 0; i--)
+        if (!g_hash_table_add(keys, lk_label_key(names->pdata[i - 1])))
+            g_free(g_ptr_array_steal_index_fast(names, i - 1));
+    for (size_t i = 0; i < base->count; i++)
+        g_ptr_array_add(names, g_strdup(base->names[i]));
+    g_ptr_array_sort(names, lk_compare_names);
+}
+
+static gboolean load_labels(LkModel *model, GError **error)
+{
+    LkText unit = find_text(model->arrays, "unit");
+    model->unit = lk_span_equal(unit, lk_span_of("word")) ? LK_UNIT_WORD : LK_UNIT_TEXT;
+
+    gboolean merges = model->base && lk_arrays_find(model->arrays, "own-labels");
+    GPtrArray *names = g_ptr_array_new();
+    gboolean is_sound =
+        read_labels(find_text(model->arrays, merges ? "own-labels" : "labels"), names);
+    if (is_sound && merges)
+        merge_labels(names, &model->base->labels);
     model->labels.count = names->len;
     g_ptr_array_add(names, NULL);
     model->labels.names = (const char *const *)g_ptr_array_free(names, FALSE);
-    return is_sound || lk_fail(error, LK_ERROR_MODEL, "its labels are damaged");
+    if (!is_sound || model->labels.count == 0)
+        return lk_fail(error, LK_ERROR_MODEL, "its labels are damaged");
+    return model->labels.count <= LK_MAX_LABELS ||
+           lk_fail(error, LK_ERROR_LIMIT, "with its base it has more than %d labels",
+                   LK_MAX_LABELS);
 }
 
-static gboolean load_graph(LkModel *model, const GPtrArray *arrays, const LkPlugin *saved_model,
-                           const LkSession *session, GError **error)
+static gboolean load_graph(LkModel *model, const LkPlugin *saved_model, const LkSession *session,
+                           GError **error)
 {
-    LkText text = find_text(arrays, "config");
+    LkText text = find_text(model->arrays, "config");
     if (!(model->config = lk_config_parse_from(text, "its config", ".", error)))
         return FALSE;
     model->config->is_saved = TRUE;
@@ -148,24 +224,34 @@ static void give_arrays(LkStep *step, const GPtrArray *arrays)
     }
 }
 
-static LkStep *load_step(LkModel *model, const LkNode *node, const GPtrArray *arrays,
-                         LkSession *session, GError **error)
+static gboolean give_base(LkStep *step, const LkModel *model, GError **error)
+{
+    if (!json_object_get(json_object_get(model->about, "on_base"), step->node->name))
+        return TRUE;
+    step->base = lk_model_output(model->base);
+    return (step->base->plugin == step->plugin && model->base->steps->len == 1) ||
+           lk_fail(error, LK_ERROR_MODEL, "its base is not one step of the plugin '%s'",
+                   step->plugin->name);
+}
+
+static LkStep *load_step(LkModel *model, const LkNode *node, LkSession *session, GError **error)
 {
     for (guint i = 0; i < model->steps->len; i++)
         if (((LkStep *)model->steps->pdata[i])->node == node)
             return model->steps->pdata[i];
 
     g_autoptr(LkStep) step = lk_step_new(node, &model->labels, model->unit);
-    if (node->text && !(step->text = load_step(model, node->text, arrays, session, error)))
+    if (node->text && !(step->text = load_step(model, node->text, session, error)))
         return NULL;
     for (guint i = 0; i < node->inputs->len; i++) {
-        LkStep *input = load_step(model, node->inputs->pdata[i], arrays, session, error);
+        LkStep *input = load_step(model, node->inputs->pdata[i], session, error);
         if (!input)
             return NULL;
         g_ptr_array_add(step->inputs, input);
     }
-    give_arrays(step, arrays);
-    if (!lk_step_take_shape(step, error) || !lk_step_load(step, session, error))
+    give_arrays(step, model->arrays);
+    if (!give_base(step, model, error) || !lk_step_take_shape(step, error) ||
+        !lk_step_load(step, session, error))
         return NULL;
     g_ptr_array_add(model->steps, step);
     return g_steal_pointer(&step);
@@ -191,20 +277,42 @@ LkModel *lk_model_load(GBytes *bytes, const LkPlugin *saved_model, LkSession *se
     gboolean is_own = lk_model_file_is_own(bytes);
     model->bytes = is_own ? aligned(bytes) : g_bytes_ref(bytes);
     model->steps = g_ptr_array_new();
-    g_autoptr(GPtrArray) arrays = is_own ? lk_model_file_unpack(model->bytes, error)
-                                         : offer_to_plugins(bytes, &session->host, error);
-    if (!arrays)
+    model->arrays = is_own ? lk_model_file_unpack(model->bytes, error)
+                           : offer_to_plugins(bytes, &session->host, error);
+    if (!model->arrays)
         return NULL;
     g_autoptr(GError) cause = NULL;
-    if (load_labels(model, arrays, &cause) &&
-        load_graph(model, arrays, saved_model, session, &cause) &&
-        load_step(model, model->graph->output, arrays, session, &cause))
+    if (load_about(model, &cause) && load_base(model, saved_model, session, &cause) &&
+        load_labels(model, &cause) && load_graph(model, saved_model, session, &cause) &&
+        load_step(model, model->graph->output, session, &cause))
         return g_steal_pointer(&model);
     lk_fail(error, LK_ERROR_MODEL, "cannot be loaded: %s", cause->message);
     return NULL;
 }
 
+LkModel *lk_model_load_nested(GBytes *bytes, const LkPlugin *saved_model, LkSession *session,
+                              GError **error)
+{
+    static _Thread_local unsigned depth, opened;
+    opened = depth == 0 ? 1 : opened + 1;
+    if (opened > MAX_NESTED_MODELS) {
+        lk_fail(error, LK_ERROR_LIMIT, "makes more than %d nested models", MAX_NESTED_MODELS);
+        return NULL;
+    }
+    depth++;
+    LkModel *model = lk_model_load(bytes, saved_model, session, error);
+    depth--;
+    return model;
+}
+
 /* ---- Using ---- */
+
+const LkModel *lk_model_find_add_on(const LkModel *model)
+{
+    while (model->base && lk_arrays_find(model->arrays, "base"))
+        model = model->base;
+    return model->base ? model : NULL;
+}
 
 LkModel *lk_model_ref(LkModel *model)
 {
@@ -226,6 +334,10 @@ void lk_model_unref(LkModel *model)
     g_clear_pointer(&model->config, lk_config_free);
     g_free(model->config_text);
     g_strfreev((GStrv)model->labels.names);
+    g_clear_pointer(&model->base, lk_model_unref);
+    json_decref(model->training);
+    json_decref(model->about);
+    g_clear_pointer(&model->arrays, g_ptr_array_unref);
     g_bytes_unref(model->bytes);
     g_free(model);
 }

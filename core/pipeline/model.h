@@ -10,6 +10,10 @@ enum { LK_SPARE_PREDICTORS = 64 };
 struct LkModel {
     atomic_uint references;
     GBytes *bytes;
+    GPtrArray *arrays;
+    json_t *about;    /* NULL, or the array of that name; see doc/model-format.md */
+    json_t *training; /* NULL, or the reports of the fits that have just made it */
+    LkModel *base;    /* NULL unless a step keeps it */
     char *config_text;
     LkConfig *config;
     LkGraph *graph;
@@ -25,8 +29,28 @@ struct LkModel {
 LkModel *lk_model_load(GBytes *bytes, const LkPlugin *saved_model, LkSession *session,
                        GError **error);
 
-/* The file of a model made of `steps`, which are fitted steps of `graph` in a model's order. */
-GBytes *lk_model_pack(const LkGraph *graph, const GPtrArray *steps, GError **error);
+/* The same for a model that another one needs. */
+LkModel *lk_model_load_nested(GBytes *bytes, const LkPlugin *saved_model, LkSession *session,
+                              GError **error);
+
+/* The arrays of a model made of `steps`, which are fitted steps of `graph` in a model's order. */
+GPtrArray *lk_model_arrays(const LkGraph *graph, const GPtrArray *steps);
+void lk_arrays_add_labels(GPtrArray *arrays, const char *name, const LkLabels *labels);
+
+static inline const LkStep *lk_model_output(const LkModel *model)
+{
+    return model->steps->pdata[model->steps->len - 1];
+}
+
+/* What the model's file says of its base, or NULL. */
+static inline const json_t *lk_model_base_fact(const LkModel *model, const char *key)
+{
+    return json_object_get(json_object_get(model->about, "base"), key);
+}
+
+/* The model, or else the first of its bases, whose file leaves out its base; NULL for a whole one.
+ */
+const LkModel *lk_model_find_add_on(const LkModel *model);
 
 static inline const char *lk_unit_name(LkUnit unit)
 {

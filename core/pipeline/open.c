@@ -6,13 +6,26 @@
 #include "core/base/names.h"
 #include "core/base/sized.h"
 #include "core/plugin/loader.h"
+#include "model-file.h"
 #include "saved-model.h"
+
+static void warn_of_another_base(const LkModel *add_on, const char *name, LkSession *session)
+{
+    g_autofree char *checksum = lk_model_file_checksum(add_on->base->bytes);
+    if (g_strcmp0(checksum, json_string_value(lk_model_base_fact(add_on, "checksum"))) != 0)
+        lk_session_warn(session,
+                        "%s was trained on another version of the model '%s'; it now adds to the "
+                        "installed one, but is best trained again",
+                        name, json_string_value(lk_model_base_fact(add_on, "name")));
+}
 
 LkModel *lk_model_load_named(GBytes *bytes, const char *name, LkSession *session, GError **error)
 {
     LkModel *model = lk_model_load(bytes, &lk_saved_model, session, error);
     if (!model)
         g_prefix_error(error, "%s ", name);
+    else if (lk_model_find_add_on(model))
+        warn_of_another_base(lk_model_find_add_on(model), name, session);
     return model;
 }
 

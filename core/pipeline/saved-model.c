@@ -5,9 +5,6 @@
 #include "label-weights.h"
 #include "scoring.h"
 
-/* Bounds what one file can make the loader do, however its models nest. */
-#define MAX_NESTED_MODELS 64
-
 enum { UNIT_AS_GIVEN, UNIT_TEXT };
 
 static const LkOption options[] = {
@@ -33,20 +30,13 @@ static gboolean check(const void *instance, G_GNUC_UNUSED size_t input_count, GE
 
 gboolean lk_saved_model_open(LkStep *step, LkSession *session, GError **error)
 {
-    static _Thread_local unsigned depth, opened;
     LkSavedModel *self = step->instance;
     size_t size;
     if (!lk_load_list(&(LkLoad){.shape = &step->shape}, "model", LK_U8, &size, error))
         return FALSE;
-    opened = depth == 0 ? 1 : opened + 1;
-    if (opened > MAX_NESTED_MODELS)
-        return lk_fail(error, LK_ERROR_LIMIT, "holds more than %d nested models",
-                       MAX_NESTED_MODELS);
-    depth++;
     step->needs_clearing = TRUE;
-    self->model = lk_model_load(lk_arrays_find(step->arrays, "model")->bytes, &lk_saved_model,
-                                session, error);
-    depth--;
+    self->model = lk_model_load_nested(lk_arrays_find(step->arrays, "model")->bytes,
+                                       &lk_saved_model, session, error);
     if (!self->model)
         g_prefix_error(error, "its model ");
     return self->model != NULL;

@@ -90,6 +90,7 @@ gboolean lk_step_take_shape(LkStep *step, GError **error)
 gboolean lk_step_load(LkStep *step, LkSession *session, GError **error)
 {
     LkCoreLoad load = {.load = {.shape = &step->shape}, .step = step, .session = session};
+    load.load.base = step->base ? step->base->instance : NULL;
     step->needs_clearing = TRUE;
     if (step->plugin->load && !step->plugin->load(step->instance, &load.load, error))
         return lk_step_blame(step, error);

@@ -11,6 +11,7 @@ struct LkStep {
     LkStep *text;      /* the steps of node->text */
     GPtrArray *inputs; /* and of node->inputs, all borrowed */
     GPtrArray *arrays;
+    const LkStep *base; /* NULL, or the step of another model that the arrays add to */
 
     LkShape shape;
     const LkLabels *labels; /* of its scores */

@@ -41,7 +41,7 @@ LK_API const char *const *lk_codes_names(void);
 LK_API void lk_languages_spell(LkLanguages *languages, int32_t label, LkCodes codes, LkText text,
                                GString *out);
 
-/* JSON: each label with its codes and name; with `search`, only those that it is a code of or
+/* JSON: each label with its codes, name and data; with `search`, only those that it is a code of or
  * whose name contains it. */
 LK_API char *lk_languages_describe(LkLanguages *languages, const char *search);
 

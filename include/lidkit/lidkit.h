@@ -39,6 +39,9 @@ LK_API LkModel *lk_model_open(const char *path, const LkHost *host, GError **err
 LK_API LkModel *lk_model_from_bytes(GBytes *bytes, const LkHost *host, GError **error);
 /* The contents of the model's file, owned by the model. */
 LK_API GBytes *lk_model_bytes(const LkModel *model);
+/* The same, for g_bytes_unref(), but an add-on's has the installed base in it and so stands alone.
+ */
+LK_API GBytes *lk_model_whole_bytes(const LkModel *model, GError **error);
 /* Replaces `path` in one step: whatever happens, it holds the old model or the new one. */
 LK_API gboolean lk_model_save(const LkModel *model, const char *path, GError **error);
 
@@ -47,9 +50,11 @@ LK_API void lk_model_unref(LkModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkModel, lk_model_unref)
 
 LK_API const LkLabels *lk_model_labels(const LkModel *model);
+/* As lk_languages_new(), with the names that the model gives its labels. It borrows the model. */
+LK_API LkLanguages *lk_languages_of_model(const LkModel *model);
 /* What the model was trained on. Either kind labels batches of either unit. */
 LK_API LkUnit lk_model_unit(const LkModel *model);
-/* JSON: the labels, the config and what each step holds. */
+/* JSON: the labels, the config and what each step holds; from lk_train(), what the fits said. */
 LK_API char *lk_model_describe(const LkModel *model);
 
 /* ---- Labelling ---- */
@@ -66,7 +71,7 @@ typedef struct LkThresholds LkThresholds;
 /* Reads a list such as "0.5,en=0.8,sr-Latn=0.9", where a bare number is for the rest. Names are as
  * for lk_languages_select(), but one with a script is only for texts in that script. A name of none
  * of the labels is an error or, where `unknown` is not NULL, is added to that, for g_free(). */
-LK_API LkThresholds *lk_thresholds_new(const LkLabels *labels, const char *list, GPtrArray *unknown,
+LK_API LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArray *unknown,
                                        GError **error);
 LK_API gboolean lk_thresholds_accept(const LkThresholds *thresholds, int32_t label,
                                      float confidence, LkText text);

@@ -1,10 +1,11 @@
 #include "experiment.h"
 
-#include "core/pipeline/open.h"
 #include "data-summary.h"
 #include "leaks.h"
+#include "lib/training/add-on.h"
 #include "lib/training/base.h"
 #include "lib/training/fit.h"
+#include "lib/training/pack.h"
 #include "lib/training/saved-models.h"
 #include "lib/training/split.h"
 
@@ -155,6 +156,8 @@ LkExperiment *lk_experiment_new(const LkConfig *config, LkSession *session, LkAi
             return NULL;
         if (setting->corpus->base)
             lk_note_unused_base(setting->corpus->base, setting->graph, problems);
+        if (setting->graph->add_on && aim != LK_AIM_TO_SCORE)
+            lk_note_impossible_add_on(setting->corpus, setting->graph, problems);
         lk_note_leaks(setting, aim, experiment->corpora, problems);
         if (!lk_problems_check(problems, error))
             return NULL;
@@ -183,7 +186,7 @@ GPtrArray *lk_experiment_plan(LkExperiment *experiment, const LkSetting *setting
 }
 
 LkModel *lk_experiment_fit_model(LkExperiment *experiment, const LkSetting *setting,
-                                 const LkNode *node, GError **error)
+                                 const LkNode *node, gboolean as_add_on, GError **error)
 {
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     g_ptr_array_add(nodes, (void *)node);
@@ -191,9 +194,5 @@ LkModel *lk_experiment_fit_model(LkExperiment *experiment, const LkSetting *sett
         lk_experiment_plan(experiment, setting, nodes, setting->corpus->full_train);
     if (!lk_jobs_fit(jobs, error))
         return NULL;
-    g_autoptr(GPtrArray) steps = lk_job_steps(jobs->pdata[0]);
-    g_autoptr(GBytes) bytes = lk_model_pack(setting->graph, steps, error);
-    if (!bytes)
-        return NULL;
-    return lk_model_load_named(bytes, "the trained model", experiment->session, error);
+    return lk_pack_model(jobs->pdata[0], setting->graph, setting->corpus, as_add_on, error);
 }

@@ -25,4 +25,4 @@ GPtrArray *lk_experiment_plan(LkExperiment *experiment, const LkSetting *setting
 
 /* Fits a node on all of the training data and returns its model. */
 LkModel *lk_experiment_fit_model(LkExperiment *experiment, const LkSetting *setting,
-                                 const LkNode *node, GError **error);
+                                 const LkNode *node, gboolean as_add_on, GError **error);

@@ -42,7 +42,7 @@ LkModel *lk_train_in(LkSession *session, const LkConfig *config, GError **error)
         return NULL;
     const LkSetting *setting;
     const LkNode *node = choose_model(experiment, results, &setting);
-    return lk_experiment_fit_model(experiment, setting, node, error);
+    return lk_experiment_fit_model(experiment, setting, node, setting->graph->add_on, error);
 }
 
 #undef lk_train
@@ -129,7 +129,7 @@ static json_t *run_into_folder(LkExperiment *experiment, const GPtrArray *settin
         return NULL;
     const LkNode *node = choose_model(experiment, results, &setting);
     if (node && json_array_size(records) > 0 && !lk_folder_has_model(folder, setting, node->name)) {
-        g_autoptr(LkModel) model = lk_experiment_fit_model(experiment, setting, node, error);
+        g_autoptr(LkModel) model = lk_experiment_fit_model(experiment, setting, node, FALSE, error);
         if (!model ||
             !lk_folder_keep_model(folder, setting, node->name, lk_model_bytes(model), error))
             return NULL;

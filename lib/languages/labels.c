@@ -1,6 +1,8 @@
 /* Finds labels by the language that they stand for. */
 #include "labels.h"
 
+#include "given-names.h"
+
 #include <stdatomic.h>
 
 enum { CACHE_SLOTS = 1024, CACHE_PROBES = 4, MAX_CACHED_BYTES = 128 };
@@ -16,7 +18,7 @@ typedef struct {
     LkTag *tags;
     int32_t *next;         /* the next label that is filed under the same language */
     GHashTable *by_filing; /* the first label that is filed under a language, plus 1 */
-    GHashTable *by_label;  /* by spelling_key(), plus 1 */
+    GHashTable *by_label;  /* by the spelling_key() of a label or its given name, plus 1 */
     GHashTable *by_name;   /* the labels' languages, by the spelling_key() of their names */
     /* Hints recur. A slot is filled once and never changes, so it is read without a lock. */
     _Atomic(Found *) *cache;
@@ -24,6 +26,7 @@ typedef struct {
 
 struct LkLanguages {
     const LkLabels *labels;
+    const LkModel *model; /* or NULL */
     _Atomic(Index *) index;
 };
 
@@ -90,14 +93,20 @@ static LkTag parse_label(const LkLabels *labels, const char *label)
     return (LkTag){.language = may_be_name ? lk_language_named(lk_span_of(label)) : NULL};
 }
 
-static Index *new_index(const LkLabels *labels)
+static Index *new_index(const LkLanguages *languages)
 {
+    const LkLabels *labels = languages->labels;
     Index index = {.tags = g_new(LkTag, labels->count),
                    .next = g_new(int32_t, labels->count),
                    .by_filing = g_hash_table_new(NULL, NULL),
                    .by_label = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .cache = g_new0(_Atomic(Found *), CACHE_SLOTS)};
+    for (int32_t label = (int32_t)labels->count - 1; label >= 0; label--) {
+        const char *name = lk_languages_given_name(languages, label);
+        if (name)
+            add_spelling(index.by_label, lk_span_of(name), GINT_TO_POINTER(label + 1));
+    }
     for (int32_t label = (int32_t)labels->count - 1; label >= 0; label--) {
         add_spelling(index.by_label, lk_span_of(labels->names[label]), GINT_TO_POINTER(label + 1));
         index.tags[label] = parse_label(labels, labels->names[label]);
@@ -131,7 +140,7 @@ static void free_index(Index *index)
 static const Index *index_of(LkLanguages *languages)
 {
     if (!languages->index) {
-        Index *own = new_index(languages->labels), *none = NULL;
+        Index *own = new_index(languages), *none = NULL;
         if (!atomic_compare_exchange_strong(&languages->index, &none, own))
             free_index(own);
     }
@@ -145,6 +154,13 @@ LkLanguages *lk_languages_new(const LkLabels *labels)
     return languages;
 }
 
+LkLanguages *lk_languages_of_model(const LkModel *model)
+{
+    LkLanguages *languages = lk_languages_new(lk_model_labels(model));
+    languages->model = model;
+    return languages;
+}
+
 void lk_languages_free(LkLanguages *languages)
 {
     if (languages->index)
@@ -155,6 +171,16 @@ void lk_languages_free(LkLanguages *languages)
 const LkLabels *lk_languages_labels(const LkLanguages *languages)
 {
     return languages->labels;
+}
+
+const LkModel *lk_languages_model(const LkLanguages *languages)
+{
+    return languages->model;
+}
+
+const char *lk_languages_given_name(const LkLanguages *languages, int32_t label)
+{
+    return lk_given_name(languages->model, languages->labels->names[label]);
 }
 
 const LkTag *lk_languages_tag(LkLanguages *languages, int32_t label)
@@ -284,6 +310,10 @@ int32_t lk_languages_find(LkLanguages *languages, LkText name)
 gboolean lk_languages_select(LkLanguages *languages, const char *name, uint8_t *selected,
                              GError **error)
 {
+    for (size_t label = 0; label < languages->labels->count; label++) {
+        const char *given = lk_languages_given_name(languages, (int32_t)label);
+        selected[label] |= given && g_ascii_strcasecmp(given, name) == 0;
+    }
     if (find_one(languages, lk_span_of(name), selected) != LK_NO_LABEL)
         return TRUE;
     /* A real language's code is a slip only for a label that it starts with. */

@@ -2,9 +2,12 @@
 
 #include "tags.h"
 
-#include <lidkit/languages.h>
+#include <lidkit/lidkit.h>
 
 const LkLabels *lk_languages_labels(const LkLanguages *languages);
+/* These two give NULL where there is none. */
+const LkModel *lk_languages_model(const LkLanguages *languages);
+const char *lk_languages_given_name(const LkLanguages *languages, int32_t label);
 const LkTag *lk_languages_tag(LkLanguages *languages, int32_t label);
 
 /* As lk_languages_map(), for the labels of a model, which mean different things: a label of `to`

@@ -94,14 +94,15 @@ static gboolean add_name(Table *table, LkLanguages *languages, const char *name,
                              "the model has the language of '%s' only in another script", name);
 }
 
-LkThresholds *lk_thresholds_new(const LkLabels *labels, const char *list, GPtrArray *unknown,
+LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArray *unknown,
                                 GError **error)
 {
     static const LkOption option = {.type = LK_OPTION_REAL, .max = 1};
+    const LkLabels *labels = lk_model_labels(model);
     Table *table = g_malloc0(sizeof *table + labels->count * sizeof *table->labels);
     *table = (Table){{lk_thresholds_accept}, g_strdup(list), labels->count};
     g_autoptr(LkThresholds) thresholds = &table->view;
-    g_autoptr(LkLanguages) languages = lk_languages_new(labels);
+    g_autoptr(LkLanguages) languages = lk_languages_of_model(model);
     g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) items = lk_value_split(list, ',');
     for (char **item = items; *item; item++) {
@@ -137,8 +138,7 @@ const char *lk_thresholds_list(const LkThresholds *thresholds)
 
 float *lk_model_thresholds(const LkModel *model, const char *list, GError **error)
 {
-    g_autoptr(LkThresholds) thresholds =
-        lk_thresholds_new(lk_model_labels(model), list, NULL, error);
+    g_autoptr(LkThresholds) thresholds = lk_thresholds_new(model, list, NULL, error);
     const Table *table = (const Table *)thresholds;
     float *numbers = table ? g_new(float, table->count) : NULL;
     for (size_t label = 0; table && label < table->count; label++) {

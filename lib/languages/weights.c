@@ -11,7 +11,7 @@ static gboolean select_languages(void *languages, const char *name, uint8_t *sel
 
 float *lk_model_weigh_labels(const LkModel *model, const char *list, GError **error)
 {
-    g_autoptr(LkLanguages) languages = lk_languages_new(lk_model_labels(model));
+    g_autoptr(LkLanguages) languages = lk_languages_of_model(model);
     /* HTTP's Accept-Language writes weights in this way. */
     g_autoptr(GString) plain = g_string_new(list);
     g_string_replace(plain, ";q=", "=", 0);

@@ -4,20 +4,15 @@
 #include "core/base/span.h"
 #include "core/pipeline/open.h"
 
-static const LkStep *last_step(const LkModel *base)
-{
-    return base->steps->pdata[base->steps->len - 1];
-}
-
 LkModel *lk_base_open(const char *path, LkSession *session, GError **error)
 {
     g_autoptr(GBytes) bytes = lk_read_file(path, error);
     g_autoptr(LkModel) base = bytes ? lk_model_load_named(bytes, path, session, error) : NULL;
     if (!base)
         return NULL;
-    if (!(last_step(base)->plugin->flags & LK_STARTS_FROM_BASE))
+    if (!(lk_model_output(base)->plugin->flags & LK_STARTS_FROM_BASE))
         lk_fail(error, LK_ERROR_CONFIG, "the plugin '%s' of %s cannot start from a saved model",
-                last_step(base)->plugin->name, path);
+                lk_model_output(base)->plugin->name, path);
     else if (base->steps->len > 1)
         lk_fail(error, LK_ERROR_CONFIG, "%s has several steps, and a base must have one", path);
     else
@@ -25,18 +20,18 @@ LkModel *lk_base_open(const char *path, LkSession *session, GError **error)
     return NULL;
 }
 
-const void *lk_base_instance(const LkModel *base, const LkPlugin *plugin)
+const LkStep *lk_base_step(const LkModel *base, const LkPlugin *plugin)
 {
-    return base && last_step(base)->plugin == plugin ? last_step(base)->instance : NULL;
+    return base && lk_model_output(base)->plugin == plugin ? lk_model_output(base) : NULL;
 }
 
 void lk_note_unused_base(const LkModel *base, const LkGraph *graph, GPtrArray *problems)
 {
     for (guint i = 0; i < graph->nodes->len; i++)
-        if (lk_base_instance(base, ((const LkNode *)graph->nodes->pdata[i])->plugin))
+        if (lk_base_step(base, ((const LkNode *)graph->nodes->pdata[i])->plugin))
             return;
     lk_problem(problems, lk_config_section(graph->config, "data"), "base",
-               "no section has its plugin, '%s'", last_step(base)->plugin->name);
+               "no section has its plugin, '%s'", lk_model_output(base)->plugin->name);
 }
 
 /* The base's label for the language that `name` means, or NULL. */
@@ -48,7 +43,7 @@ static const char *own_spelling(LkLanguages *languages, const LkModel *base, con
 
 void lk_warn_of_respelled_labels(LkSession *session, const LkModel *base, const LkLabels *labels)
 {
-    g_autoptr(LkLanguages) languages = lk_languages_new(&base->labels);
+    g_autoptr(LkLanguages) languages = lk_languages_of_model(base);
     for (size_t i = 0; i < labels->count; i++) {
         const char *own = own_spelling(languages, base, labels->names[i]);
         if (own && lk_labels_find(&base->labels, labels->names[i]) == LK_NO_LABEL)
@@ -60,7 +55,7 @@ void lk_warn_of_respelled_labels(LkSession *session, const LkModel *base, const 
 
 char *lk_say_base_lacks(const LkModel *base, const char *label)
 {
-    g_autoptr(LkLanguages) languages = lk_languages_new(&base->labels);
+    g_autoptr(LkLanguages) languages = lk_languages_of_model(base);
     const char *own = own_spelling(languages, base, label);
     g_autofree char *advice = own ? g_strdup_printf("; did you mean '%s'?", own) : g_strdup("");
     return g_strdup_printf("neither `base` nor `train` has the label '%s'%s", label, advice);

@@ -5,8 +5,8 @@
 
 /* Fails unless the model is one step, of a plugin that can start from it. */
 LkModel *lk_base_open(const char *path, LkSession *session, GError **error);
-/* The instance for a step of `plugin` to start from, or NULL. `base` may be NULL. */
-const void *lk_base_instance(const LkModel *base, const LkPlugin *plugin);
+/* The step for one of `plugin` to start from, or NULL. `base` may be NULL. */
+const LkStep *lk_base_step(const LkModel *base, const LkPlugin *plugin);
 /* Notes a problem unless one of the graph's steps starts from the base. */
 void lk_note_unused_base(const LkModel *base, const LkGraph *graph, GPtrArray *problems);
 

@@ -42,6 +42,12 @@ void lk_fit_store(LkFit *fit, const char *name, LkType type, const void *values,
         memcpy(contents, values, count * lk_type_size(type));
 }
 
+void lk_fit_keep_base(LkFit *fit)
+{
+    const Fitting *fitting = (Fitting *)fit;
+    fitting->step->base = lk_base_step(fitting->job->scope.base, fitting->step->plugin);
+}
+
 void lk_fit_parallel(LkFit *fit, size_t count, LkTask task, void *data)
 {
     lk_workers_run(((Fitting *)fit)->session->workers, count, task, data);
@@ -158,13 +164,14 @@ static gboolean learn(LkJob *job, LkStep *step, GError **error)
         hide_unknown_labels(&dev, &scope->labels->known);
 
     LkSession *session = job->planner->session;
+    const LkStep *base = lk_base_step(scope->base, step->plugin);
     Fitting fitting = {.fit = {.shape = &step->shape,
                                .train = &train.examples,
                                .dev = scope->dev ? &dev.examples : NULL,
                                .seed = scope->seed,
                                .threads = lk_workers_count(session->workers),
                                .report = job->report,
-                               .base = lk_base_instance(scope->base, step->plugin)},
+                               .base = base ? base->instance : NULL},
                        .step = step,
                        .session = session,
                        .job = job};

@@ -1,6 +1,8 @@
 #include "saved-models.h"
 
 #include "core/base/files.h"
+#include "core/pipeline/model-file.h"
+#include "core/pipeline/open.h"
 #include "core/pipeline/saved-model.h"
 #include "core/plugin/loader.h"
 #include "lib/languages/labels.h"
@@ -12,13 +14,23 @@ char *lk_saved_model_path(const LkNode *node)
                                : lk_installed_model_path(options->installed);
 }
 
+/* An add-on's base is embedded with it. */
+static GBytes *read_whole(const char *path, LkSession *session, GError **error)
+{
+    g_autoptr(GBytes) bytes = lk_read_file(path, error);
+    if (!bytes || lk_model_file_format(bytes) != LK_FORMAT_ON_BASE)
+        return g_steal_pointer(&bytes);
+    g_autoptr(LkModel) model = lk_model_load_named(bytes, path, session, error);
+    return model ? lk_model_whole_bytes(model, error) : NULL;
+}
+
 /* Sections that name the same file share one copy of it. */
 static gboolean add_file(LkPlanner *planner, LkStep *step, GError **error)
 {
     g_autofree char *path = lk_saved_model_path(step->node);
     pthread_mutex_lock(&planner->files_lock);
     GBytes *bytes = g_hash_table_lookup(planner->model_files, path);
-    if (!bytes && (bytes = lk_read_file(path, error)))
+    if (!bytes && (bytes = read_whole(path, planner->session, error)))
         g_hash_table_insert(planner->model_files, g_steal_pointer(&path), bytes);
     pthread_mutex_unlock(&planner->files_lock);
     if (bytes)

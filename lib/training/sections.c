@@ -4,6 +4,7 @@
 #include "core/base/names.h"
 #include "core/pipeline/graph.h"
 #include "core/plugin/loader.h"
+#include "lib/languages/given-names.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -37,6 +38,7 @@ static const LkOption main_options[] = {
     {FIELD(pool_labels), .type = LK_OPTION_NAMES},
     {FIELD(folds), .type = LK_OPTION_INT, .min = 2, .max = LK_MAX_FOLDS},
     {FIELD(split), .type = LK_OPTION_REAL, .above_min = TRUE, .max = 0.9},
+    {FIELD(names), .type = LK_OPTION_NAMES},
     {0},
 };
 
@@ -105,6 +107,14 @@ static LkDataSection *read_section(const LkConfig *config, const LkSection *sect
         data->reading.label_from = "path";
     if (data->base_paths.count > 1)
         lk_problem(problems, section, "base", "takes one model");
+    for (size_t i = 0; i < data->names.count; i++) {
+        g_auto(GStrv) pair = lk_split_given_name(data->names.names[i]);
+        if (!pair)
+            lk_problem(
+                problems, section, "names",
+                "expected LABEL=NAME, with a name of one line and at most %d bytes, not '%s'",
+                LK_MAX_LABEL_BYTES, data->names.names[i]);
+    }
     if (data->folds && data->split > 0)
         lk_problem(problems, section, "split", "give either folds or split, not both");
     if (data->pool_labels.count > 0 && !lk_section_entry(section, "pool"))

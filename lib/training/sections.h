@@ -14,6 +14,7 @@ typedef struct {
     int balance;
     int folds;
     double split;
+    LkList names; /* each is LABEL=NAME */
 
     /* `base` is read into the first if it is a name, and otherwise into the second. */
     const char *installed_base;

@@ -21,7 +21,7 @@ PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path)
     if (!self || !(self->names = list_names(lk_model_labels(model))))
         return NULL;
     self->certain_answers = g_new0(PyObject *, lk_model_labels(model)->count);
-    self->languages = lk_languages_new(lk_model_labels(model));
+    self->languages = lk_languages_of_model(model);
     self->model = g_steal_pointer(&owned);
     self->plugin_path = Py_NewRef(plugin_path);
     return g_steal_pointer(&object);
@@ -42,6 +42,11 @@ static void free_model(PyObject *object)
     Py_TYPE(object)->tp_free(object);
 }
 
+static void keep_warning(void *warnings, const char *message)
+{
+    g_ptr_array_add(warnings, g_utf8_make_valid(message, -1));
+}
+
 /* `source` is a path as a str, the contents of a file as bytes, or None for the ready model. */
 static PyObject *open_model(PyObject *type, PyObject *arguments)
 {
@@ -54,9 +59,11 @@ static PyObject *open_model(PyObject *type, PyObject *arguments)
         (source != Py_None && !PyBytes_Check(source) && !PyUnicode_FSConverter(source, &path)))
         return NULL;
 
-    LkHost host = {.plugin_path = (const char *const *)folders};
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    LkHost host = {
+        .plugin_path = (const char *const *)folders, .warn = keep_warning, .data = warnings};
     g_autoptr(GError) error = NULL;
-    LkModel *model;
+    g_autoptr(LkModel) model = NULL;
     if (PyBytes_Check(source)) {
         g_autoptr(GBytes) bytes = g_bytes_new(PyBytes_AS_STRING(source), PyBytes_GET_SIZE(source));
         WITHOUT_GIL(model = lk_model_from_bytes(bytes, &host, &error));
@@ -64,7 +71,12 @@ static PyObject *open_model(PyObject *type, PyObject *arguments)
         const char *file = path ? PyBytes_AS_STRING(path) : NULL;
         WITHOUT_GIL(model = lk_model_open(file, &host, &error));
     }
-    return model ? wrap_model((PyTypeObject *)type, model, plugin_path) : raise_error(error);
+    if (!model)
+        return raise_error(error);
+    for (guint i = 0; i < warnings->len; i++)
+        if (PyErr_WarnEx(PyExc_UserWarning, warnings->pdata[i], 2) != 0)
+            return NULL;
+    return wrap_model((PyTypeObject *)type, g_steal_pointer(&model), plugin_path);
 }
 
 static PyObject *save(PyObject *self, PyObject *argument)
@@ -79,11 +91,22 @@ static PyObject *save(PyObject *self, PyObject *argument)
     return saved ? Py_NewRef(Py_None) : raise_error(error);
 }
 
+static PyObject *copy_bytes(GBytes *bytes)
+{
+    return PyBytes_FromStringAndSize(g_bytes_get_data(bytes, NULL),
+                                     (Py_ssize_t)g_bytes_get_size(bytes));
+}
+
 static PyObject *to_bytes(PyObject *self, G_GNUC_UNUSED PyObject *nothing)
 {
-    size_t size;
-    const char *contents = g_bytes_get_data(lk_model_bytes(((Model *)self)->model), &size);
-    return PyBytes_FromStringAndSize(contents, (Py_ssize_t)size);
+    return copy_bytes(lk_model_bytes(((Model *)self)->model));
+}
+
+static PyObject *to_whole_bytes(PyObject *self, G_GNUC_UNUSED PyObject *nothing)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) bytes = lk_model_whole_bytes(((Model *)self)->model, &error);
+    return bytes ? copy_bytes(bytes) : raise_error(error);
 }
 
 static PyObject *describe(PyObject *self, G_GNUC_UNUSED PyObject *nothing)
@@ -124,7 +147,7 @@ static void free_thresholds(PyObject *capsule)
 static PyObject *make_thresholds(const LkModel *model, const char *list)
 {
     g_autoptr(GError) error = NULL;
-    LkThresholds *thresholds = lk_thresholds_new(lk_model_labels(model), list, NULL, &error);
+    LkThresholds *thresholds = lk_thresholds_new(model, list, NULL, &error);
     return thresholds ? PyCapsule_New(thresholds, NULL, free_thresholds) : raise_error(error);
 }
 
@@ -198,6 +221,7 @@ static PyGetSetDef properties[] = {
 static PyMethodDef methods[] = {
     {"_open", open_model, METH_VARARGS | METH_CLASS, NULL},
     {"save", save, METH_O, "save($self, path, /)\n--\n\nReplaces the file in one step."},
+    {"_to_whole_bytes", to_whole_bytes, METH_NOARGS, NULL},
     {"to_bytes", to_bytes, METH_NOARGS, "to_bytes($self)\n--\n\nThe contents of the model's file."},
     {"describe", describe, METH_NOARGS, "describe($self)\n--\n\nWhat `lidkit inspect` shows."},
     {"_describe_languages", describe_languages, METH_O, NULL},

@@ -46,7 +46,7 @@ class Model(_lidkit.Model):
         return cls._open(bytes(memoryview(contents)), _calls.list_folders(plugin_path))
 
     def languages(self, search: str | None = None) -> list[Json]:
-        """What `lidkit languages` shows: each label with its codes and name."""
+        """What `lidkit languages` shows: each label with its codes, name and data."""
         return list(self._describe_languages(search)["languages"])
 
     def detect_columns(self, texts: Texts | Frame, **options: Unpack[Options]) -> Any:
@@ -82,7 +82,7 @@ class Model(_lidkit.Model):
         # Every installation has the ready model, so it need not travel.
         if self._is_ready and not self.plugin_path:
             return ready_model, ()
-        return type(self).from_bytes, (self.to_bytes(), self.plugin_path)
+        return type(self).from_bytes, (self._to_whole_bytes(), self.plugin_path)
 
     def __repr__(self) -> str:
         return f"<lidkit.Model of {len(self.labels)} labels, trained on {self.unit}s>"

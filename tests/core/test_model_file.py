@@ -39,8 +39,8 @@ def test_a_truncated_foreign_or_newer_file_gets_its_cause(lidkit, model):
     assert "is empty" in refusal(lidkit, b"")
     assert "is not a lidkit model" in refusal(lidkit, CONFIG.encode())
     assert "is damaged" in refusal(lidkit, model + b"\0")
-    assert "format version 2, which is newer" in refusal(
-        lidkit, model[:8] + struct.pack("I", 2) + model[12:]
+    assert "format version 3, which is newer" in refusal(
+        lidkit, model[:8] + struct.pack("I", 3) + model[12:]
     )
     assert "not a regular file" in lidkit.error("detect", "-m", ".")
 
