@@ -120,11 +120,8 @@ static gboolean load_about(LkModel *model, GError **error)
 }
 
 /* An installed model is never written into, so it is safe to map. */
-static GBytes *find_base(const LkModel *model, const char *name, GError **error)
+static GBytes *map_installed_base(const char *name, GError **error)
 {
-    const LkArray *embedded = lk_arrays_find(model->arrays, "base");
-    if (embedded)
-        return g_bytes_ref(embedded->bytes);
     g_autofree char *path = lk_is_name(name) ? lk_installed_model_path(name) : NULL;
     if (!path || !g_file_test(path, G_FILE_TEST_EXISTS)) {
         lk_fail(error, LK_ERROR_MODEL, "it is an add-on to the model '%s', which is not installed",
@@ -145,8 +142,12 @@ static gboolean load_base(LkModel *model, const LkPlugin *saved_model, LkSession
     const char *name = json_string_value(lk_model_base_fact(model, "name"));
     if (!name)
         return lk_fail(error, LK_ERROR_MODEL, "it does not name its base");
-    g_autoptr(GBytes) bytes = find_base(model, name, error);
-    if (bytes && !(model->base = lk_model_load_nested(bytes, saved_model, session, error)))
+    const LkArray *embedded = lk_arrays_find(model->arrays, "base");
+    g_autoptr(GBytes) mapped = embedded ? NULL : map_installed_base(name, error);
+    if (!embedded && !mapped)
+        return FALSE;
+    GBytes *bytes = embedded ? embedded->bytes : mapped;
+    if (!(model->base = lk_model_load_nested(bytes, saved_model, session, error)))
         g_prefix_error(error, "its base '%s' ", name);
     return model->base != NULL;
 }
@@ -226,7 +227,8 @@ static void give_arrays(LkStep *step, const GPtrArray *arrays)
 
 static gboolean give_base(LkStep *step, const LkModel *model, GError **error)
 {
-    if (!json_object_get(json_object_get(model->about, "on_base"), step->node->name))
+    if (!model->base ||
+        !json_object_get(json_object_get(model->about, "on_base"), step->node->name))
         return TRUE;
     step->base = lk_model_output(model->base);
     return (step->base->plugin == step->plugin && model->base->steps->len == 1) ||

@@ -285,7 +285,8 @@ static void count_costs(const Fold *fold, LkJob *job, Costs *costs)
     g_autoptr(json_t) training = json_array();
     for (guint i = 0; i < closure->len; i++) {
         LkJob *needed = closure->pdata[i];
-        costs->bytes += measure_new_arrays(needed->step, stored);
+        for (const LkStep *step = needed->step; step; step = step->base)
+            costs->bytes += measure_new_arrays(step, stored);
         costs->train_seconds += needed->fit_seconds;
         if (holdout->trains[fold->fold])
             costs->train_seconds += lk_job_time_on(needed, holdout->trains[fold->fold]).seconds;

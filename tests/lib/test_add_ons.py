@@ -159,7 +159,8 @@ def test_a_model_section_embeds_the_base(lidkit):
 def test_a_run_scores_on_the_base_and_keeps_a_whole_model(lidkit):
     lidkit.write("test.tsv", "label\ttext\ntok\tpona\nde\tja\n")
     settings = training(lidkit, "", {"pona": "tok"}, *ON_READY, "data.test=test.tsv")[4:]
-    lidkit("run", "a.ini", "-o", "run", *settings)
+    (row,) = lidkit.json("run", "a.ini", "-o", "run", *settings)["results"]
+    assert row["model_bytes"] > PADDING
     lines = contents(lidkit, "run/predictions/memo.jsonl").splitlines()
     assert [json.loads(line)["predicted"] for line in lines] == ["tok", "de"]
     uninstall(lidkit)
