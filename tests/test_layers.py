@@ -46,8 +46,9 @@ def objects(folders):
     """The object files of today's source."""
     for path in (path for folder in folders for path in sources(folder) if path.suffix == ".c"):
         built = BUILD / path.parent.relative_to(SOURCE)
-        places = (built / f"{path.stem}.o", built / ".libs" / f"{path.stem}.o")
-        yield from [place for place in places if place.exists()][:1]
+        # Automake puts a library's name in front where that has flags of its own.
+        names = (f"{path.stem}.o", f".libs/{path.stem}.o", f".libs/*_la-{path.stem}.o")
+        yield from [place for name in names for place in built.glob(name)][:1]
 
 
 def symbols(folders, kind):
@@ -56,8 +57,12 @@ def symbols(folders, kind):
     return [(line.split(":")[0], line.split()[-1]) for line in lines]
 
 
-@pytest.mark.parametrize("folders", [("core", "lib"), ("cli",), ("plugins",)], ids="+".join)
+@pytest.mark.parametrize(
+    "folders", [("core", "lib"), ("cli",), ("plugins",), ("python",)], ids="+".join
+)
 def test_no_files_need_each_other(folders):
+    if "python" in folders and not configured("PYTHON_CFLAGS"):
+        pytest.skip("built without Python's headers")
     homes = {name: file for file, name in symbols(folders, "--defined-only")}
     needs = {file: set() for file in homes.values()}
     for file, name in symbols(folders, "--undefined-only"):

@@ -22,10 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PyObject, Py_DecRef)
         PyEval_RestoreThread(saved_state);                                                         \
     } while (0)
 
-/* ---- module.c ---- */
-
-/* The named tuples of lidkit._types. */
-extern PyTypeObject *answer_type, *word_type, *share_type, *span_type;
+/* ---- conversions.c ---- */
 
 /* Calls a module's function with the tuple that Py_BuildValue() makes of `format`. */
 PyObject *call_python(const char *module_name, const char *function, const char *format, ...);
@@ -53,6 +50,9 @@ extern PyTypeObject model_type;
 
 /* Takes over `model`. */
 PyObject *wrap_model(PyTypeObject *type, LkModel *model, PyObject *plugin_path);
+
+/* ---- label-lists.c ---- */
+
 /* Sets the request's label weights, which last as long as `*kept`. `languages` may be NULL. */
 gboolean weigh_labels(Model *self, PyObject *languages, LkRequest *request, PyObject **kept);
 /* The same for a `min_confidence` that is given by language. */
@@ -157,6 +157,10 @@ static inline PyObject *one_or_all(const Question *question, PyObject *list)
 }
 
 /* ---- records.c ---- */
+
+/* The named tuples of lidkit._types. */
+extern PyTypeObject *answer_type, *word_type, *share_type, *span_type;
+gboolean find_record_types(void);
 
 PyObject *new_answer(const Model *model, const LkAnswer *answer);
 PyObject *new_share(const Model *model, const LkAnswer *answer, double share);

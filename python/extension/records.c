@@ -1,6 +1,21 @@
 /* The named tuples that answers become. */
 #include "extension.h"
 
+PyTypeObject *answer_type, *word_type, *share_type, *span_type;
+
+static gboolean find_type(PyObject *module, const char *name, PyTypeObject **type)
+{
+    return (*type = (PyTypeObject *)PyObject_GetAttrString(module, name)) != NULL;
+}
+
+gboolean find_record_types(void)
+{
+    g_autoptr(PyObject) types = PyImport_ImportModule("lidkit._types");
+    return types && find_type(types, "Answer", &answer_type) &&
+           find_type(types, "Word", &word_type) && find_type(types, "Share", &share_type) &&
+           find_type(types, "Span", &span_type);
+}
+
 /* Takes over the fields. They are strings and numbers, so the collector need not watch it. */
 static PyObject *new_record(PyTypeObject *type, PyObject *const *fields, Py_ssize_t count)
 {
