@@ -123,6 +123,13 @@ def train(task: str, name: str, *settings: str, repeats: int = 1) -> tuple[Timin
     return harness.lidkit(*command, repeats=repeats), model
 
 
+def variants(model: str, name: str) -> dict[str, list[str]]:
+    """The settings of each of a classifier's rows, by what the row's name ends in."""
+    if model != "svm":
+        return {"": []}
+    return {", the default solver": [], ", `solver = liblinear`": [f"{name}.solver=liblinear"]}
+
+
 def compare_classifiers(task: str) -> None:
     title = f"{task}: each classifier on one thread"
     if task in SVC_SENTENCES:
@@ -132,10 +139,12 @@ def compare_classifiers(task: str) -> None:
         peer = functools.partial(peer_timing, task, featurizer)
         for model in PLUGINS:
             name = f"{model}-{featurizer}"
-            training, path = train(task, name, repeats=2)
-            prediction = harness.predict(path, TASKS[task][1])
-            table.speed(f"{name}: training", training, peer(model, "training"), 5)
-            table.speed(f"{name}: prediction", prediction, peer(model, "prediction"), 30)
+            for variant, settings in variants(model, name).items():
+                training, path = train(task, name, *settings, repeats=2)
+                prediction = harness.predict(path, TASKS[task][1])
+                row = name + variant
+                table.speed(f"{row}: training", training, peer(model, "training"), 5)
+                table.speed(f"{row}: prediction", prediction, peer(model, "prediction"), 30)
         name = f"svm-{featurizer}"
         exact, _ = train(
             task, name, f"{name}.solver=libsvm", f"data.train={svc_training_file(task)}"
