@@ -30,11 +30,9 @@ static double merit(const json_t *system, const char *key, const Order *order)
     return json_is_number(score) ? order->sign * json_number_value(score) : -INFINITY;
 }
 
-static int compare_means(const void *left, const void *right, void *order)
+static double best_mean_first(const json_t *system, const void *order)
 {
-    double first = merit(*(json_t *const *)left, "mean", order);
-    double second = merit(*(json_t *const *)right, "mean", order);
-    return (first < second) - (first > second);
+    return -merit(system, "mean", order);
 }
 
 static void mark_best(const json_t *systems, const char *key, const Order *order)
@@ -48,19 +46,12 @@ static void mark_best(const json_t *systems, const char *key, const Order *order
                                 json_true());
 }
 
-static int compare_places(const void *left, const void *right, G_GNUC_UNUSED void *data)
-{
-    return (int)(number_at(*(json_t *const *)left, PLACE_KEY) -
-                 number_at(*(json_t *const *)right, PLACE_KEY));
-}
-
 /* A system is a name with a setting. Where several runs on one data set have it, the first of each
  * data set are one system, the second another, and so on. */
 static void add_data_set(json_t *systems, json_t *by_name, const json_t *results, size_t data_set)
 {
     g_autoptr(json_t) view = results_on(results, data_set);
-    g_autoptr(json_t) ranked = rank_rows(view);
-    g_autoptr(json_t) rows = sorted_array(ranked, compare_places, NULL);
+    g_autoptr(json_t) rows = list_rows(view);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i), *system;
         g_autofree char *own_name = name_row(row);
@@ -102,5 +93,5 @@ json_t *list_systems(const json_t *results)
                                 json_pack("{sf}", metric, order.sign * sum / (double)count));
     }
     mark_best(systems, "mean", &order);
-    return sorted_array(systems, compare_means, &order);
+    return sorted_by(systems, best_mean_first, &order);
 }

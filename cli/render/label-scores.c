@@ -1,6 +1,6 @@
 #include "label-scores.h"
 
-#include "rows.h"
+#include "data-sets.h"
 
 static size_t find_column(const json_t *table, const char *heading)
 {
@@ -80,7 +80,7 @@ static char *name_model(const json_t *row, gboolean with_run)
 
 json_t *label_scores_new(const json_t *results, size_t most_models)
 {
-    g_autoptr(json_t) ranked = rank_rows(results);
+    g_autoptr(json_t) ranked = data_sets_of(results) ? list_rows(results) : rank_rows(results);
     g_autoptr(json_t) by_model = json_array();
     g_autoptr(json_t) labels = json_object();
     for (size_t i = 0; i < MIN(json_array_size(ranked), most_models); i++) {

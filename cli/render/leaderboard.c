@@ -12,6 +12,8 @@ struct Column {
     CellMaker make;
     const char *parent; /* the member of the row that holds `key`, or NULL for the row itself */
     const char *key;
+    const char *suffix; /* NULL, or for plain_cell() what follows `key` */
+    size_t index;       /* where that is an array */
     char *(*format)(double value);
     gboolean marks_best;
 };
@@ -26,7 +28,8 @@ static json_t *find_value(const json_t *row, const Column *column, const char *s
 
 static json_t *plain_cell(const json_t *row, const Column *column)
 {
-    return json_incref(find_value(row, column, ""));
+    json_t *value = find_value(row, column, column->suffix);
+    return json_incref(json_is_array(value) ? json_array_get(value, column->index) : value);
 }
 
 static json_t *formatted_cell(const json_t *row, const Column *column)
@@ -58,26 +61,12 @@ static json_t *short_spread_cell(const json_t *row, const Column *column)
                : short_score_cell(row, column);
 }
 
-static json_t *low_cell(const json_t *row, const Column *column)
-{
-    return json_incref(json_array_get(find_value(row, column, "_interval"), 0));
-}
-
-static json_t *high_cell(const json_t *row, const Column *column)
-{
-    return json_incref(json_array_get(find_value(row, column, "_interval"), 1));
-}
-
-static json_t *spread_cell(const json_t *row, const Column *column)
-{
-    return json_incref(find_value(row, column, "_sd"));
-}
-
 static json_t *interval_cell(const json_t *row, const Column *column)
 {
-    g_autoptr(json_t) low = low_cell(row, column);
-    g_autoptr(json_t) high = high_cell(row, column);
-    return low ? json_sprintf("%.3f–%.3f", json_number_value(low), json_number_value(high)) : NULL;
+    double low, high;
+    return json_unpack(find_value(row, column, "_interval"), "[FF]", &low, &high) == 0
+               ? json_sprintf("%.3f–%.3f", low, high)
+               : NULL;
 }
 
 static char *format_p_value(double value)
@@ -159,25 +148,25 @@ static void add_names(const Builder *builder, gboolean with_run, gboolean with_p
 static void add_raw_figures(const Builder *builder, const json_t *results)
 {
     static const struct {
-        const char *prefix, *suffix, *parent;
-        CellMaker make;
+        const char *prefix, *suffix; /* of the heading */
+        Column column;
     } figures[] = {
-        {"", "", NULL, plain_cell},
-        {"", "_sd", NULL, spread_cell},
-        {"", "_low", NULL, low_cell},
-        {"", "_high", NULL, high_cell},
-        {"validation_", "", "validation", plain_cell},
-        {"validation_", "_sd", "validation", spread_cell},
+        {"", "", {0}},
+        {"", "_sd", {.suffix = "_sd"}},
+        {"", "_low", {.suffix = "_interval", .index = 0}},
+        {"", "_high", {.suffix = "_interval", .index = 1}},
+        {"validation_", "", {.parent = "validation"}},
+        {"validation_", "_sd", {.parent = "validation", .suffix = "_sd"}},
     };
     g_autofree const char **metrics = list_metrics(results);
     for (size_t metric = 0; metrics[metric]; metric++)
         for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
             g_autofree char *heading =
                 g_strconcat(figures[i].prefix, metrics[metric], figures[i].suffix, NULL);
-            add_column(builder, heading,
-                       (Column){.make = figures[i].make,
-                                .parent = figures[i].parent,
-                                .key = metrics[metric]});
+            Column column = figures[i].column;
+            column.make = plain_cell;
+            column.key = metrics[metric];
+            add_column(builder, heading, column);
         }
     for (const char *const *key =
              COLUMNS("p_value", "items", "train_seconds", "items_per_second", "model_bytes");
@@ -273,7 +262,7 @@ static json_t *systems_table_new(const json_t *results, LeaderboardForm form)
         g_autofree char *spread = g_strconcat(heading_of(data_sets, i), "_sd", NULL);
         if (is_raw)
             add_column(&builder, spread,
-                       (Column){.make = spread_cell, .parent = key, .key = metric});
+                       (Column){.make = plain_cell, .parent = key, .key = metric, .suffix = "_sd"});
     }
     if (is_raw)
         add_best_in(&builder, data_sets);

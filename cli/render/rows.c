@@ -1,28 +1,26 @@
 #include "rows.h"
 
-static int compare_ranks(const void *left, const void *right, G_GNUC_UNUSED void *data)
+static double rank_of(const json_t *row, G_GNUC_UNUSED const void *data)
 {
-    const json_t *first = *(json_t *const *)left, *second = *(json_t *const *)right;
-    const char *key = g_str_equal(string_at(first, "data_set"), string_at(second, "data_set"))
-                          ? "rank"
-                          : PLACE_KEY;
-    double difference = number_at(first, key) - number_at(second, key);
-    return (difference > 0) - (difference < 0);
+    return number_at(row, "rank");
+}
+
+/* Results that are narrowed to one data set still hold the rows of the others. */
+static json_t *copy_rows(const json_t *results)
+{
+    const json_t *all = json_object_get(results, "results");
+    const json_t *data_set = json_object_get(results, "data_set");
+    json_t *rows = json_array();
+    for (size_t i = 0; i < json_array_size(all); i++)
+        if (!data_set || json_equal(data_set, json_object_get(json_array_get(all, i), "data_set")))
+            json_array_append_new(rows, json_copy(json_array_get(all, i)));
+    return rows;
 }
 
 json_t *rank_every_row(const json_t *results)
 {
-    const json_t *all = json_object_get(results, "results");
-    const json_t *data_set = json_object_get(results, "data_set");
-    g_autoptr(json_t) rows = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        if (data_set && !json_equal(data_set, json_object_get(json_array_get(all, i), "data_set")))
-            continue;
-        json_t *row = json_copy(json_array_get(all, i));
-        json_object_set_new(row, PLACE_KEY, json_integer((json_int_t)i));
-        json_array_append_new(rows, row);
-    }
-    return sorted_array(rows, compare_ranks, NULL);
+    g_autoptr(json_t) rows = copy_rows(results);
+    return sorted_by(rows, rank_of, NULL);
 }
 
 static void drop_idle_keys(json_t *row)
@@ -38,24 +36,32 @@ static void drop_idle_keys(json_t *row)
 static char *identify(const json_t *row)
 {
     g_autofree char *name = name_row(row);
-    return g_strdup_printf("%s %s %a %a", name, string_at(row, "data_set"),
-                           number_at(row, "accuracy"), number_at(row, "macro_f1"));
+    return g_strdup_printf("%s %s %a %a %a", name, string_at(row, "data_set"),
+                           number_at(row, "accuracy"), number_at(row, "macro_f1"),
+                           number_at(ranking_scores(row), "macro_f1"));
+}
+
+json_t *list_rows(const json_t *results)
+{
+    g_autoptr(json_t) rows = copy_rows(results);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    json_t *distinct = json_array();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        drop_idle_keys(row);
+        if (!json_array_size(json_object_get(row, "unaffected_by")) ||
+            g_hash_table_add(seen, identify(row)))
+            json_array_append(distinct, row);
+    }
+    return distinct;
 }
 
 json_t *rank_rows(const json_t *results)
 {
-    g_autoptr(json_t) rows = rank_every_row(results);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_t *ranked = json_array();
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        drop_idle_keys(row);
-        if (json_array_size(json_object_get(row, "unaffected_by")) &&
-            !g_hash_table_add(seen, identify(row)))
-            continue;
-        json_array_append(ranked, row);
-        json_object_set_new(row, "rank", json_integer((json_int_t)json_array_size(ranked)));
-    }
+    g_autoptr(json_t) rows = list_rows(results);
+    json_t *ranked = sorted_by(rows, rank_of, NULL);
+    for (size_t i = 0; i < json_array_size(ranked); i++)
+        json_object_set_new(json_array_get(ranked, i), "rank", json_integer((json_int_t)i + 1));
     return ranked;
 }
 

@@ -3,13 +3,12 @@
 
 #include "table.h"
 
-/* The rows of `results`, best first within each data set, as a new array of copies. Each has its
- * index in the results under PLACE_KEY. */
-#define PLACE_KEY "place in results"
-json_t *rank_every_row(const json_t *results);
-/* The same, but a step that some swept keys do not affect has one row for all their values, and
- * they are left out of its setting. */
+/* The rows of `results`, as a new array. A step that some swept keys do not affect has one row for
+ * all their values, and they are left out of its setting. */
+json_t *list_rows(const json_t *results);
+/* The same, best first. */
 json_t *rank_rows(const json_t *results);
+json_t *rank_every_row(const json_t *results);
 /* The row whose model a run keeps, or NULL where only test data could have chosen it. */
 const json_t *find_winner(const json_t *results);
 /* The object that holds the scores by which a row is ranked, and where those come from. */

@@ -36,15 +36,28 @@ char *join_strings(const json_t *array, const char *separator)
     return g_string_free(joined, FALSE);
 }
 
-json_t *sorted_array(const json_t *array, GCompareDataFunc compare, void *data)
+typedef struct {
+    double key;
+    json_t *value;
+} Keyed;
+
+static int compare_keys(const void *left, const void *right)
 {
-    g_autoptr(GPtrArray) order = g_ptr_array_new();
-    for (size_t i = 0; i < json_array_size(array); i++)
-        g_ptr_array_add(order, json_array_get(array, i));
-    g_ptr_array_sort_with_data(order, compare, data);
+    double first = ((const Keyed *)left)->key, second = ((const Keyed *)right)->key;
+    return (first > second) - (first < second);
+}
+
+json_t *sorted_by(const json_t *array, SortKey key, const void *data)
+{
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(Keyed));
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        Keyed keyed = {key(json_array_get(array, i), data), json_array_get(array, i)};
+        g_array_append_val(order, keyed);
+    }
+    g_array_sort(order, compare_keys);
     json_t *sorted = json_array();
     for (size_t i = 0; i < order->len; i++)
-        json_array_append(sorted, order->pdata[i]);
+        json_array_append(sorted, g_array_index(order, Keyed, i).value);
     return sorted;
 }
 
@@ -193,12 +206,14 @@ gboolean is_share(const json_t *cell)
     return json_is_real(cell) && json_real_value(cell) >= 0 && json_real_value(cell) <= 1;
 }
 
-static int lower_first(const void *left, const void *right, void *column)
+static double lowest_first(const json_t *row, const void *column)
 {
-    double difference =
-        json_number_value(json_array_get(*(json_t *const *)left, *(size_t *)column)) -
-        json_number_value(json_array_get(*(json_t *const *)right, *(size_t *)column));
-    return (difference > 0) - (difference < 0);
+    return json_number_value(json_array_get(row, *(const size_t *)column));
+}
+
+static double highest_first(const json_t *row, const void *column)
+{
+    return -lowest_first(row, column);
 }
 
 json_t *lowest_bars_first(const json_t *table, const char **heading)
@@ -212,7 +227,7 @@ json_t *lowest_bars_first(const json_t *table, const char **heading)
     *heading = table_heading(table, last_bar);
     json_t *sorted = json_copy((json_t *)table);
     json_object_set_new(sorted, "rows",
-                        sorted_array(json_object_get(table, "rows"), lower_first, &last_bar));
+                        sorted_by(json_object_get(table, "rows"), lowest_first, &last_bar));
     return sorted;
 }
 
@@ -221,27 +236,16 @@ gboolean on_diagonal(const json_t *heat_map, size_t row, size_t column)
     return g_str_equal(string_of(table_cell(heat_map, row, 0)), table_heading(heat_map, column));
 }
 
-typedef struct {
-    size_t row, column;
-    double count;
-} Count;
-
-static int compare_counts(const void *left, const void *right)
-{
-    double difference = ((const Count *)right)->count - ((const Count *)left)->count;
-    return (difference > 0) - (difference < 0);
-}
-
 json_t *largest_off_diagonal(const json_t *heat_map, size_t limit)
 {
-    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
+    g_autoptr(json_t) counts = json_array();
     for (size_t row = 0; row < table_rows(heat_map); row++)
         for (size_t column = 1; column < table_columns(heat_map); column++) {
-            Count count = {row, column, json_number_value(table_cell(heat_map, row, column))};
-            if (count.count > 0 && !on_diagonal(heat_map, row, column))
-                g_array_append_val(counts, count);
+            const json_t *count = table_cell(heat_map, row, column);
+            if (json_number_value(count) > 0 && !on_diagonal(heat_map, row, column))
+                json_array_append_new(counts, json_pack("[OsO]", table_cell(heat_map, row, 0),
+                                                        table_heading(heat_map, column), count));
         }
-    g_array_sort(counts, compare_counts);
 
     /* A corner such as "gold \ predicted" names both axes. */
     g_auto(GStrv) axes = g_strsplit(table_heading(heat_map, 0), " \\ ", 2);
@@ -250,12 +254,7 @@ json_t *largest_off_diagonal(const json_t *heat_map, size_t limit)
         g_strdup_printf("%s: the largest counts off the diagonal", string_at(heat_map, "title"));
     json_t *table =
         table_new(title, COLUMNS(named ? axes[0] : "row", named ? axes[1] : "column", "count"));
-    for (size_t i = 0; i < MIN(counts->len, limit); i++) {
-        const Count *count = &g_array_index(counts, Count, i);
-        json_t *row = table_add_row(table);
-        row_add(row, table_cell(heat_map, count->row, 0));
-        row_add_string(row, g_strdup(table_heading(heat_map, count->column)));
-        row_add(row, table_cell(heat_map, count->row, count->column));
-    }
+    json_object_set_new(table, "rows", sorted_by(counts, highest_first, &(size_t){2}));
+    table_keep_rows(table, limit);
     return table;
 }

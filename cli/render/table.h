@@ -11,8 +11,9 @@ const char *string_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 /* The strings of an array with `separator` between them, for g_free(). */
 char *join_strings(const json_t *array, const char *separator);
-/* A stable sort, into a new array; `compare` gets pointers to two json_t pointers. */
-json_t *sorted_array(const json_t *array, GCompareDataFunc compare, void *data);
+typedef double (*SortKey)(const json_t *value, const void *data);
+/* A stable sort into a new array, the lowest key first. */
+json_t *sorted_by(const json_t *array, SortKey key, const void *data);
 
 /* A plain table with no rows. `columns` ends in NULL. */
 json_t *table_new(const char *title, const char *const *columns);

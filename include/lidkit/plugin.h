@@ -48,7 +48,7 @@ typedef enum {
     /* A classifier whose log odds add up over a text's words. To find a document's shares of
      * languages, any other is asked about a few words at a time. */
     LK_SUMS_EVIDENCE = 1 << 6,
-    /* An evaluator that reads no row of LkOutcome.scores. When all say so, there may be none. */
+    /* An evaluator that reads no row of LkOutcome.scores. It may be given none. */
     LK_SKIPS_SCORE_ROWS = 1 << 7,
     LK_READS_LABEL_SETS = 1 << 8, /* an evaluator for which a label may be a list of others */
 } LkPluginFlags;

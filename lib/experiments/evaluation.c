@@ -96,13 +96,11 @@ static void add_figures(json_t *row, json_t *resamples, Figures *figures, size_t
         json_object_set_new(row, "folds", list_folds(figures, fold_count));
 }
 
-static gboolean evaluate(const LkEvaluation *evaluation, const LkScores *scores,
-                         gboolean lacks_probabilities, json_t *row, json_t **resamples,
-                         GError **error)
+gboolean lk_evaluation_run(const LkEvaluation *evaluation, const LkScores *scores, json_t *row,
+                           json_t **resamples, GError **error)
 {
     const LkJudge *judge = evaluation->judge;
     g_auto(LkOutcome) outcome = lk_outcome_make(&evaluation->gold, scores);
-    outcome.lacks_probabilities = lacks_probabilities;
     g_autoptr(json_t) reports = lk_judge_report(judge, &outcome, error);
     if (!reports)
         return FALSE;
@@ -126,12 +124,6 @@ static gboolean evaluate(const LkEvaluation *evaluation, const LkScores *scores,
     return TRUE;
 }
 
-gboolean lk_evaluation_run(const LkEvaluation *evaluation, const LkScores *scores, json_t *row,
-                           json_t **resamples, GError **error)
-{
-    return evaluate(evaluation, scores, FALSE, row, resamples, error);
-}
-
 gboolean lk_evaluation_run_on_predictions(const LkEvaluation *evaluation,
                                           const LkPredictions *predictions, LkOutput *output,
                                           json_t *row, json_t **resamples, GError **error)
@@ -141,5 +133,7 @@ gboolean lk_evaluation_run_on_predictions(const LkEvaluation *evaluation,
     json_object_update_new(row,
                            json_pack("{ss sn sn sn s[]}", "plugin", "predictions", "train_seconds",
                                      "items_per_second", "model_bytes", "training"));
-    return evaluate(evaluation, &output->scores, TRUE, row, resamples, error);
+    LkEvaluation of_file = *evaluation;
+    of_file.gold.lacks_probabilities = TRUE;
+    return lk_evaluation_run(&of_file, &output->scores, row, resamples, error);
 }

@@ -30,6 +30,7 @@ LkOutcome lk_outcome_make(const LkGold *gold, const LkScores *scores)
                        .scores = scores,
                        .averaged = averaged,
                        .unseen = gold->unseen,
+                       .lacks_probabilities = gold->lacks_probabilities,
                        .gold_probabilities = probabilities};
 }
 

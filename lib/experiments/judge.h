@@ -8,8 +8,9 @@
 typedef struct {
     const LkLabelTable *labels; /* holds LK_UNDETERMINED */
     const LkItems *items;
-    const uint8_t *unseen;      /* as in LkOutcome */
-    const float *probabilities; /* of each item's label, for scores that have no rows */
+    const uint8_t *unseen;        /* as in LkOutcome */
+    const float *probabilities;   /* of each item's label, for scores that have no rows */
+    gboolean lacks_probabilities; /* as in LkOutcome */
     /* By default, labels below this index are averaged when they are predicted, even if no item
      * has them. */
     size_t averaged_if_predicted;

@@ -34,7 +34,6 @@ typedef struct {
     const LkReportedMetric *metric;
     const LkFoldOutcome *fold;
     LkBatch sentences;
-    float *blank_rows; /* NULL, or what stands for probabilities that the metric does not read */
     float *sums;
 } Resampling;
 
@@ -96,8 +95,9 @@ static gboolean measure_resample(const Resampling *resampling, size_t resample, 
 #undef PICK
     if (outcome.items.batch.starts_sentence)
         *(uint8_t *)outcome.items.batch.starts_sentence = TRUE;
-    scores.probabilities = resampling->blank_rows && picked->len <= 2 * resampling->sentences.count
-                               ? resampling->blank_rows
+    /* With many labels, copying their probabilities would take most of the time. */
+    scores.probabilities = resampling->metric->evaluator->plugin->flags & LK_SKIPS_SCORE_ROWS
+                               ? NULL
                                : gather(allocations, picked, scores.probabilities,
                                         scores.labels->count * sizeof(float));
     return read_metric(resampling->metric, &outcome, value, error);
@@ -115,23 +115,6 @@ static gboolean add_resample(void *data, size_t resample, G_GNUC_UNUSED unsigned
     return TRUE;
 }
 
-/* With many labels, copying their probabilities would take most of the time. A metric that is the
- * same with all of them 0 does not need them. */
-static float *try_blank_rows(Resampling resampling, double observed)
-{
-    enum { MANY_LABELS = 64 };
-    const LkScores *scores = resampling.fold->outcome->scores;
-    size_t labels = scores->labels->count;
-    g_autofree float *blank = labels < MANY_LABELS || !scores->probabilities
-                                  ? NULL
-                                  : g_try_new0(float, 2 * resampling.sentences.count * labels);
-    resampling.blank_rows = blank;
-    double value;
-    return blank && measure_resample(&resampling, AS_OBSERVED, &value, NULL) && value == observed
-               ? g_steal_pointer(&blank)
-               : NULL;
-}
-
 gboolean lk_reported_metric_measure(const LkReportedMetric *metric, const LkFoldOutcome *fold,
                                     double *value, float *sums, GError **error)
 {
@@ -145,9 +128,6 @@ gboolean lk_reported_metric_measure(const LkReportedMetric *metric, const LkFold
     if (!(fold->folds ? measure_resample(&resampling, AS_OBSERVED, value, error)
                       : read_metric(metric, &outcome, value, error)))
         return FALSE;
-    if (!sums)
-        return TRUE;
-    g_autofree float *blank_rows = try_blank_rows(resampling, *value);
-    resampling.blank_rows = blank_rows;
-    return lk_workers_try(metric->session->workers, LK_RESAMPLES, add_resample, &resampling, error);
+    return !sums ||
+           lk_workers_try(metric->session->workers, LK_RESAMPLES, add_resample, &resampling, error);
 }

@@ -26,7 +26,7 @@ typedef struct {
     GPtrArray *nodes;
     Round choosing, test; /* either may lack a holdout */
     pthread_mutex_t lock;
-    size_t folds_left;
+    atomic_size_t folds_left;
     json_t *record;
     GArray *lineage; /* a number for each job of its first fold, inputs first */
 } Trial;
@@ -344,10 +344,7 @@ static gboolean run_fold(void *data, size_t index, G_GNUC_UNUSED unsigned thread
         lk_session_progress(schedule->experiment->session, "run",
                             (double)done / schedule->folds->len, note);
 
-    pthread_mutex_lock(&fold->trial->lock);
-    gboolean is_last = --fold->trial->folds_left == 0;
-    pthread_mutex_unlock(&fold->trial->lock);
-    return !is_last || finish_trial(schedule, fold->trial, error);
+    return --fold->trial->folds_left > 0 || finish_trial(schedule, fold->trial, error);
 }
 
 static gboolean run_or_name_setting(void *data, size_t index, unsigned thread, GError **error)
