@@ -65,7 +65,7 @@ json_t *lk_changes_new(LkData *data, const char *earlier_name, const int32_t *ea
         if (later[i] != LK_NO_LABEL)
             changes[later[i]].later.predicted++;
     }
-    size_t fixed = 0, broken = 0;
+    json_int_t fixed = 0, broken = 0;
     for (size_t label = 0; label < labels.count; label++) {
         changes[label].label = labels.names[label];
         fixed += changes[label].fixed;
@@ -74,8 +74,8 @@ json_t *lk_changes_new(LkData *data, const char *earlier_name, const int32_t *ea
     qsort(changes, labels.count, sizeof *changes, by_gain);
 
     g_autoptr(LkReport) report = lk_report_new(earlier_name, "changes");
-    lk_report_metric(report, "answers_fixed", (double)fixed);
-    lk_report_metric(report, "answers_broken", (double)broken);
+    json_object_set_new(report->json, "metrics",
+                        json_pack("{sI sI}", "answers_fixed", fixed, "answers_broken", broken));
     add_table(report, "Labels that gained most", changes, labels.count, 1);
     add_table(report, "Labels that lost most", changes, labels.count, -1);
     return json_incref(report->json);
