@@ -1,6 +1,5 @@
 #include "judge.h"
 
-#include "core/base/names.h"
 #include "core/pipeline/output.h"
 
 #include <math.h>
@@ -199,23 +198,12 @@ gboolean lk_any_evaluator_has(const LkGraph *graph, LkPluginFlags flag)
     return FALSE;
 }
 
-static gboolean is_list_of_labels(const char *label, const LkLabelTable *labels)
-{
-    g_auto(GStrv) parts = g_strsplit_set(label, ",;|", -1);
-    for (char **part = parts; *part; part++) {
-        g_autofree char *key = lk_label_key(g_strstrip(*part));
-        if (!g_hash_table_contains(labels->indexes, key))
-            return FALSE;
-    }
-    return g_strv_length(parts) > 1;
-}
-
 static void hint_at_sets(const LkGraph *graph, const LkLabelTable *labels, LkSession *session)
 {
     if (lk_any_evaluator_has(graph, LK_READS_LABEL_SETS))
         return;
     for (size_t label = 0; label < labels->all.count; label++) {
-        if (!is_list_of_labels(labels->all.names[label], labels))
+        if (!lk_is_list_of_labels(labels->all.names[label], labels))
             continue;
         lk_session_warn(session,
                         "'%s' is a list of other labels, but is scored as a label of its own; to "

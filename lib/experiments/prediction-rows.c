@@ -75,9 +75,23 @@ static gboolean parse_answer(LkText line, GStringChunk *strings, LkPredictionRow
             parse_confidence(lk_span_take_first_word(&rest), &row->confidence));
 }
 
+/* Takes "en,de", where a text may have several labels, perhaps with a tab and a confidence. */
+static gboolean parse_list(LkText line, const LkLabelTable *labels, GStringChunk *strings,
+                           LkPredictionRow *row)
+{
+    LkText rest = lk_text_trim(line);
+    const char *list = keep(strings, lk_span_take_until(&rest, '\t'));
+    if (!g_utf8_validate(list, -1, NULL) || !lk_is_list_of_labels(list, labels))
+        return FALSE;
+    row->label = list;
+    row->confidence = 1;
+    return rest.length == 0 || parse_confidence(lk_span_take_first_word(&rest), &row->confidence);
+}
+
 /* Leaves `rows` empty if the first line with anything on it is not an answer. */
 static gboolean read_lines(const char *path, const LkReadOptions *given, LkText first_text,
-                           GStringChunk *strings, GArray *rows, GError **error)
+                           const LkLabelTable *labels, GStringChunk *strings, GArray *rows,
+                           GError **error)
 {
     LkReadOptions options = {.encoding = given->encoding};
     g_autoptr(LkReader) reader = lk_reader_open(path, &options, LK_READ_LINES_OR_WARC, error);
@@ -89,7 +103,8 @@ static gboolean read_lines(const char *path, const LkReadOptions *given, LkText 
         for (size_t i = 0; i < block->batch.count; i++) {
             LkText text = block->batch.texts[i];
             LkPredictionRow row = {.line = ++line};
-            gboolean is_answer = parse_answer(text, strings, &row);
+            gboolean is_answer =
+                parse_answer(text, strings, &row) || parse_list(text, labels, strings, &row);
             LkText label = lk_span_of(row.label);
             gboolean has_more = lk_text_trim(text).length > label.length;
             if (!has_begun && (!is_answer || (has_more && lk_texts_match(label, first_text))))
@@ -215,11 +230,11 @@ static gboolean read_data(const char *path, LkReadOptions options, GStringChunk 
 }
 
 GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options, LkText first_text,
-                                GStringChunk *strings, GError **error)
+                                const LkLabelTable *labels, GStringChunk *strings, GError **error)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LkPredictionRow));
     if (!options->format && !options->text_column && !options->label_column &&
-        !read_lines(path, options, first_text, strings, rows, error))
+        !read_lines(path, options, first_text, labels, strings, rows, error))
         return NULL;
     return rows->len > 0 || read_data(path, *options, strings, rows, error) ? g_steal_pointer(&rows)
                                                                             : NULL;

@@ -1,6 +1,8 @@
 /* The rows of a file of predictions: a label to a line, or any format of labelled data. */
 #pragma once
 
+#include "lib/training/labels.h"
+
 #include <lidkit/lidkit.h>
 
 typedef struct {
@@ -12,4 +14,4 @@ typedef struct {
 
 /* An array of rows, whose strings are kept in `strings`. `first_text` is that of the first item. */
 GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options, LkText first_text,
-                                GStringChunk *strings, GError **error);
+                                const LkLabelTable *labels, GStringChunk *strings, GError **error);

@@ -96,7 +96,7 @@ LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *option
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
     g_autoptr(GArray) rows =
-        lk_prediction_rows_read(path, options, items->texts[0], strings, error);
+        lk_prediction_rows_read(path, options, items->texts[0], labels, strings, error);
     if (!rows)
         return NULL;
     drop_blank_lines(rows, items);

@@ -48,6 +48,17 @@ int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels)
     return map;
 }
 
+gboolean lk_is_list_of_labels(const char *text, const LkLabelTable *table)
+{
+    g_auto(GStrv) parts = g_strsplit_set(text, ",;|", -1);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *key = lk_label_key(g_strstrip(*part));
+        if (!g_hash_table_contains(table->indexes, key))
+            return FALSE;
+    }
+    return g_strv_length(parts) > 1;
+}
+
 char *lk_list_some_labels(const GPtrArray *names)
 {
     enum { MOST_LISTED = 20 };

@@ -62,6 +62,21 @@ def test_a_list_of_other_labels_gets_a_hint(lidkit):
     assert evaluate(lidkit, names, names)["warnings"] == []
 
 
+@pytest.mark.parametrize("first", ["sr,hr", "hr, sr", "sr;hr\t0.5", "HR|SR"])
+def test_a_file_of_predictions_may_have_a_list_to_a_line(lidkit, first):
+    lidkit.write("gold.tsv", "label\ttext\nhr,sr\tone\nhr\ttwo\nsr\tthree\n")
+    lidkit.write("theirs.txt", f"{first}\nhr\nhr,sr\n")
+    (row,) = lidkit.json("eval", "--predictions", "theirs.txt", "gold.tsv", *SETS)["results"]
+    assert row["multilabel_macro_f1"] == pytest.approx((4 / 5 + 1) / 2)
+
+
+def test_the_baseline_of_dsl_ml_gets_its_organisers_score(lidkit, real_data):
+    task = real_data / "tasks/dsl-ml"
+    files = ("--predictions", task / "EN.atomic.dev.out", task / "EN_dev.tsv")
+    (row,) = lidkit.json("eval", *files, *SETS)["results"]
+    assert round(row["multilabel_macro_f1"], 4) == 0.7651
+
+
 def test_the_example_beats_the_baseline_of_dsl_ml(lidkit, real_data):
     task = real_data / "tasks/dsl-ml"
     flags = [f"--set=data.train={task}/EN_train.tsv", f"--set=data.test={task}/EN_dev.tsv"]
