@@ -66,12 +66,12 @@ static unsigned class_of(gunichar character)
 /* The length of the character at `at`, or 0 for a stray byte or NUL. */
 static size_t read_class(const char *at, const char *end, unsigned *class)
 {
-    utf8proc_int32_t character;
-    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)at, end - at, &character);
-    if (length < 0 || character == 0)
+    uint32_t character;
+    size_t length = lk_read_character((LkText){at, end - at}, &character);
+    if (character == 0 || (length == 1 && character == LK_REPLACEMENT_CHARACTER))
         return 0;
-    *class = class_of((gunichar)character);
-    return (size_t)length;
+    *class = class_of(character);
+    return length;
 }
 
 static const char *skip_ascii(const char *at, const char *end)

@@ -54,6 +54,21 @@ static inline const char *lk_span_find_last(LkText text, char byte)
 #endif
 }
 
+/* Gives the character at `*at`, as lk_read_character() does, and moves past it. */
+static inline uint32_t lk_next_character(const char **at, const char *end)
+{
+    uint32_t character;
+    *at += lk_read_character(lk_span_between(*at, end), &character);
+    return character;
+}
+
+/* A space for an empty text. */
+static inline uint32_t lk_last_character(LkText text)
+{
+    const char *last = g_utf8_find_prev_char(text.data, lk_span_end(text));
+    return last ? lk_next_character(&last, lk_span_end(text)) : ' ';
+}
+
 /* Removes and returns what comes before the first `separator`, or all that is left. */
 static inline LkText lk_span_take_until(LkText *rest, char separator)
 {

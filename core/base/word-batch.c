@@ -31,12 +31,10 @@ void lk_word_batch_free(LkWordBatch *words)
 
 static gboolean has_white_space(LkText text)
 {
-    for (size_t i = 0; i < text.length; i++) {
-        gboolean may_lead = (guchar)text.data[i] >= 0xC2 && (guchar)text.data[i] <= 0xE3;
-        gunichar character =
-            may_lead ? g_utf8_get_char_validated(text.data + i, text.length - i) : 0;
-        if (lk_is_space_byte(text.data[i]) ||
-            (may_lead && (character == NEXT_LINE || g_unichar_isspace(character))))
+    for (const char *at = text.data; at < lk_span_end(text);) {
+        uint32_t code = lk_next_character(&at, lk_span_end(text));
+        if (code < 0x80 ? lk_is_space_byte((char)code)
+                        : code == NEXT_LINE || g_unichar_isspace(code))
             return TRUE;
     }
     return FALSE;

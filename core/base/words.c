@@ -81,9 +81,9 @@ static inline Character character_at(const char *at, const char *end)
                                             : SPACE;
         return (Character){byte, kind, at + 1};
     }
-    utf8proc_int32_t code;
-    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)at, end - at, &code);
-    if (length < 0) /* most likely a letter in another encoding */
+    uint32_t code;
+    size_t length = lk_read_character(lk_span_between(at, end), &code);
+    if (length == 1) /* most likely a letter in another encoding */
         return (Character){0, LETTER, at + 1};
     return (Character){code, kind_beyond_ascii(code), at + length};
 }

@@ -110,6 +110,41 @@ typedef struct {
  * an array of at least one LkListEntry, for g_array_unref(). */
 LK_API GArray *lk_read_list(const char *path, GError **error);
 
+#define LK_REPLACEMENT_CHARACTER 0xFFFD
+
+/* The length of the UTF-8 character that `text`, which is not empty, starts with. A stray byte is
+ * LK_REPLACEMENT_CHARACTER, of length 1. Nothing is read past the first byte that does not fit. */
+static inline size_t lk_read_character(LkText text, uint32_t *character)
+{
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    uint32_t lead = *character = bytes[0];
+    if (lead < 0x80)
+        return 1;
+    *character = LK_REPLACEMENT_CHARACTER;
+    /* Without its top bit, a byte that continues a character is below 0x40. */
+    if (G_UNLIKELY(lead < 0xC2 || text.length < 2 || (bytes[1] ^ 0x80) >= 0x40))
+        return 1;
+    uint32_t code = (lead & 0x1F) << 6 | (bytes[1] ^ 0x80);
+    if (lead < 0xE0) {
+        *character = code;
+        return 2;
+    }
+    /* These two beginnings are of overlong forms and of surrogates. */
+    if (G_UNLIKELY(code < 0x20 || code >> 5 == 0x1B || text.length < 3 ||
+                   (bytes[2] ^ 0x80) >= 0x40))
+        return 1;
+    code = code << 6 | (bytes[2] ^ 0x80);
+    if (G_LIKELY(lead < 0xF0)) {
+        *character = code;
+        return 3;
+    }
+    if (G_UNLIKELY(code < 0x10400 || code >= 0x14400 || text.length < 4 ||
+                   (bytes[3] ^ 0x80) >= 0x40))
+        return 1;
+    *character = (code & 0xFFFF) << 6 | (bytes[3] ^ 0x80);
+    return 4;
+}
+
 /* Whether a character is written without spaces around it, as in Chinese and Thai. */
 LK_API gboolean lk_is_unspaced(uint32_t character);
 
@@ -131,7 +166,7 @@ LK_API void lk_split_words(LkText text, GArray *words);
 
 /* Appends to `spans`, an array of LkText, the stretches of `text` that lie between its markup and
  * are not blank. Markup is HTML's tags, comments, scripts and styles, BBCode, and code in backticks
- * or <code>. */
+ * or <code>. Where that leaves no word, backticks and a tag such as "<no subject>" are prose. */
 LK_API void lk_find_prose(LkText text, GArray *spans);
 
 /* The length of the character reference, such as "&auml;" or "&#228;", that `text` starts with, or

@@ -26,14 +26,10 @@ static int has_han(LkText table, const char *bytes)
 /* Gives the character at `*at`, or the one that a reference there stands for, and moves past it. */
 static gunichar take_character(const char **at, const char *end)
 {
-    uint32_t character = (guchar) * *at;
-    size_t length = character == '&' ? lk_read_reference(lk_span_between(*at, end), &character) : 0;
-    if (!length && character >= 0x80) {
-        character = g_utf8_get_char_validated(*at, end - *at);
-        length = character <= 0x10FFFF ? (size_t)g_utf8_skip[(guchar) * *at] : 0;
-    }
-    *at += MAX(length, 1);
-    return character <= 0x10FFFF ? character : 0;
+    uint32_t character;
+    size_t length = **at == '&' ? lk_read_reference(lk_span_between(*at, end), &character) : 0;
+    *at += length;
+    return length ? character : lk_next_character(at, end);
 }
 
 static gboolean is_traditional(const GArray *prose, LkText usual)

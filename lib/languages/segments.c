@@ -142,7 +142,7 @@ static GUnicodeScript script_from(LkText text, const char *at, ptrdiff_t step)
 {
     for (size_t seen = 0; seen < MIN(text.length, PHRASE_BYTES); seen++) {
         const char *here = at + (ptrdiff_t)seen * step;
-        gunichar character = g_utf8_get_char_validated(here, lk_span_end(text) - here);
+        gunichar character = lk_next_character(&here, lk_span_end(text));
         if (g_unichar_isalpha(character))
             return g_unichar_get_script(character);
     }

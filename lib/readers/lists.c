@@ -111,12 +111,6 @@ const LkFormat lk_counts_format = {"counts", .by_label = TRUE, .sniff = sniff_co
                                    .parse = parse_count};
 const LkFormat lk_ranked_format = {"ranked", .by_label = TRUE, .parse = parse_line};
 
-static gboolean ends_in_punctuation(LkText line)
-{
-    const char *last = g_utf8_find_prev_char(line.data, lk_span_end(line));
-    return last && g_unichar_ispunct(g_utf8_get_char_validated(last, lk_span_end(line) - last));
-}
-
 /* Tells sentences, counts, ranked words and tables apart. Text in a script without spaces has
  * longer lines or punctuation, and a list in alphabetical order is not ranked. */
 const LkFormat *lk_guess_list_format(LkText lines, char newline)
@@ -131,7 +125,7 @@ const LkFormat *lk_guess_list_format(LkText lines, char newline)
         counted += looks_counted(line) || looks_numbered(line);
         tabbed += lk_span_has(line, '\t');
         spaced += lk_span_has(line, ' ');
-        punctuated += ends_in_punctuation(line);
+        punctuated += g_unichar_ispunct(lk_last_character(line));
         ascending += memcmp(previous.data, line.data, MIN(previous.length, line.length)) <= 0;
         previous = line;
     }

@@ -5,7 +5,7 @@
 #include <lidkit/plugin.h>
 #include <utf8proc.h>
 
-enum { UTF8_REPLACEMENT = 0xFFFD };
+enum { UTF8_REPLACEMENT = LK_REPLACEMENT_CHARACTER };
 
 static inline gboolean utf8_continues(uint8_t byte)
 {
@@ -16,31 +16,9 @@ static inline gboolean utf8_continues(uint8_t byte)
  * that may have one must be followed by an ASCII byte. */
 static inline uint32_t utf8_next(const char **cursor)
 {
-    const uint8_t *bytes = (const uint8_t *)(*cursor)++;
-    uint32_t lead = bytes[0];
-    if (lead < 0x80)
-        return lead;
-    /* Without its top bit, a byte that continues a character is below 0x40. */
-    uint32_t second = bytes[1] ^ 0x80U;
-    if (G_UNLIKELY(lead < 0xC2 || second >= 0x40))
-        return UTF8_REPLACEMENT;
-    uint32_t character = lead << 6 | second;
-    if (lead < 0xE0) {
-        *cursor += 1;
-        return character & 0x7FF;
-    }
-    uint32_t third = bytes[2] ^ 0x80U;
-    if (G_UNLIKELY(third >= 0x40))
-        return UTF8_REPLACEMENT;
-    character = character << 6 | third;
-    if (G_LIKELY(lead < 0xF0)) {
-        *cursor += 2;
-        return character & 0xFFFF;
-    }
-    if (G_UNLIKELY(lead > 0xF4 || !utf8_continues(bytes[3])))
-        return UTF8_REPLACEMENT;
-    *cursor += 3;
-    return (character << 6 | (bytes[3] & 0x3F)) & 0x1FFFFF;
+    uint32_t character;
+    *cursor += lk_read_character((LkText){*cursor, SIZE_MAX}, &character);
+    return character;
 }
 
 static inline void utf8_append(GString *out, uint32_t character)

@@ -39,7 +39,7 @@ static void test_words_of_prose(void)
 {
     static const char *const examples[][2] = {
         {"<p class=\"a b\">Hej <b>du</b></p><script>var x</script><!-- no -->", "Hej|du"},
-        {"[b]a[/b] `git pull` 1 < 2 <3", "a|1|<|2|<|3"},
+        {"[b]ja[/b] `git pull` 1 < 2 <3", "ja|1|<|2|<|3"},
         {"Hyv&auml;&auml;&nbsp;p&#228;iv&#xE4;!", "Hyv&auml;&auml;|p&#228;iv&#xE4;|!"},
         {"&quot;don&#39;t&quot; R&D &no;", "&quot;|don&#39;t|&quot;|R|&|D|&|no|;"},
         {"o\u200bk\u200b \u200bខ្ញុំ\u200bទៅ", "o\u200bk\u200b|ខ្ញុំ|ទៅ"},
@@ -83,11 +83,28 @@ static void test_any_bytes(void)
     }
 }
 
+static void test_characters(void)
+{
+    static const char last_bytes[] = {'a', '\x80', '\xBF', '\xC0'};
+    for (unsigned choice = 0; choice < 1 << 20; choice++) {
+        char bytes[] = {(char)(choice >> 12), (char)(choice >> 4), last_bytes[choice >> 2 & 3],
+                        last_bytes[choice & 3]};
+        for (size_t length = 1; bytes[0] && length <= sizeof bytes; length++) {
+            uint32_t code, expected = g_utf8_get_char_validated(bytes, (gssize)length);
+            gboolean is_valid = g_unichar_validate(expected);
+            g_assert_cmpuint(lk_read_character((LkText){bytes, length}, &code), ==,
+                             is_valid ? g_unichar_to_utf8(expected, NULL) : 1);
+            g_assert_cmpuint(code, ==, is_valid ? expected : LK_REPLACEMENT_CHARACTER);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/words/examples", test_examples);
     g_test_add_func("/words/of-prose", test_words_of_prose);
     g_test_add_func("/words/any-bytes", test_any_bytes);
+    g_test_add_func("/words/characters", test_characters);
     return g_test_run();
 }
