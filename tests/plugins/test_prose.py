@@ -4,7 +4,11 @@ import base64
 import hashlib
 import html
 import html.entities
+import quopri
 import random
+import re
+import unicodedata
+import urllib.parse
 
 import pytest
 from ngram_reference import Probe
@@ -46,7 +50,10 @@ def test_prose_that_looks_like_something_else_stays(prose):
         "if a<b and c>d, or 1 < 2 <3",
         "<<Bonjour>> <기생충> [sic] [[Wien]]",
         "don`t say it`s o`zbek, or `this' and `that', or ``this'' and ``that''",
-        "R&D; AT&T; &nosuch; &#0; &#55296; &#99999999;",
+        "R&D; AT&T; &nosuch; &#; example.org/?page=1&region=2",
+        "I </3 you, 5>4; si a<b, alors c=1 et d>e",
+        "50%DE REBAJA, 100%de lana, 20%accurate, x=20, A=BC, %s %d",
+        "https://example.org/wiki/Caf%C3%A9%20noir?v=AB3x",
         "C# is #1, see example.org/#top",
         "USA:s val (a success) et (à l'été) y (la Saa)",
         "서울(Seoul)에 行く(笑える) فِي (مِصْرَ)",
@@ -60,9 +67,53 @@ def test_prose_that_looks_like_something_else_stays(prose):
 
 
 def test_references_read_as_python_reads_them(prose):
-    names = [name for name, code in html.entities.name2codepoint.items() if chr(code).isalpha()]
-    text = " ".join(f"&{name};" for name in [*names, "ccaron", "zhcy", "#228", "#x20000", "#154"])
-    assert prose(text) == html.unescape(text)
+    names = [name for name, text in html.entities.html5.items() if letters(text) == text[0]]
+    names += ["#228;", "#x20000;", "#154;", "#1055&#1088", "#0000000228", "eacutet&eacute", "notin"]
+    names += ["#0;", "#55296;", "#99999999999;", "hyphen;", "nbspa", "CloseCurlyDoubleQuote;"]
+    text = ", ".join(f"&{name}" for name in names if name != "fjlig;")
+    assert prose(text) == " ".join(unicodedata.normalize("NFC", html.unescape(text)).split())
+
+
+def test_what_could_be_prose_is_read_when_nothing_else_is_left(prose):
+    for text in ["<Hola amigos>", "<a demain>!", "`Hola amigos` 123", "@ana ```Hola amigos```"]:
+        assert prose(text) == text
+    assert prose("<p>`Hola`&nbsp;</p><p>&lt;amigos&gt;</p>") == "<amigos>"
+    assert prose("<no subject> Hallo `git pull`") == "Hallo"
+    for markup in ["<BR>", "<input disabled>", "<o:p>", "<item/>", "<item id=a>", "</item>"]:
+        assert prose(markup) == ""
+    assert prose("<code>git pull</code> ```sh\ngit pull\n``` 9f86d081") == ""
+
+
+ENCODINGS = {
+    "percent": urllib.parse.quote,
+    "form": urllib.parse.quote_plus,
+    "small": lambda text: re.sub("%..", lambda hex: hex[0].lower(), urllib.parse.quote(text)),
+    "mail": lambda text: quopri.encodestring(text.encode()).decode(),
+    "crlf": lambda text: ENCODINGS["mail"](text).replace("\n", "\r\n"),
+}
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_escaped_bytes_are_decoded(prose, encoding):
+    texts = [
+        "Příští týden, ano",
+        "Завтра будет дождь " * 4,
+        "商店明天不营业" * 5,
+        "unterwegs, " * 20,
+    ]
+    for text in texts:
+        assert letters(prose(ENCODINGS[encoding](text))) == letters(text)
+    for padding in range(40, 76):
+        page = f'<p class="{"x" * padding}"><style>b {{ top: 0 }}</style>Schön</p>'
+        assert letters(prose(ENCODINGS[encoding](page))) == "Schön"
+
+
+def test_escaped_words_of_other_encodings_go(prose):
+    for page in ["cp1251", "koi8-r", "gbk", "shift-jis"]:
+        assert letters(prose(urllib.parse.quote("Завтра будет дождь", encoding=page))) == ""
+    assert prose("Nous sommes d=E9j=E0 partis =E0 midi") == "Nous sommes partis midi"
+    assert letters(prose("=?UTF-8?Q?Sch=C3=B6ne_Gr=C3=BC=C3=9Fe?=")) == "SchöneGrüße"
+    assert letters(prose("=97=D0=B0=D0=B2=D1=82=D1=")) == "авт"
 
 
 def test_machine_strings_go(prose):
@@ -92,6 +143,12 @@ def test_faces_lose_their_letters(prose):
     assert letters(prose("(´・ω・`) bonjour (´・ω・`) 1 好(^_^)")) == "bonjour好"
 
 
+def test_a_word_of_one_syllable_is_no_part_of_a_face(prose):
+    for text in ["네^^", "응~^^", "(^^)네(^^)", "(^o^)네", "(^^)好", "(네)", "は^^", "я^_^"]:
+        assert letters(prose(text)) == letters(text).replace("o", "")
+    assert letters(prose("(º 로 º)^^ (▔皿▔)")) == ""
+
+
 def test_hashtags_count_only_beside_little_else(prose):
     assert prose("Bom dia #sun#beach #photo_of_the_day") == "Bom dia"
     assert prose("Bom dia#sun ＃beach") == "Bom dia"
@@ -99,6 +156,16 @@ def test_hashtags_count_only_beside_little_else(prose):
     assert prose("ok @someone www.example.org #GutenMorgen") == (
         "ok @someone www.example.org #Guten Morgen"
     )
+
+
+def test_hashtags_beyond_ascii_count_where_they_outweigh_the_rest(prose):
+    assert (
+        prose("#今日のごはん #food #おうちカフェ Instagram")
+        == "#今日のごはん #おうちカフェ Instagram"
+    )
+    assert prose("#günaydın #çokgüzel #sun repost") == "#günaydın #çokgüzel repost"
+    assert prose("#NBA#今天天气很好") == "#今天天气很好"
+    assert prose("What a great day #東京 #日本旅行") == "What a great day"
 
 
 def test_disguised_letters_are_plain(prose):

@@ -15,12 +15,24 @@ typedef struct {
 typedef const char *Rule(Edit *edit, const char *at);
 
 Rule drop_invisible, read_styled_letters, read_look_alikes, drop_machine_string, drop_face;
-Rule drop_laugh, drop_hashtag, split_hashtag, read_mojibake;
+Rule drop_laugh, drop_hashtag, drop_ascii_hashtag, split_hashtag, read_mojibake, read_escape;
+
+gboolean is_quoted_printable(LkText text);
+
+/* As g_string_append_len(), which is slow for the many short spans of a page. */
+static inline void append_bytes(GString *out, const char *from, const char *to)
+{
+    size_t length = out->len;
+    if (length + (to - from) >= out->allocated_len)
+        g_string_set_size(out, length + (to - from));
+    memcpy(out->str + length, from, to - from);
+    out->str[out->len = length + (to - from)] = '\0';
+}
 
 /* Edits come in the order of the text. A `character` of 0 deletes. */
 static inline void edit_replace(Edit *edit, const char *from, const char *to, uint32_t character)
 {
-    g_string_append_len(edit->out, edit->copied, from - edit->copied);
+    append_bytes(edit->out, edit->copied, from);
     if (character)
         utf8_append(edit->out, character);
     edit->copied = to;
@@ -36,12 +48,9 @@ static inline Character character_at(const Edit *edit, const char *at)
 {
     if (at == edit->end)
         return (Character){' ', at, at};
-    if ((uint8_t)*at < 0x80)
-        return (Character){*at, at, at + 1};
-    utf8proc_int32_t code;
-    utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)at, edit->end - at, &code);
-    return length < 0 ? (Character){UTF8_REPLACEMENT, at, at + 1}
-                      : (Character){code, at, at + length};
+    uint32_t code;
+    size_t length = lk_read_character((LkText){at, edit->end - at}, &code);
+    return (Character){code, at, at + length};
 }
 
 static inline Character character_before(const Edit *edit, const char *at)
@@ -62,5 +71,9 @@ static inline gboolean is_letter(uint32_t code)
 
 static inline gboolean is_one_of(uint32_t code, const char *ascii)
 {
-    return code && code < 0x80 && strchr(ascii, (int)code);
+    gboolean is_found = FALSE;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < strlen(ascii); i++)
+        is_found |= code == (uint32_t)ascii[i];
+    return is_found;
 }

@@ -112,10 +112,38 @@ static const char *end_of_eyes(const Edit *edit, const char *at)
     return are_eyes ? right.end : at;
 }
 
+static gboolean is_syllable(uint32_t code)
+{
+    return (code >= U'가' && code <= U'힣') || g_unichar_get_script(code) == G_UNICODE_SCRIPT_HAN;
+}
+
+/* A letter beyond ASCII with only symbols after it, as in "я^^", is a word. So is a syllable of
+ * Korean or Chinese, unless it follows a letter or has other things with it in brackets. */
+static void drop_letters(Edit *edit, Face face)
+{
+    Character first = character_at(edit, face.start), next = first;
+    do
+        next = character_at(edit, next.end);
+    while (next.start < face.end && !is_letter(next.code) && !is_bracket(next.code));
+    if (first.code >= 0x80 && next.start >= face.end)
+        return;
+    gboolean is_inside = FALSE;
+    for (Character last = {.end = face.start}; last.end < face.end; last = next) {
+        next = character_at(edit, last.end);
+        if (is_bracket(next.code))
+            is_inside = next.code == '(' || next.code == 0xFF08;
+        if (!is_letter(next.code))
+            continue;
+        gboolean is_alone = is_bracket(last.code) && is_bracket(character_at(edit, next.end).code);
+        if (!is_syllable(next.code) || is_letter(last.code) || (is_inside && !is_alone))
+            edit_replace(edit, next.start, next.end, 0);
+    }
+}
+
 const char *drop_face(Edit *edit, const char *at)
 {
     Character anchor = character_at(edit, at);
-    if (*at == '<' || *at == '[' || is_letter(anchor.code)) /* false suspects */
+    if (is_letter(anchor.code)) /* a false suspect */
         return at + 1;
     if (is_one_of(*at, ":;=") && is_letter(character_before(edit, at).code)) /* "USA:s" */
         return at + 1;
@@ -126,10 +154,6 @@ const char *drop_face(Edit *edit, const char *at)
     }
     Face face = find_face(edit, at);
     if (face.features > 1 || !is_bracket(anchor.code))
-        for (Character next = {.end = face.start}; next.end < face.end;) {
-            next = character_at(edit, next.end);
-            if (is_letter(next.code))
-                edit_replace(edit, next.start, next.end, 0);
-        }
+        drop_letters(edit, face);
     return MAX(face.end, at + 1);
 }

@@ -17,7 +17,6 @@ from pathlib import Path
 HERE = Path(__file__).parent
 ALPHABETS = ["LATIN", "GREEK", "CYRILLIC", "ARMENIAN"]  # as in look-alikes.c
 END_OF_ALPHABETS = 0x590
-LONGEST_NAME = 10  # as in references.c
 STYLED = re.compile(
     r"(?:LATIN (?:CAPITAL )?LETTER SMALL (CAPITAL)"
     r"|(?:NEGATIVE )?(?:CIRCLED|SQUARED|PARENTHESIZED) LATIN (CAPITAL|SMALL) LETTER) ([A-Z])"
@@ -38,13 +37,8 @@ def write(path: Path, source: str, *arrays: str) -> None:
 
 
 def write_references() -> None:
-    """HTML 4's names, with HTML 5's for the alphabets and punctuation but not for mathematics."""
-    codes = {
-        name[:-1]: ord(text)
-        for name, text in html.entities.html5.items()
-        if name.endswith(";") and len(name) <= LONGEST_NAME + 1 and len(text) == 1
-        if ord(text) < END_OF_ALPHABETS or name[:-1] in html.entities.name2codepoint
-    }
+    """A name that needs no semicolon is there twice. Of two characters, the first is kept."""
+    codes = {name: ord(text[0]) for name, text in html.entities.html5.items()}
     windows = (html.unescape(f"&#{code};") for code in range(0x80, 0xA0))
     write(
         HERE / "../../../lib/markup/references.inc",

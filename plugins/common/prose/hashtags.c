@@ -27,13 +27,25 @@ static const char *end_of_hashtag(const Edit *edit, const char *at)
     return has_letter ? next.start : at;
 }
 
-const char *drop_hashtag(Edit *edit, const char *at)
+static const char *pass_hashtag(Edit *edit, const char *at, gboolean only_ascii)
 {
-    const char *end = end_of_hashtag(edit, at);
+    const char *end = end_of_hashtag(edit, at), *kept = character_at(edit, at).end;
     edit->memory = end > at;
-    if (end > at)
+    while (kept < end && (!only_ascii || (uint8_t)*kept < 0x80))
+        kept++;
+    if (kept == end)
         edit_replace(edit, at, end, ' ');
     return MAX(end, at + 1);
+}
+
+const char *drop_hashtag(Edit *edit, const char *at)
+{
+    return pass_hashtag(edit, at, FALSE);
+}
+
+const char *drop_ascii_hashtag(Edit *edit, const char *at)
+{
+    return pass_hashtag(edit, at, TRUE);
 }
 
 /* "#GutenMorgen" is two words. */

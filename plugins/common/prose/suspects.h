@@ -14,7 +14,8 @@ enum {
     HASHTAG = 1 << 7,
     LAUGH = 1 << 8,
     MOJIBAKE = 1 << 9,
-    ALL_KINDS = (1 << 10) - 1,
+    ESCAPE = 1 << 10,
+    ALL_KINDS = (1 << 11) - 1,
 };
 
 /* The first byte from `at` on that may be in a thing of one of these kinds, or `end`. */
