@@ -91,7 +91,11 @@ def ranking(cells):
 
 def expected(path, top=1, lines=None):
     printed = fasttext("predict-prob", path, "-", top, stdin=lines or questions())
-    return [ranking(line.split()) or {"und": 0} for line in printed.splitlines()]
+    # A text with no feature has the vector of a blank line.
+    texts = b"\n" + (lines or questions())
+    blank, *vectors = fasttext("print-sentence-vectors", path, stdin=texts).splitlines()
+    pairs = zip(printed.splitlines(), vectors, strict=True)
+    return [{"und": 0} if vector == blank else ranking(line.split()) for line, vector in pairs]
 
 
 def answers(lidkit, path, *flags, lines=None):
@@ -150,6 +154,27 @@ def test_answers_depend_on_neither_threads_nor_earlier_texts(lidkit, model):
     detect = ("detect", "--format=lines", "-m", model("single characters"), "--top=3")
     alone = lidkit(*detect, stdin=b"".join(reversed(lines))).splitlines()[::-1]
     assert lidkit(*detect, "--threads=3", stdin=b"".join(lines) * 9).splitlines() == alone * 9
+
+
+def test_a_text_of_unknown_words_has_no_answer(lidkit, model):
+    lines = b"qqq zzz\n__label__x\nqqq the\n"
+    found = [label for each in answers(lidkit, model("words only"), lines=lines) for label in each]
+    assert found == ["und", "und", "eng_Latn"]
+
+
+@pytest.mark.parametrize("prefix", ["__label__", "__lang__", "__my_lang__", "lang:", "#", "L_"])
+@pytest.mark.parametrize(
+    ("labels", "encoding"), [("en es", "ascii"), ("en français", "latin1"), ("1 10", "ascii")]
+)
+def test_labels_lose_any_prefix_and_may_be_latin1(lidkit, prefix, labels, encoding):
+    examples = list(zip(labels.split(), ["the cat", "el gato"], strict=True))
+    contents = "".join(f"{prefix}{label} {text}\n" for label, text in examples)
+    data = lidkit.write("train.txt", contents.encode(encoding) * 50)
+    options = ["-label", prefix, "-thread", 1, "-lr", 1, "-epoch", 20]
+    fasttext("supervised", "-input", data, "-output", lidkit.folder / "m", *options)
+    assert lidkit.json("inspect", "m.bin")["labels"] == labels.split()
+    gold = "label\ttext\n" + "".join(f"{label}\t{text}\n" for label, text in examples)
+    assert lidkit.json("eval", "-m", "m.bin", stdin=gold)["results"][0]["accuracy"] == 1
 
 
 def test_tag_asks_about_each_word(lidkit, model):

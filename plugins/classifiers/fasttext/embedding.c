@@ -36,6 +36,8 @@ static gboolean index_dictionary(Embedding *embedding, GError **error)
         if (key_index_add(&embedding->dictionary, key) != i)
             return lk_fail(error, LK_ERROR_MODEL, "it is damaged: its dictionary repeats a word");
     }
+    uint64_t end = word_key(embedding, (LkText){END_OF_LINE, strlen(END_OF_LINE)});
+    embedding->end_rows = key_index_find(&embedding->dictionary, end) > 0;
     return TRUE;
 }
 

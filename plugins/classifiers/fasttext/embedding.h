@@ -10,6 +10,7 @@ typedef struct {
     float *expanded; /* NULL, or the values of a small quantized matrix */
     uint64_t seed;   /* of the words' keys */
     KeyIndex dictionary;
+    size_t end_rows; /* 1 if the end of a line has a row, which every text then gets */
     uint64_t bucket_reciprocal;
 
     /* Of a pruned model: which buckets it kept, and their rows in the order of the buckets. */

@@ -67,6 +67,12 @@ LK_VECTORIZED static gboolean average(float *sum, size_t dimensions, size_t rows
     return is_finite;
 }
 
+/* The end of the line alone says nothing of a text. */
+static size_t rows_of_text(const FastText *self, size_t rows)
+{
+    return rows > self->embedding.end_rows ? rows : 0;
+}
+
 /* Scores the sums in `scratch->vectors`, given how many rows went into each. */
 static void score_sums(const FastText *self, const LkCall *call, const size_t *rows, LkScores *out)
 {
@@ -100,9 +106,9 @@ static gboolean predict(const void *instance, const LkCall *call, LkScores *out,
         size_t rows[GROUP_TEXTS];
         memset(scratch->vectors, 0, group.count * dimensions * sizeof(float));
         for (size_t i = 0; i < group.count; i++)
-            rows[i] = embedding_add_text(&self->embedding, &scratch->cache,
+            rows[i] = rows_of_text(self, embedding_add_text(&self->embedding, &scratch->cache,
                                          call->input.batch.texts[first + i],
-                                         scratch->vectors + i * dimensions);
+                                         scratch->vectors + i * dimensions));
         score_sums(self, call, rows, &group);
     }
     return TRUE;
@@ -162,7 +168,7 @@ static void explain(const void *instance, const LkCall *call, const LkScores *sc
         size_t rows = embedding_sum_word(&self->embedding, word, own);
         for (size_t k = 0; k < dimensions; k++)
             scratch->vectors[WITHOUT * dimensions + k] = whole[k] - own[k];
-        score_sums(self, call, (size_t[VIEWS]){rows, all_rows - rows}, &views);
+        score_sums(self, call, (size_t[VIEWS]){rows, rows_of_text(self, all_rows - rows)}, &views);
 
         const float *row = lk_scores_row(&views, WITHOUT);
         lk_table_text(table, word);

@@ -1,6 +1,7 @@
 #include "file.h"
 
 enum { SIGNATURE = 793712314, FIRST_VERSION = 11, LAST_VERSION = 12, SUPERVISED = 3 };
+enum { MAX_PREFIX_BYTES = 200 };
 
 /* fastText's tree of labels goes wrong from this count up. */
 #define MAX_LABEL_COUNT INT64_C(1000000000000000)
@@ -150,16 +151,39 @@ Entry take_entry(const char **cursor)
     return (Entry){name, tail->count};
 }
 
+/* The file does not hold `-label`. It is what all labels start with, as far as that looks like
+ * "__lang__", "lang:" or "#". */
+static size_t measure_prefix(char *const *names)
+{
+    size_t shared = SIZE_MAX;
+    for (char *const *name = names; *name; name++) {
+        size_t length = 0;
+        while (length < shared && (*name)[length] && (*name)[length + 1] && (*name)[length] == (*names)[length])
+            length++;
+        shared = length;
+    }
+    if (shared >= strlen(LABEL_PREFIX) && g_str_has_prefix(*names, LABEL_PREFIX))
+        return strlen(LABEL_PREFIX);
+    g_autofree char *start = g_strndup(*names, MIN(shared, MAX_PREFIX_BYTES));
+    g_autoptr(GRegex) shape = g_regex_new("^([[:punct:]]++).+?\\1|^[[:alnum:]]*[[:punct:]]+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = 0;
+    if (g_regex_match(shape, start, 0, &match))
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    return end;
+}
+
 GStrv model_file_labels(const ModelFile *file)
 {
     GStrv names = g_new0(char *, file->label_count + 1);
     const char *cursor = file->labels;
-    for (uint32_t i = 0; i < file->label_count; i++) {
-        LkText name = take_entry(&cursor).name;
-        gboolean has_prefix =
-            name.length > strlen(LABEL_PREFIX) && g_str_has_prefix(name.data, LABEL_PREFIX);
-        names[i] = g_strdup(name.data + (has_prefix ? strlen(LABEL_PREFIX) : 0));
-    }
+    for (uint32_t i = 0; i < file->label_count; i++)
+        names[i] = (char *)take_entry(&cursor).name.data;
+    size_t prefix = measure_prefix(names);
+    for (char **name = names; *name; name++)
+        *name = g_utf8_validate(*name + prefix, -1, NULL)
+                    ? g_strdup(*name + prefix)
+                    : g_convert(*name + prefix, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
     return names;
 }
 
