@@ -31,15 +31,23 @@ float *lk_weigh_labels(const LkLabels *labels, const char *list, LkSelectLabels 
         return NULL;
     }
     g_autofree float *weights = g_new0(float, labels->count);
+    g_autofree uint8_t *is_named = g_new0(uint8_t, labels->count);
+    float rest = 0;
     for (size_t i = 0; i < given.count; i++) {
+        float weight = (float)(given.numbers[i] / most);
         g_autofree uint8_t *selected = g_new0(uint8_t, labels->count);
-        if (select ? !select(data, given.names[i], selected, error)
-                   : !select_label(labels, given.names[i], selected, error))
+        if (g_str_equal(given.names[i], "*") && lk_labels_find(labels, "*") == LK_NO_LABEL)
+            rest = weight;
+        else if (select ? !select(data, given.names[i], selected, error)
+                        : !select_label(labels, given.names[i], selected, error))
             return NULL;
         /* "pt-BR,pt=0.9" names one label twice. */
-        for (size_t label = 0; label < labels->count; label++)
-            weights[label] =
-                MAX(weights[label], selected[label] * (float)(given.numbers[i] / most));
+        for (size_t label = 0; label < labels->count; label++) {
+            weights[label] = MAX(weights[label], selected[label] * weight);
+            is_named[label] |= selected[label];
+        }
     }
+    for (size_t label = 0; label < labels->count; label++)
+        weights[label] = is_named[label] ? weights[label] : rest;
     return g_steal_pointer(&weights);
 }

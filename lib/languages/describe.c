@@ -8,22 +8,14 @@ static json_t *describe_fact(LkLanguage language, LkLanguageFact fact)
     return language ? lk_json_text(lk_language_fact(language, fact)) : json_null();
 }
 
-/* Adds the common names that the standards do not give. */
-static char *searchable_names(LkLanguage language)
+static void select_by_other_names(LkLanguages *languages, const char *word, uint8_t *selected)
 {
-    static const char *const others[][2] = {
-        {"bn", "Bengali"}, {"dv", "Dhivehi Maldivian"}, {"es", "Castilian"}, {"fa", "Farsi"},
-        {"ky", "Kirghiz"}, {"my", "Myanmar"},           {"nl", "Flemish"},   {"ny", "Chichewa"},
-        {"or", "Oriya"},   {"pa", "Panjabi"},           {"ro", "Moldovan"},  {"si", "Sinhalese"},
-        {"sl", "Slovene"}, {"tl", "Filipino"},          {"ug", "Uighur"},    {"zh", "Mandarin"},
-    };
-    LkText name = lk_language_fact(language, LK_LANGUAGE_NAME),
-           tag = lk_language_fact(language, LK_LANGUAGE_TAG);
-    const char *other = "";
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (tag.length == strlen(others[i][0]) && memcmp(tag.data, others[i][0], tag.length) == 0)
-            other = others[i][1];
-    return g_strdup_printf("%.*s %s", (int)name.length, name.data, other);
+    LkText name;
+    for (const char *cursor = NULL; lk_take_other_name(&cursor, &name);) {
+        g_autofree char *copy = g_strndup(name.data, name.length);
+        if (g_str_match_string(word, copy, TRUE))
+            lk_languages_select(languages, copy, selected, NULL);
+    }
 }
 
 /* The rows of the table "Labels" that the model's output may describe, as objects by label. */
@@ -75,8 +67,9 @@ static gboolean has_in_name(LkLanguages *languages, int32_t label, const char *w
 {
     const char *given = lk_languages_given_name(languages, label);
     LkLanguage language = lk_languages_tag(languages, label)->language;
-    g_autofree char *searched = language ? searchable_names(language)
-                                         : g_strdup(lk_languages_labels(languages)->names[label]);
+    LkText name = language ? lk_language_fact(language, LK_LANGUAGE_NAME)
+                           : lk_span_of(lk_languages_labels(languages)->names[label]);
+    g_autofree char *searched = g_strndup(name.data, name.length);
     return g_str_match_string(word, searched, TRUE) ||
            (given && g_str_match_string(word, given, TRUE));
 }
@@ -88,8 +81,10 @@ char *lk_languages_describe(LkLanguages *languages, const char *search)
     g_autofree char *word = search ? g_utf8_make_valid(search, -1) : NULL;
     gboolean is_code =
         word && strlen(word) <= 3 && lk_languages_select(languages, word, selected, NULL);
-    if (word && !is_code)
+    if (word && !is_code) {
         lk_languages_select(languages, word, selected, NULL);
+        select_by_other_names(languages, word, selected);
+    }
     g_autoptr(json_t) learning = describe_learning(lk_languages_model(languages));
     json_t *list = json_array();
     for (int32_t label = 0; (size_t)label < labels->count; label++)

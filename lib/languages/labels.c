@@ -208,24 +208,37 @@ static gboolean has_usual_script(const LkTag *tag)
     return lk_span_starts_with(lk_language_fact(tag->language, LK_LANGUAGE_SCRIPTS), tag->script);
 }
 
-/* Returns the nearest label to a tag. `selected` is NULL, or gets a flag for all that are as near.
- */
+static int32_t first_filed_with(const Index *index, const LkTag *tag)
+{
+    return tag->language ? look_up(index->by_filing, lk_language_filed_under(tag->language))
+                         : LK_NO_LABEL;
+}
+
+static unsigned least_distance(const Index *index, const LkTag *tag)
+{
+    unsigned least = G_MAXUINT;
+    for (int32_t label = first_filed_with(index, tag); label != LK_NO_LABEL; label = index->next[label])
+        least = MIN(least, distance(tag, &index->tags[label]));
+    return least;
+}
+
+/* The nearest label to a tag. Where several fit as well, as "es-AR" and "es-ES" fit "es", it is the
+ * one in the usual script, or else none. With `selected`, each gets a flag, and it is any of them. */
 static int32_t find_nearest(const Index *index, const LkTag *tag, uint8_t *selected)
 {
-    int32_t first = tag->language
-                        ? look_up(index->by_filing, lk_language_filed_under(tag->language))
-                        : LK_NO_LABEL;
-    int32_t best = first;
-    for (int32_t label = first; label != LK_NO_LABEL; label = index->next[label]) {
-        unsigned own = distance(tag, &index->tags[label]),
-                 least = distance(tag, &index->tags[best]);
-        if (own < least || (own == least && has_usual_script(&index->tags[label]) &&
-                            !has_usual_script(&index->tags[best])))
-            best = label;
+    unsigned least = least_distance(index, tag), nearest = 0, usual = 0;
+    int32_t best = LK_NO_LABEL;
+    for (int32_t label = first_filed_with(index, tag); label != LK_NO_LABEL; label = index->next[label]) {
+        if (distance(tag, &index->tags[label]) > least)
+            continue;
+        if (selected)
+            selected[label] = TRUE;
+        gboolean is_usual = has_usual_script(&index->tags[label]);
+        best = is_usual || !usual ? label : best;
+        nearest++;
+        usual += is_usual;
     }
-    for (int32_t label = first; selected && label != LK_NO_LABEL; label = index->next[label])
-        selected[label] |= distance(tag, &index->tags[label]) == distance(tag, &index->tags[best]);
-    return best;
+    return selected || nearest == 1 || usual == 1 ? best : LK_NO_LABEL;
 }
 
 static int32_t find_exact(LkLanguages *languages, LkText name)
@@ -358,9 +371,8 @@ static int32_t map_label(LkLanguages *from, int32_t label, LkLanguages *to)
         return found;
     /* `pt-PT` stands in for `pt-BR` only where there is nothing nearer. */
     const LkTag *target = lk_languages_tag(to, found);
-    const LkTag *nearest = lk_languages_tag(from, find_nearest(index_of(from), target, NULL));
-    return conflicts(tag, target) && distance(nearest, target) < distance(tag, target) ? LK_NO_LABEL
-                                                                                       : found;
+    gboolean has_nearer = least_distance(index_of(from), target) < distance(tag, target);
+    return conflicts(tag, target) && has_nearer ? LK_NO_LABEL : found;
 }
 
 int32_t *lk_languages_map(const LkLabels *from, const LkLabels *to)

@@ -1,9 +1,10 @@
-"""Writes the tables here from Debian's iso-codes, unicode-cldr-core and unicode-data.
+"""Writes the tables here from Debian's iso-codes, unicode-cldr-core, unicode-data and
+liblangtag-common.
 
 languages.tsv is sorted by its first column. A row of six cells is a language: its BCP 47 tag, its
 ISO 639-3 code, the language that it is commonly filed under, FineWeb-2's code for it, its scripts
 and its name. An empty code is the same as the one before it. A row of two cells is another spelling
-of a tag.
+of a tag, or another name for its language.
 
 han.txt has the characters of simplified Chinese alone, and then those of traditional alone.
 """
@@ -18,6 +19,7 @@ HERE = Path(__file__).parent
 ISO = Path("/usr/share/iso-codes/json")
 CLDR = Path("/usr/share/unicode/cldr/common")
 UNIHAN = Path("/usr/share/unicode/Unihan_Variants.txt.bz2")
+IANA = Path("/usr/share/liblangtag/language-subtag-registry.xml")
 
 # Usual among language identifiers, though CLDR does not list them.
 FILED_UNDER = {
@@ -32,7 +34,14 @@ FINEWEB = {
     "ff": "fuv", "gn": "gug", "hmn": "mww", "iu": "ike", "kr": "knc", "ku": "kmr", "kv": "kpv",
     "lv": "lvs", "mg": "plt", "mn": "khk", "ms": "zsm", "ne": "npi", "no": "nob", "om": "gaz",
     "or": "ory", "ps": "pbt", "qu": "quy", "sq": "als", "sw": "swh", "tl": "fil", "uz": "uzn",
-    "yi": "ydd", "zh": "cmn",
+    "yi": "ydd", "zh": "cmn", "ik": "esk", "kg": "kng", "rom": "rmy", "za": "zyb", "zap": "zai",
+    "egl": "eml",
+}  # fmt: skip
+# Common, though the standards do not give them.
+OTHER_NAMES = {
+    "castilian": "es", "chichewa": "ny", "farsi": "fa", "flemish": "nl", "maldivian": "dv",
+    "mandarin": "cmn", "moldovan": "ro", "myanmar": "my", "oriya": "or", "sinhalese": "si",
+    "slovene": "sl",
 }  # fmt: skip
 NOT_IN_ISO_CODES = {"isv": "Interslavic", "eml": "Emiliano-Romagnolo", "nah": "Nahuatl"}
 
@@ -52,6 +61,22 @@ def scripts_by_language() -> dict[str, list[str]]:
         known = scripts.setdefault(each.attrib["type"], [])
         known += [script for script in each.get("scripts", "").split() if script not in known]
     return scripts
+
+
+def iso_name(language: dict[str, str]) -> str:
+    return re.sub(r" \((macro|individual )language\)", "", language["name"])
+
+
+def other_names(languages: dict[str, dict[str, str]], rows: dict[str, list[str]]) -> dict[str, str]:
+    """ISO's names where CLDR has others, and those of languages that are filed under another."""
+    taken = {rows[tag][-1] for tag in languages}
+    names = {iso_name(each): tag for tag, each in languages.items() if iso_name(each) not in taken}
+    common = {rows[tag][-1] for tag in languages if len(tag) == 2}
+    names |= {
+        rows[tag][-1]: tag for tag in languages if rows[tag][1] and rows[tag][-1] not in common
+    }
+    plain = {n.lower(): tag for n, tag in names.items() if re.fullmatch("[A-Za-z ]{4,}", n)}
+    return plain | OTHER_NAMES
 
 
 def make_rows() -> dict[str, list[str]]:
@@ -84,6 +109,11 @@ def make_rows() -> dict[str, list[str]]:
             spellings[f"{tag}-{region.lower()}"] = f"{tag}-{script}"
     spellings |= {"zh-cn": "zh-Hans", "zh-sg": "zh-Hans"}
 
+    for each in ElementTree.parse(IANA).iter("extlang"):
+        prefix, code = each.findtext("prefix"), each.findtext("subtag", "")
+        if prefix in languages and code in languages:
+            spellings[f"{prefix}-{code}"] = code
+
     rows = {code: [tag] for code, tag in spellings.items() if code != tag}
     for tag, each in languages.items():
         filed = common.get(tag, "")
@@ -92,9 +122,9 @@ def make_rows() -> dict[str, list[str]]:
             common.get(filed, filed),
             FINEWEB.get(tag, ""),
             " ".join(scripts.get(tag) or scripts.get(filed, [])),
-            names.get(tag) or re.sub(r" \((macro|individual )language\)", "", each["name"]),
+            names.get(tag) or iso_name(each),
         ]
-    return rows
+    return {name: [tag] for name, tag in other_names(languages, rows).items()} | rows
 
 
 def han_with_variant(field: str) -> str:

@@ -67,6 +67,17 @@ LkLanguage lk_language_named(LkText name)
     return found;
 }
 
+gboolean lk_take_other_name(const char **cursor, LkText *name)
+{
+    for (const char *row = *cursor ? *cursor : lk_language_table; *row; row = *cursor) {
+        *cursor = strchr(row, '\n') + 1;
+        *name = cell_of(row, 0);
+        if (name->length > 3 && !lk_span_has(*name, '-'))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void read_subtags(LkTag *tag, LkText rest)
 {
     while (rest.length && !tag->has_more) {

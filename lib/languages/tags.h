@@ -20,6 +20,8 @@ LkText lk_language_fact(LkLanguage language, LkLanguageFact fact);
 LkLanguage lk_language_filed_under(LkLanguage language);
 /* By its English name, in any letter case; or NULL. This reads the whole table. */
 LkLanguage lk_language_named(LkText name);
+/* Goes through the names, such as "farsi", that read as tags. `*cursor` starts as NULL. */
+gboolean lk_take_other_name(const char **cursor, LkText *name);
 
 typedef struct {
     LkLanguage language;       /* NULL when the text is no tag */

@@ -76,6 +76,16 @@ def test_a_run_names_the_languages_that_a_model_lacks(lidkit):
     assert warning == "[model m] cannot give these labels of the data: fra, srp_Latn"
 
 
+def test_a_label_that_fits_several_is_none_of_them(lidkit):
+    train(lidkit, {"es": 3, "pt": 1})
+    assert "fits just one" in lidkit.error("run", meet(lidkit, "ES-AR ES-ES"))
+    assert lidkit.json("eval", "-m", "m.lidkit", "test.tsv")["results"][0]["accuracy"] == 0
+    lidkit.write("answers.txt", "es\nes\n")
+    assert "no label in common" in lidkit.error("eval", "--predictions=answers.txt", "test.tsv")
+    (warning,) = lidkit.json("run", meet(lidkit, "ES-AR ES-ES PT-BR"))["warnings"]
+    assert warning.endswith("cannot give these labels of the data: ES-AR, ES-ES")
+
+
 def test_eval_merges_labels_and_leaves_the_others_in_the_race(lidkit):
     def scored(labels, *flags):
         meet(lidkit, labels)

@@ -59,6 +59,13 @@ def train_prior(lidkit, *labels):
         ("de en", "fr-CH,fr;q=0.9,de;q=0.7,*;q=0.5", "de"),
         ("lang1 lang2", "lang2-x", "lang2"),
         ("de en", "fr", "und"),
+        ("es-AR es-ES", "es", "und"),
+        ("ar arz", "ar-arz", "arz"),
+        ("ar arz", "ar-EG", "ar"),
+        ("en usa", "en-USA", "en"),
+        ("bn fa", "Bengali", "bn"),
+        ("Farsi Slovene", "slv", "Slovene"),
+        ("tl en", "Filipino", "tl"),
     ],
 )
 def test_a_hint_column_takes_the_nearest_label(lidkit, labels, hint, expected):
@@ -102,6 +109,9 @@ def test_a_missing_language_is_not_taken_for_a_slip(lidkit):
         ("hi", "kal milte hain", "hi-Latn|hin|hin_Latn|Hindi"),
         ("ar", "متى يغادر القطار", "ar-Arab|ara|arb_Arab|Arabic"),
         ("ekk_Latn", "tere", "ekk-Latn|ekk|ekk_Latn|Standard Estonian"),
+        ("kg", "x", "kg-Latn|kon|kng_Latn|Kongo"),
+        ("za", "x", "za-Latn|zha|zyb_Latn|Zhuang"),
+        ("egl", "x", "egl-Latn|egl|eml_Latn|Emilian"),
         ("other", "x", "other|other|other|other"),
     ],
 )
@@ -213,3 +223,30 @@ def test_thresholds_by_script(lidkit, thresholds, expected):
         assert words[command == ["tag"] :: 2] == expected.split()
     accuracy = lidkit.json("eval", *flags, stdin="text\tlabel\nвоз\tsr\n")["results"][0]["accuracy"]
     assert accuracy == expected.startswith("sr")
+
+
+@pytest.mark.parametrize(
+    ("header", "weights"),
+    [
+        ("de, *;q=0.25", {"de": 4, "en": 1, "fr": 1}),
+        ("*, de;q=0", {"en": 1, "fr": 1}),
+        ("de-CH ; Q=0.6,,en\t;\tq=0.2,", {"de": 3, "en": 1}),
+        ("*", {"de": 1, "en": 1, "fr": 1}),
+    ],
+)
+def test_languages_takes_accept_language(lidkit, header, weights):
+    lidkit.write("train.tsv", "label\ttext\nde\ta\nen\ta\nfr\ta\n")
+    steps = "[featurizer f]\nplugin = count\n[classifier c]\nplugin = naive-bayes\nfeatures = f"
+    lidkit("train", lidkit.write("a.ini", "[data]\ntrain = train.tsv\n" + steps), "-o", "m.lid")
+    top = lidkit.json("detect", "-m", "m.lid", "--top=3", "--languages", header, stdin="a")["top"]
+    shares = {label: weight / sum(weights.values()) for label, weight in weights.items()}
+    assert {each["label"]: each["confidence"] for each in top} == pytest.approx(shares, abs=1e-4)
+
+
+def test_every_name_that_the_search_finds_is_taken(lidkit):
+    names = {"bn": "Bengali", "fa": "Farsi", "sl": "Slovene", "pa": "Panjabi", "zh": "Mandarin"}
+    train_prior(lidkit, *names)
+    for label, name in names.items():
+        (found,) = lidkit.json("languages", "-m", "prior.lid", name[:-1])["languages"]
+        flags = ("-m", "prior.lid", "--languages", name, "--hint", label)
+        assert found["label"] == lidkit("detect", *flags, stdin="x").split()[0] == label
