@@ -47,6 +47,8 @@ typedef struct {
     const char *examples;                   /* indented lines */
     unsigned shared_flags;                  /* SharedFlags */
     const GOptionEntry *flags, *more_flags; /* its own; either may be NULL */
+    /* NULL, or whether its flags leave it with no model unless --model names one. */
+    gboolean (*lacks_default_model)(void);
     /* Failing gives the exit status 1, or 2 after usage_error(). */
     gboolean (*run)(const Invocation *call, GError **error);
 } Command;

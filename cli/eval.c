@@ -7,9 +7,14 @@ static const GOptionEntry flags[] = {
     {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
      "Score with this config's evaluators instead of the default ones", "FILE"},
     {"predictions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &predictions,
-     "Score another system's answers, and the model only with --model; may be repeated", "FILE"},
+     "Score another system's answers, and the model only with --model; may be repeated", "FILE[:COLUMN]"},
     {0},
 };
+
+static gboolean scores_files(void)
+{
+    return predictions != NULL;
+}
 
 static gboolean evaluate(const Invocation *call, GError **error)
 {
@@ -20,13 +25,11 @@ static gboolean evaluate(const Invocation *call, GError **error)
     g_autoptr(LkData) data = lk_data_read(paths, &call->reader, error);
     if (!data)
         return FALSE;
-    const GArray *models = call->named_models;
-    g_autofree char *results =
-        models->len || predictions
-            ? lk_compare_models((const LkComparedModel *)models->data, models->len,
-                                sizeof(LkComparedModel), (const char *const *)predictions, data,
-                                evaluators, &call->host, error)
-            : lk_evaluate(call->model, data, evaluators, &call->request, &call->host, error);
+    const GArray *named = call->named_models;
+    LkComparedModel unnamed = {.model = call->model, .request = call->request};
+    g_autofree char *results = lk_compare_models(
+        named->len ? (const LkComparedModel *)named->data : &unnamed, MAX(named->len, 1),
+        sizeof unnamed, (const char *const *)predictions, data, evaluators, &call->host, error);
     return results && print_results(call, results, error);
 }
 
@@ -43,5 +46,6 @@ const Command eval_command = {
     .shared_flags =
         FLAGS_CONFIG | FLAGS_MODEL | FLAGS_MODELS | FLAGS_READER | FLAGS_TABLES | FLAGS_EXPORT,
     .flags = flags,
+    .lacks_default_model = scores_files,
     .run = evaluate,
 };

@@ -172,6 +172,21 @@ static gboolean check_usage(const Command *command, GError **error)
     return TRUE;
 }
 
+/* The thresholds are for labels that the command has yet to read. */
+static gboolean run_without_model(const Command *command, GError **error)
+{
+    if (languages)
+        return usage_error(error, "--languages needs --model, since it cannot change a file's answers");
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(LkThresholds) thresholds = NULL;
+    if (min_confidence && !(thresholds = lk_thresholds_new(NULL, min_confidence, unknown, &cause)))
+        return usage_error(error, "--min-confidence: %s", cause->message);
+    Invocation call = parsed;
+    call.request.least_confidences = thresholds;
+    return command->run(&call, error);
+}
+
 /* Opens the first of `paths`, or the ready model for NULL, then any others, and runs the command.
  */
 static gboolean run_with_models(const Command *command, char **paths, GError **error)
@@ -231,6 +246,8 @@ gboolean invoke(const Command *command, char **arguments, GError **error)
         show_progress_and_warnings(&parsed.host);
     parsed.reader.warn = parsed.host.warn;
     parsed.named_models = g_array_new(FALSE, FALSE, sizeof(LkComparedModel));
+    if (!model_paths && command->lacks_default_model && command->lacks_default_model())
+        return run_without_model(command, error);
     return command->shared_flags & FLAGS_MODEL ? run_with_models(command, model_paths, error)
                                                : command->run(&parsed, error);
 }

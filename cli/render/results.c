@@ -121,13 +121,25 @@ static void draw_document(Screen *screen, const json_t *results)
     draw_leaderboard(screen, results);
 }
 
+static void say_which_columns(const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (json_object_get(row, "column"))
+            print_message("lidkit: the answers of %s are from its column \"%s\"",
+                          string_at(row, "name"), string_at(row, "column"));
+    }
+}
+
 gboolean print_results(const Invocation *call, const char *json, GError **error)
 {
-    if (!call->export_format)
-        return print_document(call, json, draw_document, error);
     g_autoptr(json_t) results = parse_document(json, error);
     if (!results)
         return FALSE;
+    if (!call->quiet)
+        say_which_columns(json_object_get(results, "results"));
+    if (!call->export_format)
+        return print_document(call, json, draw_document, error);
     g_autoptr(GString) text = g_string_new(NULL);
     const Exporter *exporter = find_exporter(call->export_format);
     if (!call->by_label)

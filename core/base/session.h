@@ -23,6 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkSession, lk_session_free)
 void lk_session_progress(LkSession *session, const char *step, double done, const char *note);
 /* Passes each distinct warning on once. */
 void lk_session_warn(LkSession *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The same, as LkReadOptions.warn. */
+static inline void lk_session_pass_warning(void *session, const char *message)
+{
+    lk_session_warn(session, "%s", message);
+}
 /* The warnings so far, as an array of strings. */
 json_t *lk_session_warnings(LkSession *session);
 gboolean lk_session_continues(LkSession *session, GError **error);

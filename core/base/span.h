@@ -25,10 +25,33 @@ static inline gboolean lk_span_equal(LkText first, LkText second)
     return first.length == second.length && memcmp(first.data, second.data, first.length) == 0;
 }
 
+/* These two are for a GHashTable whose keys point to LkText. */
+static inline guint lk_span_hash(gconstpointer key)
+{
+    const LkText *text = key;
+    guint hash = 0;
+    for (size_t at = 0; at < text->length; at++)
+        hash = 33 * hash + (guchar)text->data[at];
+    return hash;
+}
+
+static inline gboolean lk_spans_equal(gconstpointer first, gconstpointer second)
+{
+    return lk_span_equal(*(const LkText *)first, *(const LkText *)second);
+}
+
 /* Ignores the case of ASCII letters. */
 static inline gboolean lk_span_is(LkText text, const char *name)
 {
     return text.length == strlen(name) && g_ascii_strncasecmp(text.data, name, text.length) == 0;
+}
+
+/* `names` ends in NULL. */
+static inline gboolean lk_span_is_one_of(LkText text, const char *const *names)
+{
+    while (*names && !lk_span_is(text, *names))
+        names++;
+    return *names != NULL;
 }
 
 static inline gboolean lk_span_starts_with(LkText text, const char *prefix)

@@ -70,7 +70,8 @@ typedef struct LkThresholds LkThresholds;
 
 /* Reads a list such as "0.5,en=0.8,sr-Latn=0.9", where a bare number is for the rest. Names are as
  * for lk_languages_select(), but one with a script is only for texts in that script. A name of none
- * of the labels is an error or, where `unknown` is not NULL, is added to that, for g_free(). */
+ * of the labels is an error or, where `unknown` is not NULL, is added to that, for g_free(). A NULL
+ * `model` has no labels; its thresholds serve for files of predictions. */
 LK_API LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArray *unknown,
                                        GError **error);
 LK_API gboolean lk_thresholds_accept(const LkThresholds *thresholds, int32_t label,
@@ -199,7 +200,8 @@ LK_API char *lk_evaluate(LkModel *model, LkData *data, const LkConfig *evaluator
                          const LkRequest *request, const LkHost *host, GError **error);
 
 /* The same for other systems' files of predictions, a list that ends in NULL, which it ranks and
- * tests together with the model. `model` may be NULL. */
+ * tests together with the model. "FILE:COLUMN" names the answers' column. `model` may be NULL.
+ * The request's `min_confidence` and `least_confidences` apply to the files too. */
 LK_API char *lk_compare(LkModel *model, const char *const *predictions, LkData *data,
                         const LkConfig *evaluators, const LkRequest *request, const LkHost *host,
                         GError **error);
@@ -210,7 +212,8 @@ typedef struct {
     LkRequest request;
 } LkComparedModel;
 
-/* The same for `count` models, none or more. `size` is sizeof(LkComparedModel). */
+/* The same for `count` models, none or more. `size` is sizeof(LkComparedModel). The last one's
+ * request applies to the files, and its model may be NULL. */
 LK_API char *lk_compare_models(const LkComparedModel *models, size_t count, size_t size,
                                const char *const *predictions, LkData *data,
                                const LkConfig *evaluators, const LkHost *host, GError **error);

@@ -178,20 +178,40 @@ static gboolean score_model(Comparison *comparison, const LkComparedModel *compa
     return TRUE;
 }
 
-static gboolean score_predictions(Comparison *comparison, const char *path,
+static void apply_thresholds(LkSession *session, const char *name, LkPredictions *predictions,
+                             const LkComparedModel *compared, const LkGold *gold)
+{
+    const LkRequest *request = &compared->request;
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
+    lk_predictions_drop_unsure(predictions, request, &gold->items->batch, &gold->labels->all, unknown);
+    g_autofree char *list = lk_list_some_labels(unknown);
+    if (unknown->len && !compared->model)
+        lk_session_warn(session, "neither %s nor the data has these thresholds' labels: %s", name, list);
+    if (!predictions->has_confidences && (request->min_confidence > 0 || request->least_confidences))
+        lk_session_warn(session, "%s has no confidences, so no threshold applies to it", name);
+}
+
+/* `name` is "FILE" or "FILE:COLUMN". */
+static gboolean score_predictions(Comparison *comparison, const char *name, const LkComparedModel *compared,
                                   const LkEvaluation *evaluation, LkLabelTable *labels,
                                   GError **error)
 {
     if (!lk_judge_takes_predictions(evaluation->judge, error))
         return FALSE;
-    g_autoptr(LkPredictions) predictions = lk_predictions_read(
-        path, &(LkReadOptions){0}, &evaluation->gold.items->batch, labels, error);
+    const char *colon = g_file_test(name, G_FILE_TEST_EXISTS) ? NULL : strrchr(name, ':');
+    g_autofree char *path = colon ? g_strndup(name, colon - name) : g_strdup(name);
+    LkReadOptions options = {.label_column = colon ? colon + 1 : NULL,
+                             .warn = lk_session_pass_warning,
+                             .warn_data = comparison->session};
+    g_autoptr(LkPredictions) predictions = lk_predictions_read(path, &options, evaluation->gold.items, labels, error);
+    if (!predictions)
+        return FALSE;
+    apply_thresholds(comparison->session, name, predictions, compared, &evaluation->gold);
     g_autoptr(json_t) row =
-        json_pack("{so sn s{}}", "name", lk_json_string(path), "plugin", "setting");
+        json_pack("{so sn s{}}", "name", lk_json_string(name), "plugin", "setting");
     g_autoptr(json_t) resamples = NULL;
     g_auto(LkOutput) output = {0};
-    if (!predictions ||
-        !lk_evaluation_run_on_predictions(evaluation, predictions, &output, row, &resamples, error))
+    if (!lk_evaluation_run_on_predictions(evaluation, predictions, &output, row, &resamples, error))
         return FALSE;
     add_row(comparison, row, resamples, &evaluation->gold, &output.scores);
     return TRUE;
@@ -249,7 +269,7 @@ static gboolean score_systems(Comparison *comparison, const LkComparedModel *com
     if (model && !score_model(comparison, compared, map, &evaluation, error))
         return FALSE;
     for (; predictions && *predictions; predictions++)
-        if (!score_predictions(comparison, *predictions, &evaluation, labels, error))
+        if (!score_predictions(comparison, *predictions, compared, &evaluation, labels, error))
             return FALSE;
     return TRUE;
 }

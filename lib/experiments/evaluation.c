@@ -133,6 +133,8 @@ gboolean lk_evaluation_run_on_predictions(const LkEvaluation *evaluation,
     json_object_update_new(row,
                            json_pack("{ss sn sn sn s[]}", "plugin", "predictions", "train_seconds",
                                      "items_per_second", "model_bytes", "training"));
+    if (predictions->column)
+        json_object_set_new(row, "column", lk_json_string(predictions->column));
     LkEvaluation of_file = *evaluation;
     of_file.gold.lacks_probabilities = TRUE;
     return lk_evaluation_run(&of_file, &output->scores, row, resamples, error);

@@ -115,10 +115,11 @@ static gboolean read_predictions(LkExperiment *experiment, const LkSetting *sett
         g_autofree char *key = g_strconcat(holdout->scored->id, own->values->text->str, NULL);
         if ((own->predictions = g_hash_table_lookup(experiment->predictions, key)))
             continue;
+        own->reading.warn = lk_session_pass_warning;
+        own->reading.warn_data = setting->judge->session;
         if (!lk_judge_takes_predictions(setting->judge, error) ||
             !(own->predictions = lk_predictions_read(own->path.names[0], &own->reading,
-                                                     &holdout->scored->items.batch,
-                                                     setting->corpus->labels, error))) {
+                                                     &holdout->scored->items, setting->corpus->labels, error))) {
             g_prefix_error(error, "[predictions %s] ", own->section->name);
             return FALSE;
         }

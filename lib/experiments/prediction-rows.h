@@ -2,16 +2,18 @@
 #pragma once
 
 #include "lib/training/labels.h"
-
-#include <lidkit/lidkit.h>
+#include "prediction-columns.h"
 
 typedef struct {
     size_t line;
     const char *label; /* empty for a blank line */
     const char *text;  /* NULL where the file has no texts */
     float confidence;  /* 1 where it has none */
+    gboolean has_confidence;
 } LkPredictionRow;
 
-/* An array of rows, whose strings are kept in `strings`. `first_text` is that of the first item. */
-GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options, LkText first_text,
-                                const LkLabelTable *labels, GStringChunk *strings, GError **error);
+/* An array of rows, whose strings are kept in `strings`. `items` and `labels` are those of the
+ * scored data. Sets a zeroed `columns` to those that it read. */
+GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options, const LkBatch *items,
+                                const LkLabelTable *labels, LkPredictionColumns *columns,
+                                GStringChunk *strings, GError **error);

@@ -1,7 +1,9 @@
 #include "predictions.h"
 
 #include "core/base/span.h"
+#include "core/pipeline/answers.h"
 #include "lib/languages/labels.h"
+#include "lib/languages/thresholds.h"
 #include "lib/training/contents.h"
 #include "prediction-rows.h"
 
@@ -9,6 +11,7 @@ void lk_predictions_free(LkPredictions *predictions)
 {
     g_free(predictions->decisions);
     g_free(predictions->confidences);
+    g_free(predictions->column);
     g_free(predictions);
 }
 
@@ -91,28 +94,57 @@ static gboolean find_labels(const char *path, const GArray *rows, LkLabelTable *
                               own->all.names[0]);
 }
 
-LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *options,
-                                   const LkBatch *items, LkLabelTable *labels, GError **error)
+/* Answers that are all right may be a copy of the gold labels, with the real ones beside them. */
+static gboolean check_not_gold(const char *path, const LkPredictionColumns *columns,
+                               const LkItems *gold, const int32_t *decisions, GError **error)
 {
+    return !columns->rival ||
+           memcmp(decisions, gold->labels, gold->batch.count * sizeof *decisions) != 0 ||
+           lk_fail_on_rival_columns(path, columns->answer, columns->rival, error);
+}
+
+LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *options,
+                                   const LkItems *gold, LkLabelTable *labels, GError **error)
+{
+    const LkBatch *items = &gold->batch;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
-    g_autoptr(GArray) rows =
-        lk_prediction_rows_read(path, options, items->texts[0], labels, strings, error);
+    g_auto(LkPredictionColumns) columns = {0};
+    g_autoptr(GArray) rows = lk_prediction_rows_read(path, options, items, labels, &columns, strings, error);
     if (!rows)
         return NULL;
     drop_blank_lines(rows, items);
     g_autoptr(LkPredictions) predictions = g_new(LkPredictions, 1);
     *predictions = (LkPredictions){.count = items->count,
                                    .decisions = g_new0(int32_t, items->count),
-                                   .confidences = g_new0(float, items->count)};
+                                   .confidences = g_new0(float, items->count),
+.column = g_strdup(columns.answer)};
     if (!check_lined_up(path, rows, items, error) ||
         !find_labels(path, rows, labels, predictions->decisions, error) ||
+        !check_not_gold(path, &columns, gold, predictions->decisions, error) ||
         !lk_check_memory((double)items->count * (double)labels->all.count * sizeof(float),
                          "score the data in parts", error))
         return NULL;
-    for (size_t i = 0; i < items->count; i++)
-        if (predictions->decisions[i] != LK_NO_LABEL)
-            predictions->confidences[i] = g_array_index(rows, LkPredictionRow, i).confidence;
+    for (size_t i = 0; i < items->count; i++) {
+        const LkPredictionRow *row = &g_array_index(rows, LkPredictionRow, i);
+        predictions->confidences[i] = predictions->decisions[i] == LK_NO_LABEL ? 0 : row->confidence;
+        predictions->has_confidences |= row->has_confidence;
+    }
     return g_steal_pointer(&predictions);
+}
+
+void lk_predictions_drop_unsure(LkPredictions *predictions, const LkRequest *request,
+                                const LkBatch *items, const LkLabels *labels, GPtrArray *unknown)
+{
+    const LkThresholds *given = request->least_confidences;
+    g_autoptr(LkThresholds) own = given ? lk_thresholds_for_labels(given, labels, unknown) : NULL;
+    LkRequest for_file = {.min_confidence = request->min_confidence, .least_confidences = own};
+    for (size_t i = 0; i < predictions->count; i++) {
+        int32_t label = predictions->decisions[i];
+        if (label != LK_NO_LABEL && !lk_request_accepts(&for_file, label, predictions->confidences[i], items->texts[i])) {
+            predictions->decisions[i] = LK_NO_LABEL;
+            predictions->confidences[i] = 0;
+        }
+    }
 }
 
 void lk_predictions_to_scores(const LkPredictions *predictions, const LkLabels *labels,

@@ -94,15 +94,14 @@ static gboolean add_name(Table *table, LkLanguages *languages, const char *name,
                              "the model has the language of '%s' only in another script", name);
 }
 
-LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArray *unknown,
+static LkThresholds *read_list(LkLanguages *languages, const char *list, GPtrArray *unknown,
                                 GError **error)
 {
     static const LkOption option = {.type = LK_OPTION_REAL, .max = 1};
-    const LkLabels *labels = lk_model_labels(model);
+    const LkLabels *labels = lk_languages_labels(languages);
     Table *table = g_malloc0(sizeof *table + labels->count * sizeof *table->labels);
     *table = (Table){{lk_thresholds_accept}, g_strdup(list), labels->count};
     g_autoptr(LkThresholds) thresholds = &table->view;
-    g_autoptr(LkLanguages) languages = lk_languages_of_model(model);
     g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) items = lk_value_split(list, ',');
     for (char **item = items; *item; item++) {
@@ -122,6 +121,21 @@ LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArra
     return g_steal_pointer(&thresholds);
 }
 
+LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArray *unknown,
+                                GError **error)
+{
+    static const LkLabels none;
+    g_autoptr(LkLanguages) languages = model ? lk_languages_of_model(model) : lk_languages_new(&none);
+    return read_list(languages, list, unknown, error);
+}
+
+LkThresholds *lk_thresholds_for_labels(const LkThresholds *thresholds, const LkLabels *labels,
+                                       GPtrArray *unknown)
+{
+    g_autoptr(LkLanguages) languages = lk_languages_new(labels);
+    return read_list(languages, ((const Table *)thresholds)->list, unknown, NULL);
+}
+
 void lk_thresholds_free(LkThresholds *thresholds)
 {
     Table *table = (Table *)thresholds;
@@ -129,11 +143,6 @@ void lk_thresholds_free(LkThresholds *thresholds)
         g_clear_pointer(&table->labels[label].by_script, g_array_unref);
     g_free(table->list);
     g_free(table);
-}
-
-const char *lk_thresholds_list(const LkThresholds *thresholds)
-{
-    return ((const Table *)thresholds)->list;
 }
 
 float *lk_model_thresholds(const LkModel *model, const char *list, GError **error)

@@ -2,5 +2,6 @@
 
 #include <lidkit/lidkit.h>
 
-/* The list that they were made from. */
-const char *lk_thresholds_list(const LkThresholds *thresholds);
+/* Reads the same list again for other labels. Adds the names that those lack to `unknown`. */
+LkThresholds *lk_thresholds_for_labels(const LkThresholds *thresholds, const LkLabels *labels,
+                                       GPtrArray *unknown);

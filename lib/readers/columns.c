@@ -16,24 +16,17 @@ typedef struct {
     size_t count;
 } Header;
 
-static gboolean is_one_of(LkText name, const char *const *choices)
-{
-    while (*choices && !lk_span_is(name, *choices))
-        choices++;
-    return *choices != NULL;
-}
-
 gboolean lk_is_usual_column_name(LkText name)
 {
-    return is_one_of(name, word_names) || is_one_of(name, text_names) ||
-           is_one_of(name, label_names) || is_one_of(name, hint_names) ||
-           is_one_of(name, sentence_names);
+    return lk_span_is_one_of(name, word_names) || lk_span_is_one_of(name, text_names) ||
+           lk_span_is_one_of(name, label_names) || lk_span_is_one_of(name, hint_names) ||
+           lk_span_is_one_of(name, sentence_names);
 }
 
 gboolean lk_is_usual_header(LkText text_name, LkText label_name)
 {
-    return is_one_of(label_name, label_names) &&
-           (is_one_of(text_name, word_names) || is_one_of(text_name, text_names));
+    return lk_span_is_one_of(label_name, label_names) &&
+           (lk_span_is_one_of(text_name, word_names) || lk_span_is_one_of(text_name, text_names));
 }
 
 gboolean lk_is_word_header(LkText line)
@@ -41,7 +34,7 @@ gboolean lk_is_word_header(LkText line)
     line = lk_text_trim(line);
     for (const char *separator = ",;\t"; *separator && !lk_span_has(line, ' '); separator++)
         for (LkText rest = line; rest.length;)
-            if (is_one_of(lk_span_take_until(&rest, *separator), word_names))
+            if (lk_span_is_one_of(lk_span_take_until(&rest, *separator), word_names))
                 return TRUE;
     return FALSE;
 }
@@ -167,7 +160,7 @@ gboolean lk_schema_find_columns(LkSchema *schema, const LkText *names, size_t co
     else if (schema->hint_column == LK_NO_COLUMN)
         return fail_on_missing(header, "hint", options->hint_column, NULL, error);
 
-    if (is_one_of(names[schema->text_column], word_names))
+    if (lk_span_is_one_of(names[schema->text_column], word_names))
         schema->layout.unit = LK_UNIT_WORD;
     schema->sentence_column = find_usual(schema, header, sentence_names);
     return TRUE;

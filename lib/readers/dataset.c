@@ -31,27 +31,13 @@ struct LkData {
     Spelling *latest;
 };
 
-static guint hash_text(gconstpointer key)
-{
-    const LkText *text = key;
-    guint hash = 0;
-    for (size_t at = 0; at < text->length; at++)
-        hash = 33 * hash + (guchar)text->data[at];
-    return hash;
-}
-
-static gboolean texts_equal(gconstpointer first, gconstpointer second)
-{
-    return lk_span_equal(*(const LkText *)first, *(const LkText *)second);
-}
-
 LkData *lk_data_new(LkUnit unit)
 {
     LkData *data = g_atomic_rc_box_new0(LkData);
     data->unit = unit;
     data->sources = g_array_new(FALSE, FALSE, sizeof(LkSource));
     data->strings = g_string_chunk_new(256 << 10);
-    data->spellings = g_hash_table_new_full(hash_text, texts_equal, NULL, g_free);
+    data->spellings = g_hash_table_new_full(lk_span_hash, lk_spans_equal, NULL, g_free);
     data->folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     data->commonest = g_ptr_array_new();
     data->label_names = g_ptr_array_new();

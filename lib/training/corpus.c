@@ -63,11 +63,6 @@ static const char **paths_to_read(LkDataKey key)
     return paths;
 }
 
-static void pass_warning(void *session, const char *message)
-{
-    lk_session_warn(session, "%s", message);
-}
-
 gboolean lk_corpus_cache_read(LkCorpusCache *cache, LkDataKey key, LkData **data, GError **error)
 {
     g_autofree const char **paths = paths_to_read(key);
@@ -76,7 +71,7 @@ gboolean lk_corpus_cache_read(LkCorpusCache *cache, LkDataKey key, LkData **data
         return TRUE;
 
     LkReadOptions how = key.section->reading;
-    how.warn = pass_warning;
+    how.warn = lk_session_pass_warning;
     how.warn_data = cache->session;
     const char *parts[] = {how.format,       how.unit,         how.encoding,
                            how.text_column,  how.label_column, how.hint_column,

@@ -48,6 +48,15 @@ FILES = {
     "run.jsonl": lines(
         '{{"text": "{text}", "label": "{gold}", "predicted": "{answer}", "confidence": 0.75}}'
     ),
+    "sklearn.csv": lines("{text},{gold},{answer}", "text,label,y_pred\n"),
+    "named.csv": lines("{n},{answer},svm", "id,predicted,model\n"),
+    "noted.csv": lines("{text},{answer},web", "text,label,source\n"),
+    "twice.csv": lines(
+        "{text},{gold},fr,0.1,{answer},0.75",
+        "text,label,detected_label,detected_confidence,"
+        "detected_detected_label,detected_detected_confidence\n",
+    ),
+    "log.csv": lines("{text},{gold},{answer},0.75", "query,lang,label,confidence\n"),
     "bare.jsonl": lines('{{"id": {n}, "lang": "{answer}"}}'),
 }
 
@@ -58,6 +67,58 @@ def test_each_kind_of_file_gives_the_same_scores(lidkit, name):
     assert (row["name"], row["accuracy"], row["macro_f1"]) == (name, 0.6, approx(MACRO_F1))
     assert row["expected_calibration_error"] == approx(0.15 if "0.75" in FILES[name] else 0.4)
     assert "log_loss" not in row
+
+
+@pytest.mark.parametrize(
+    "header", ["label,mine", "lang,tag", "pred,prediction", "y_pred,detected_label"]
+)
+def test_an_unclear_column_must_be_named(lidkit, header):
+    lidkit.write("a.csv", lines("{text},{gold},{answer}", f"text,{header}\n"))
+    message = lidkit.error("eval", "--predictions=a.csv", "gold.tsv")
+    for column, accuracy in zip(header.split(","), (1, 0.6), strict=True):
+        assert f'"{column}"' in message
+        result = lidkit.run("eval", f"--predictions=a.csv:{column}", "gold.tsv", "--json")
+        (row,) = json.loads(result.stdout)["results"]
+        assert (row["column"], row["accuracy"]) == (column, accuracy)
+        assert f'from its column "{column}"' in result.stderr
+    assert 'no label column "x"' in lidkit.error("eval", "--predictions=a.csv:x", "gold.tsv")
+
+
+def test_texts_under_any_name_must_line_up(lidkit):
+    rows = lines("svm,{text},{answer}").splitlines()[::-1]
+    lidkit.write("a.csv", "\n".join(["model,content,predicted", *rows]))
+    assert "does not line up" in lidkit.error("eval", "--predictions=a.csv", "gold.tsv")
+
+
+@pytest.mark.parametrize("flags", [[], ["--top=2"], ["--json"], ["--format=csv"]])
+def test_detects_own_output_is_read_whatever_its_labels(lidkit, flags):
+    labels = ["EN-GB,EN-US", "Old Norse", "a; b", "class 1", "EN-GB"]
+    rows = "".join(f"{label}\t{text}\n" for label, text in zip(labels, TEXTS, strict=True))
+    lidkit.write("gold.tsv", "label\ttext\n" + rows)
+    steps = "[featurizer f]\nplugin = count\n[classifier c]\nplugin = naive-bayes\nfeatures = f"
+    lidkit("train", lidkit.write("a.ini", "[data]\ntrain = gold.tsv\n" + steps), "-o", "m.lid")
+    texts = "\n".join(["text"] * ("--format=csv" in flags) + TEXTS)
+    output = lidkit("detect", "-m", "m.lid", "--verbatim", *flags, stdin=texts)
+    assert score(lidkit, "a.txt", output)[0]["accuracy"] == 1
+    assert score(lidkit, "b.txt", "\n".join(labels))[0]["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "accuracy"), [("0.5", 0.5), ("0.9,x=0.1", 0.5), ("x=0.9,de=0.9", 0), ("0.1", 1)]
+)
+def test_min_confidence_applies_to_a_file(lidkit, thresholds, accuracy):
+    lidkit.write("gold.tsv", "label\ttext\nx\ta\nde\tb\n")
+    lidkit.write("a.txt", "x\t0.4\ndeu\t0.6\n")
+    flags = ("--predictions=a.txt", "--min-confidence", thresholds, "gold.tsv")
+    assert lidkit.json("eval", *flags)["results"][0]["accuracy"] == accuracy
+
+
+def test_a_flag_that_cannot_apply_to_a_file_is_not_passed_over(lidkit):
+    lidkit.write("a.txt", FILES["plain.txt"])
+    command = ("eval", "--predictions=a.txt", "gold.tsv")
+    unknown, unused = lidkit.json(*command, "--min-confidence=sw=0.5")["warnings"]
+    assert unknown.endswith("labels: sw") and "has no confidences" in unused
+    assert "needs --model" in lidkit.error(*command, "--languages=en", status=2)
 
 
 def test_a_blank_line_abstains_on_a_text_and_ends_a_sentence_of_words(lidkit):
