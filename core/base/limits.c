@@ -22,6 +22,8 @@ static double read_number(const char *folder, const char *file, const char *key)
 
 /* ---- Control groups: of a container, a Slurm job or a service ---- */
 
+#define GROUPS_ROOT "/sys/fs/cgroup"
+
 static double memory_left_in(const char *group)
 {
     double limit = read_number(group, "memory.max", "");
@@ -44,6 +46,22 @@ static double cores_in(const char *group)
     return isnan(quota) ? NAN : quota / read_number(group, "cpu.cfs_period_us", "");
 }
 
+static gboolean lists_controller(const char *list, const char *controller)
+{
+    g_auto(GStrv) controllers = g_strsplit(list, ",", -1);
+    return g_strv_contains((const char **)controllers, controller);
+}
+
+/* In the first version a folder is named after its controllers, in any order. */
+static char *folder_of(const char *controller)
+{
+    g_autoptr(GDir) root = g_dir_open(GROUPS_ROOT, 0, NULL);
+    const char *name = NULL;
+    while (root && (name = g_dir_read_name(root)) && !lists_controller(name, controller))
+        continue;
+    return g_build_filename(GROUPS_ROOT, name ? name : controller, NULL);
+}
+
 /* The least that `measure` finds in this process's groups and in those around them, or NAN. */
 static double least_in_groups(const char *controller, double (*measure)(const char *group))
 {
@@ -53,14 +71,12 @@ static double least_in_groups(const char *controller, double (*measure)(const ch
     double least = NAN;
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, ":", 3);
-        g_auto(GStrv) controllers =
-            g_strv_length(fields) == 3 ? g_strsplit(fields[1], ",", -1) : NULL;
-        if (!controllers ||
-            (*controllers && !g_strv_contains((const char **)controllers, controller)))
+        if (g_strv_length(fields) != 3 || (*fields[1] && !lists_controller(fields[1], controller)))
             continue;
+        g_autofree char *folder = *fields[1] ? folder_of(controller) : g_strdup(GROUPS_ROOT);
         for (char *end = strchr(fields[2], '\0'); end; end = strrchr(fields[2], '/')) {
             *end = '\0';
-            g_autofree char *group = g_build_filename("/sys/fs/cgroup", fields[1], fields[2], NULL);
+            g_autofree char *group = g_build_filename(folder, fields[2], NULL);
             least = fmin(least, measure(group));
         }
     }

@@ -143,17 +143,15 @@ def test_the_memory_limit_of_an_outer_group_counts(lidkit, membership, files):
     assert "7 MB is available under the limit of this job" in result.stderr
 
 
+FIRST_VERSION_QUOTA = {f"cpu,cpuacct/cpu.cfs_{name}_us": "100000\n" for name in ("quota", "period")}
+
+
 @pytest.mark.parametrize(
     ("membership", "files"),
     [
         ("0::/a/b\n", {"a/cpu.max": "50000 100000\n", "a/b/cpu.max": "max 100000\n"}),
-        (
-            "2:cpu,cpuacct:/\n",
-            {
-                "cpu,cpuacct/cpu.cfs_quota_us": "100000\n",
-                "cpu,cpuacct/cpu.cfs_period_us": "100000\n",
-            },
-        ),
+        ("2:cpu,cpuacct:/\n", FIRST_VERSION_QUOTA),
+        ("2:cpuacct,cpu:/\n", FIRST_VERSION_QUOTA),
     ],
 )
 def test_a_cpu_quota_lowers_the_number_of_threads(lidkit, membership, files):
