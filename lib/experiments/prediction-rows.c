@@ -67,6 +67,8 @@ static gboolean parse_answer(LkText line, const LkLabelTable *labels, GStringChu
         label = line;
         rest.length = 0;
     }
+    if (label.length > 2 && *label.data == '"' && label.data[label.length - 1] == '"')
+        label = (LkText){label.data + 1, label.length - 2}; /* as a spreadsheet saves "en,de" */
     rest = lk_text_trim(rest);
     row->label = keep(strings, label);
     row->confidence = 1;

@@ -62,7 +62,7 @@ def test_a_list_of_other_labels_gets_a_hint(lidkit):
     assert evaluate(lidkit, names, names)["warnings"] == []
 
 
-@pytest.mark.parametrize("first", ["sr,hr", "hr, sr", "sr;hr\t0.5", "HR|SR"])
+@pytest.mark.parametrize("first", ["sr,hr", "hr, sr", "sr;hr\t0.5", "HR|SR", '"hr,sr"'])
 def test_a_file_of_predictions_may_have_a_list_to_a_line(lidkit, first):
     lidkit.write("gold.tsv", "label\ttext\nhr,sr\tone\nhr\ttwo\nsr\tthree\n")
     lidkit.write("theirs.txt", f"{first}\nhr\nhr,sr\n")
