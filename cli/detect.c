@@ -134,7 +134,8 @@ static gboolean is_kept(const Detector *detector, const Result *result)
 {
     if (result->label == LK_NO_LABEL)
         return detector->keeps_undetermined;
-    LkText text = result->shares ? lk_shares_text(result->shares, result->text, result->label) : result->text;
+    LkText text =
+        result->shares ? lk_shares_text(result->shares, result->text, result->label) : result->text;
     return lk_thresholds_accept(detector->kept, result->label, 0, text);
 }
 
@@ -260,11 +261,13 @@ static gboolean check_same_layout(const LkLayout *first, const LkLayout *layout,
         return lk_fail(error, LK_ERROR_DATA,
                        "%s has '%c' between its cells, but the file before it has '%c'",
                        layout->name, layout->separator, first->separator);
-    gboolean is_same = layout->columns && first->columns
-                           ? g_strv_equal(layout->columns, first->columns)
-                           : layout->columns == first->columns && layout->column_count == first->column_count;
+    gboolean is_same =
+        layout->columns && first->columns
+            ? g_strv_equal(layout->columns, first->columns)
+            : layout->columns == first->columns && layout->column_count == first->column_count;
     return is_same || !layout->separator ||
-           lk_fail(error, LK_ERROR_DATA, "%s has other columns than the file before it", layout->name);
+           lk_fail(error, LK_ERROR_DATA, "%s has other columns than the file before it",
+                   layout->name);
 }
 
 /* Several files become one, under the first one's header, unless their rows become objects. A blank
@@ -273,7 +276,8 @@ static gboolean start_output(Detector *detector, GError **error)
 {
     const LkLayout *layout = detector->log->layout;
     const Invocation *call = detector->labeller.call;
-    if ((g_str_equal(layout->format, "lines") && wants_columns(&call->reader)) || (call->json && !detector->split))
+    if ((g_str_equal(layout->format, "lines") && wants_columns(&call->reader)) ||
+        (call->json && !detector->split))
         return TRUE;
     if (detector->first.format)
         return check_same_layout(&detector->first, layout, error);

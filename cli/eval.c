@@ -7,7 +7,8 @@ static const GOptionEntry flags[] = {
     {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
      "Score with this config's evaluators instead of the default ones", "FILE"},
     {"predictions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &predictions,
-     "Score another system's answers, and the model only with --model; may be repeated", "FILE[:COLUMN]"},
+     "Score another system's answers, and the model only with --model; may be repeated",
+     "FILE[:COLUMN]"},
     {0},
 };
 

@@ -50,7 +50,8 @@ static Samples take_samples(void)
 {
     Samples samples = {0};
     for (int i = 0; i < SAMPLE_COUNT; i++)
-        if (pread(model_file, samples.bytes[i], SAMPLE_BYTES, model_status.st_size / SAMPLE_COUNT * i) < 0)
+        if (pread(model_file, samples.bytes[i], SAMPLE_BYTES,
+                  model_status.st_size / SAMPLE_COUNT * i) < 0)
             break;
     return samples;
 }
@@ -59,7 +60,8 @@ static Samples take_samples(void)
 static gboolean was_only_touched(const struct stat *now)
 {
     Samples samples = take_samples();
-    if (now->st_size != model_status.st_size || memcmp(&samples, &model_samples, sizeof samples) != 0)
+    if (now->st_size != model_status.st_size ||
+        memcmp(&samples, &model_samples, sizeof samples) != 0)
         return FALSE;
     g_autoptr(LkModel) again = lk_model_from_bytes(model_bytes, model_host, NULL);
     return again != NULL;

@@ -176,7 +176,8 @@ static gboolean check_usage(const Command *command, GError **error)
 static gboolean run_without_model(const Command *command, GError **error)
 {
     if (languages)
-        return usage_error(error, "--languages needs --model, since it cannot change a file's answers");
+        return usage_error(error,
+                           "--languages needs --model, since it cannot change a file's answers");
     g_autoptr(GError) cause = NULL;
     g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(LkThresholds) thresholds = NULL;

@@ -45,7 +45,7 @@ Split *split_new(const char *folder, GError **error)
     }
     Split split = {.folder = g_strdup(folder),
                    .extension = "txt",
-.header = g_string_new(NULL),
+                   .header = g_string_new(NULL),
                    .by_language = g_hash_table_new(g_str_hash, g_str_equal),
                    .files = g_ptr_array_new_with_free_func(free_file)};
     return g_memdup2(&split, sizeof split);
@@ -88,12 +88,10 @@ static File *file_of(Split *split, const char *language)
     /* A label is anyone's text, and must not name another folder or a hidden file. */
     g_autofree char *name = g_uri_escape_string(language, " ()',+", TRUE);
     file = g_new(File, 1);
-    *file =
-        (File){.language = g_strdup(language),
-               .path = g_strdup_printf("%s/%s%s.%s", split->folder, *name == '.' ? "%2E" : "",
-                                       name + (*name == '.'),
-                                       split->extension),
-               .waiting = g_string_new_len(split->header->str, (gssize)split->header->len)};
+    *file = (File){.language = g_strdup(language),
+                   .path = g_strdup_printf("%s/%s%s.%s", split->folder, *name == '.' ? "%2E" : "",
+                                           name + (*name == '.'), split->extension),
+                   .waiting = g_string_new_len(split->header->str, (gssize)split->header->len)};
     g_hash_table_insert(split->by_language, file->language, file);
     g_ptr_array_add(split->files, file);
     split->waiting_bytes += file->waiting->len;

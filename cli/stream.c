@@ -246,5 +246,6 @@ gboolean stream_blocks(LkReader *reader, const StreamPlan *plan, GError **error)
                      .plan = plan,
                      .max_taken = plan->is_whole ? 1 : SIZE_MAX};
     unsigned threads = plan->threads ? plan->threads : lk_core_count();
-    return run_stream(&stream, plan->is_whole ? 1 : threads, error) && lk_reader_finish(reader, error);
+    return run_stream(&stream, plan->is_whole ? 1 : threads, error) &&
+           lk_reader_finish(reader, error);
 }

@@ -25,6 +25,15 @@ static inline gboolean lk_span_equal(LkText first, LkText second)
     return first.length == second.length && memcmp(first.data, second.data, first.length) == 0;
 }
 
+/* A copy, followed by a NUL, that lasts until `strings` is cleared. */
+static inline LkText lk_span_keep(GStringChunk *strings, LkText text)
+{
+    if (!text.length)
+        return lk_span_of("");
+    return (LkText){g_string_chunk_insert_len(strings, text.data, (gssize)text.length),
+                    text.length};
+}
+
 /* These two are for a GHashTable whose keys point to LkText. */
 static inline guint lk_span_hash(gconstpointer key)
 {

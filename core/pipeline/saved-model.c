@@ -75,7 +75,8 @@ static gboolean load_map(LkSavedModel *self, LkLoad *load, GError **error)
         any |= self->weights[i] > 0;
     }
     return any || lk_fail(error, LK_ERROR_CONFIG,
-                          "has no label in common with the data, or none that fits just one of the data's; use its scores as features");
+                          "has no label in common with the data, or none that fits just one of the "
+                          "data's; use its scores as features");
 }
 
 static gboolean load(void *instance, LkLoad *load, GError **error)

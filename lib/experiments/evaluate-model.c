@@ -152,7 +152,7 @@ static gboolean score_model(Comparison *comparison, const LkComparedModel *compa
     unsigned threads = request->threads ? request->threads : judge->session->host.threads;
     Collection collection = {.all = &output.scores,
                              .texts = batch->texts,
-.gold_labels = scored.gold.items->labels,
+                             .gold_labels = scored.gold.items->labels,
                              .gold_probabilities = gold_probabilities,
                              .map = map,
                              .request = request};
@@ -183,18 +183,21 @@ static void apply_thresholds(LkSession *session, const char *name, LkPredictions
 {
     const LkRequest *request = &compared->request;
     g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
-    lk_predictions_drop_unsure(predictions, request, &gold->items->batch, &gold->labels->all, unknown);
+    lk_predictions_drop_unsure(predictions, request, &gold->items->batch, &gold->labels->all,
+                               unknown);
     g_autofree char *list = lk_list_some_labels(unknown);
     if (unknown->len && !compared->model)
-        lk_session_warn(session, "neither %s nor the data has these thresholds' labels: %s", name, list);
-    if (!predictions->has_confidences && (request->min_confidence > 0 || request->least_confidences))
+        lk_session_warn(session, "neither %s nor the data has these thresholds' labels: %s", name,
+                        list);
+    if (!predictions->has_confidences &&
+        (request->min_confidence > 0 || request->least_confidences))
         lk_session_warn(session, "%s has no confidences, so no threshold applies to it", name);
 }
 
 /* `name` is "FILE" or "FILE:COLUMN". */
-static gboolean score_predictions(Comparison *comparison, const char *name, const LkComparedModel *compared,
-                                  const LkEvaluation *evaluation, LkLabelTable *labels,
-                                  GError **error)
+static gboolean score_predictions(Comparison *comparison, const char *name,
+                                  const LkComparedModel *compared, const LkEvaluation *evaluation,
+                                  LkLabelTable *labels, GError **error)
 {
     if (!lk_judge_takes_predictions(evaluation->judge, error))
         return FALSE;
@@ -203,7 +206,8 @@ static gboolean score_predictions(Comparison *comparison, const char *name, cons
     LkReadOptions options = {.label_column = colon ? colon + 1 : NULL,
                              .warn = lk_session_pass_warning,
                              .warn_data = comparison->session};
-    g_autoptr(LkPredictions) predictions = lk_predictions_read(path, &options, evaluation->gold.items, labels, error);
+    g_autoptr(LkPredictions) predictions =
+        lk_predictions_read(path, &options, evaluation->gold.items, labels, error);
     if (!predictions)
         return FALSE;
     apply_thresholds(comparison->session, name, predictions, compared, &evaluation->gold);

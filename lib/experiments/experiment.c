@@ -118,8 +118,9 @@ static gboolean read_predictions(LkExperiment *experiment, const LkSetting *sett
         own->reading.warn = lk_session_pass_warning;
         own->reading.warn_data = setting->judge->session;
         if (!lk_judge_takes_predictions(setting->judge, error) ||
-            !(own->predictions = lk_predictions_read(own->path.names[0], &own->reading,
-                                                     &holdout->scored->items, setting->corpus->labels, error))) {
+            !(own->predictions =
+                  lk_predictions_read(own->path.names[0], &own->reading, &holdout->scored->items,
+                                      setting->corpus->labels, error))) {
             g_prefix_error(error, "[predictions %s] ", own->section->name);
             return FALSE;
         }

@@ -17,11 +17,6 @@ static gboolean parse_confidence(LkText text, float *confidence)
     return end > digits && *end == '\0' && number >= 0 && number < 1.001;
 }
 
-static const char *keep(GStringChunk *strings, LkText text)
-{
-    return g_string_chunk_insert_len(strings, text.data, (gssize)text.length);
-}
-
 /* ---- A label to a line ---- */
 
 /* Removes the label from the start of a trimmed line. Unless a tab or a confidence ends it, it may
@@ -35,8 +30,10 @@ static LkText take_label(LkText *line)
     size_t searched = lk_span_has(*line, '\t') ? 0 : MIN(line->length, LK_MAX_LABEL_BYTES + 1);
     for (const char *at = line->data; at < line->data + searched; at++) {
         LkText rest = lk_text_trim(lk_span_between(at + 1, lk_span_end(*line)));
-        gboolean may_be_confidence = rest.length && (g_ascii_isdigit(*rest.data) || *rest.data == '.');
-        if (may_be_confidence && (*at == ' ' || ((*at == ',' || *at == ';') && lk_span_has(rest, '.')))) {
+        gboolean may_be_confidence =
+            rest.length && (g_ascii_isdigit(*rest.data) || *rest.data == '.');
+        if (may_be_confidence &&
+            (*at == ' ' || ((*at == ',' || *at == ';') && lk_span_has(rest, '.')))) {
             LkText label = lk_span_between(line->data, at);
             *line = rest;
             return label;
@@ -47,7 +44,8 @@ static LkText take_label(LkText *line)
 
 static gboolean is_label_of(const LkLabelTable *labels, LkText text)
 {
-    if (!text.length || text.length > LK_MAX_LABEL_BYTES || !g_utf8_validate_len(text.data, text.length, NULL))
+    if (!text.length || text.length > LK_MAX_LABEL_BYTES ||
+        !g_utf8_validate_len(text.data, text.length, NULL))
         return FALSE;
     g_autofree char *name = g_strndup(text.data, text.length), *key = lk_label_key(name);
     return g_hash_table_contains(labels->indexes, key) || lk_is_list_of_labels(name, labels);
@@ -60,7 +58,8 @@ static gboolean are_whole_numbers(LkText label, LkText rest)
 }
 
 /* Takes "de", "de 0.93" and "__label__de 0.93", and passes over any runners-up. */
-static gboolean parse_answer(LkText line, const LkLabelTable *labels, GStringChunk *strings, LkPredictionRow *row)
+static gboolean parse_answer(LkText line, const LkLabelTable *labels, GStringChunk *strings,
+                             LkPredictionRow *row)
 {
     LkText rest = line = lk_text_trim(line), label = lk_text_trim(take_label(&rest));
     if (rest.length && !lk_span_has(line, '\t') && is_label_of(labels, line)) { /* "class 1" */
@@ -70,15 +69,17 @@ static gboolean parse_answer(LkText line, const LkLabelTable *labels, GStringChu
     if (label.length > 2 && *label.data == '"' && label.data[label.length - 1] == '"')
         label = (LkText){label.data + 1, label.length - 2}; /* as a spreadsheet saves "en,de" */
     rest = lk_text_trim(rest);
-    row->label = keep(strings, label);
+    row->label = lk_span_keep(strings, label).data;
     row->confidence = 1;
     row->has_confidence = rest.length > 0 && !lk_span_starts_with(rest, FASTTEXT_PREFIX);
     return !are_whole_numbers(label, rest) &&
-           (!row->has_confidence || parse_confidence(lk_span_take_first_word(&rest), &row->confidence));
+           (!row->has_confidence ||
+            parse_confidence(lk_span_take_first_word(&rest), &row->confidence));
 }
 
 /* "EN-GB,EN-US" and "Swiss German" are answers, but "id,label" and "en,good day" start tables. */
-static gboolean starts_answers(LkText line, const LkPredictionRow *row, LkText first_text, const LkLabelTable *labels)
+static gboolean starts_answers(LkText line, const LkPredictionRow *row, LkText first_text,
+                               const LkLabelTable *labels)
 {
     LkText label = lk_span_of(row->label);
     if (lk_text_trim(line).length > label.length && lk_texts_match(label, first_text))
@@ -88,8 +89,9 @@ static gboolean starts_answers(LkText line, const LkPredictionRow *row, LkText f
 }
 
 /* Leaves `rows` empty if the first line with anything on it is not an answer. */
-static gboolean read_lines(const char *path, const LkReadOptions *given, LkText first_text, const LkLabelTable *labels,
-                           GStringChunk *strings, GArray *rows, GError **error)
+static gboolean read_lines(const char *path, const LkReadOptions *given, LkText first_text,
+                           const LkLabelTable *labels, GStringChunk *strings, GArray *rows,
+                           GError **error)
 {
     LkReadOptions options = {.encoding = given->encoding};
     g_autoptr(LkReader) reader = lk_reader_open(path, &options, LK_READ_LINES_OR_WARC, error);
@@ -128,10 +130,11 @@ static gboolean add_rows(const LkBlock *block, const char *path, const LkReadOpt
         const LkRow *read = &block->rows[i];
         if (!read->is_item)
             continue;
-        LkPredictionRow row = {.line = read->line,
-                               .label = keep(strings, read->label),
-                               .text = has_texts ? keep(strings, block->batch.texts[item]) : NULL,
-                               .confidence = 1};
+        LkPredictionRow row = {
+            .line = read->line,
+            .label = lk_span_keep(strings, read->label).data,
+            .text = has_texts ? lk_span_keep(strings, block->batch.texts[item]).data : NULL,
+            .confidence = 1};
         row.has_confidence = options->hint_column && block->batch.hints;
         if (row.has_confidence && !parse_confidence(block->batch.hints[item], &row.confidence))
             return lk_fail(error, LK_ERROR_DATA, "%s:%zu: `%s` is not a number from 0 to 1", path,
@@ -142,7 +145,9 @@ static gboolean add_rows(const LkBlock *block, const char *path, const LkReadOpt
     return TRUE;
 }
 
-static gboolean read_data(const char *path, LkReadOptions options, const LkBatch *items, LkPredictionColumns *columns, GStringChunk *strings, GArray *rows, GError **error)
+static gboolean read_data(const char *path, LkReadOptions options, const LkBatch *items,
+                          LkPredictionColumns *columns, GStringChunk *strings, GArray *rows,
+                          GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return lk_fail(error, LK_ERROR_DATA, "%s: only a label to a line can come through a pipe",
@@ -166,13 +171,15 @@ static gboolean read_data(const char *path, LkReadOptions options, const LkBatch
     return reader && !failure;
 }
 
-GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options, const LkBatch *items,
-                                const LkLabelTable *labels, LkPredictionColumns *columns,
-                                GStringChunk *strings, GError **error)
+GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options,
+                                const LkBatch *items, const LkLabelTable *labels,
+                                LkPredictionColumns *columns, GStringChunk *strings, GError **error)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LkPredictionRow));
     if (!options->format && !options->text_column && !options->label_column &&
         !read_lines(path, options, items->texts[0], labels, strings, rows, error))
         return NULL;
-    return rows->len > 0 || read_data(path, *options, items, columns, strings, rows, error) ? g_steal_pointer(&rows) : NULL;
+    return rows->len > 0 || read_data(path, *options, items, columns, strings, rows, error)
+               ? g_steal_pointer(&rows)
+               : NULL;
 }

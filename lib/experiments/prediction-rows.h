@@ -14,6 +14,7 @@ typedef struct {
 
 /* An array of rows, whose strings are kept in `strings`. `items` and `labels` are those of the
  * scored data. Sets a zeroed `columns` to those that it read. */
-GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options, const LkBatch *items,
-                                const LkLabelTable *labels, LkPredictionColumns *columns,
-                                GStringChunk *strings, GError **error);
+GArray *lk_prediction_rows_read(const char *path, const LkReadOptions *options,
+                                const LkBatch *items, const LkLabelTable *labels,
+                                LkPredictionColumns *columns, GStringChunk *strings,
+                                GError **error);

@@ -109,7 +109,8 @@ LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *option
     const LkBatch *items = &gold->batch;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
     g_auto(LkPredictionColumns) columns = {0};
-    g_autoptr(GArray) rows = lk_prediction_rows_read(path, options, items, labels, &columns, strings, error);
+    g_autoptr(GArray) rows =
+        lk_prediction_rows_read(path, options, items, labels, &columns, strings, error);
     if (!rows)
         return NULL;
     drop_blank_lines(rows, items);
@@ -117,7 +118,7 @@ LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *option
     *predictions = (LkPredictions){.count = items->count,
                                    .decisions = g_new0(int32_t, items->count),
                                    .confidences = g_new0(float, items->count),
-.column = g_strdup(columns.answer)};
+                                   .column = g_strdup(columns.answer)};
     if (!check_lined_up(path, rows, items, error) ||
         !find_labels(path, rows, labels, predictions->decisions, error) ||
         !check_not_gold(path, &columns, gold, predictions->decisions, error) ||
@@ -126,7 +127,8 @@ LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *option
         return NULL;
     for (size_t i = 0; i < items->count; i++) {
         const LkPredictionRow *row = &g_array_index(rows, LkPredictionRow, i);
-        predictions->confidences[i] = predictions->decisions[i] == LK_NO_LABEL ? 0 : row->confidence;
+        predictions->confidences[i] =
+            predictions->decisions[i] == LK_NO_LABEL ? 0 : row->confidence;
         predictions->has_confidences |= row->has_confidence;
     }
     return g_steal_pointer(&predictions);
@@ -140,7 +142,8 @@ void lk_predictions_drop_unsure(LkPredictions *predictions, const LkRequest *req
     LkRequest for_file = {.min_confidence = request->min_confidence, .least_confidences = own};
     for (size_t i = 0; i < predictions->count; i++) {
         int32_t label = predictions->decisions[i];
-        if (label != LK_NO_LABEL && !lk_request_accepts(&for_file, label, predictions->confidences[i], items->texts[i])) {
+        if (label != LK_NO_LABEL &&
+            !lk_request_accepts(&for_file, label, predictions->confidences[i], items->texts[i])) {
             predictions->decisions[i] = LK_NO_LABEL;
             predictions->confidences[i] = 0;
         }

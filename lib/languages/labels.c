@@ -217,18 +217,21 @@ static int32_t first_filed_with(const Index *index, const LkTag *tag)
 static unsigned least_distance(const Index *index, const LkTag *tag)
 {
     unsigned least = G_MAXUINT;
-    for (int32_t label = first_filed_with(index, tag); label != LK_NO_LABEL; label = index->next[label])
+    for (int32_t label = first_filed_with(index, tag); label != LK_NO_LABEL;
+         label = index->next[label])
         least = MIN(least, distance(tag, &index->tags[label]));
     return least;
 }
 
 /* The nearest label to a tag. Where several fit as well, as "es-AR" and "es-ES" fit "es", it is the
- * one in the usual script, or else none. With `selected`, each gets a flag, and it is any of them. */
+ * one in the usual script, or else none. With `selected`, each gets a flag, and it is any of them.
+ */
 static int32_t find_nearest(const Index *index, const LkTag *tag, uint8_t *selected)
 {
     unsigned least = least_distance(index, tag), nearest = 0, usual = 0;
     int32_t best = LK_NO_LABEL;
-    for (int32_t label = first_filed_with(index, tag); label != LK_NO_LABEL; label = index->next[label]) {
+    for (int32_t label = first_filed_with(index, tag); label != LK_NO_LABEL;
+         label = index->next[label]) {
         if (distance(tag, &index->tags[label]) > least)
             continue;
         if (selected)

@@ -26,7 +26,7 @@ gboolean lk_take_other_name(const char **cursor, LkText *name);
 typedef struct {
     LkLanguage language;       /* NULL when the text is no tag */
     char script[5], region[4]; /* "Hant" and "TW", or empty */
-    gboolean names_script; /* or else a region implied it */
+    gboolean names_script;     /* or else a region implied it */
     gboolean has_more;         /* such as a variant or an encoding */
 } LkTag;
 

@@ -95,7 +95,7 @@ static gboolean add_name(Table *table, LkLanguages *languages, const char *name,
 }
 
 static LkThresholds *read_list(LkLanguages *languages, const char *list, GPtrArray *unknown,
-                                GError **error)
+                               GError **error)
 {
     static const LkOption option = {.type = LK_OPTION_REAL, .max = 1};
     const LkLabels *labels = lk_languages_labels(languages);
@@ -125,7 +125,8 @@ LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArra
                                 GError **error)
 {
     static const LkLabels none;
-    g_autoptr(LkLanguages) languages = model ? lk_languages_of_model(model) : lk_languages_new(&none);
+    g_autoptr(LkLanguages) languages =
+        model ? lk_languages_of_model(model) : lk_languages_new(&none);
     return read_list(languages, list, unknown, error);
 }
 

@@ -125,17 +125,9 @@ size_t lk_cells_used(const LkCells *cells)
     return used;
 }
 
-LkText lk_cells_keep(LkCells *cells, LkText text)
-{
-    if (!text.length)
-        return lk_span_of("");
-    return (LkText){g_string_chunk_insert_len(cells->strings, text.data, (gssize)text.length),
-                    text.length};
-}
-
 static LkText undouble_quotes(LkCells *cells, LkText cell)
 {
-    char *copy = (char *)lk_cells_keep(cells, cell).data;
+    char *copy = (char *)lk_span_keep(cells->strings, cell).data;
     size_t length = 0;
     for (size_t at = 0; at < cell.length; at++) {
         copy[length++] = cell.data[at];

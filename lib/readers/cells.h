@@ -41,5 +41,3 @@ void lk_cells_split(LkCells *cells, const LkDialect *dialect, LkText row);
 void lk_cells_add(LkCells *cells, LkText cell);
 /* How many cells there are up to the last that is not empty. */
 size_t lk_cells_used(const LkCells *cells);
-/* A copy of `text` that lasts until `strings` is cleared. */
-LkText lk_cells_keep(LkCells *cells, LkText text);

@@ -71,14 +71,6 @@ void lk_data_unref(LkData *data)
     g_atomic_rc_box_release_full(data, clear_data);
 }
 
-static LkText keep_text(LkData *data, LkText text)
-{
-    if (!text.length)
-        return lk_span_of("");
-    return (LkText){g_string_chunk_insert_len(data->strings, text.data, (gssize)text.length),
-                    text.length};
-}
-
 /* ---- Labels ---- */
 
 /* In NFC, and without the no-break spaces that come with text from a web page. */
@@ -122,8 +114,8 @@ static Spelling *add_spelling(LkData *data, LkText label, GError **error)
     }
     Spelling *spelling = g_new(Spelling, 1);
     *spelling = (Spelling){
-        .written = keep_text(data, label),
-        .name = keep_text(data, lk_span_of(name)).data,
+        .written = lk_span_keep(data->strings, label),
+        .name = lk_span_keep(data->strings, lk_span_of(name)).data,
         .label = first ? first->label : (int32_t)data->commonest->len,
     };
     g_hash_table_insert(data->spellings, &spelling->written, spelling);
@@ -183,7 +175,7 @@ static void start_hints(LkData *data)
 
 void lk_dataset_start_source(LkData *data, const char *path, LkSourceKind kind, LkUnit unit)
 {
-    LkSource source = {keep_text(data, lk_span_of(path)).data, kind};
+    LkSource source = {lk_span_keep(data->strings, lk_span_of(path)).data, kind};
     g_array_append_val(data->sources, source);
     data->in_sentence = FALSE;
     if (!data->count)
@@ -202,12 +194,12 @@ gboolean lk_dataset_add(LkData *data, LkText text, LkText label, LkText hint, fl
         start_hints(data);
 
     size_t item = data->count++;
-    data->texts[item] = keep_text(data, text);
+    data->texts[item] = lk_span_keep(data->strings, text);
     data->labels[item] = index;
     data->weights[item] = weight;
     data->source_ids[item] = data->sources->len - 1;
     if (data->hints)
-        data->hints[item] = keep_text(data, hint);
+        data->hints[item] = lk_span_keep(data->strings, hint);
     if (data->starts_sentence)
         data->starts_sentence[item] = !data->in_sentence;
     data->in_sentence = TRUE;

@@ -22,8 +22,8 @@ static gboolean add_lines(GArray *entries, LkBatch lines, size_t *line, const ch
         LkText own =
             lk_clean_text(*text, g_string_truncate(clean, 0)) ? lk_span_of(clean->str) : *text;
         if (lk_text_trim(own).length)
-            g_array_append_vals(entries, &(LkListEntry){g_strndup(own.data, own.length), NAN, *line},
-                                1);
+            g_array_append_vals(entries,
+                                &(LkListEntry){g_strndup(own.data, own.length), NAN, *line}, 1);
     }
     return TRUE;
 }

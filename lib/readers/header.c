@@ -102,7 +102,7 @@ static Survey survey_rows(const LkSchema *schema, LkCells *cells, LkText lines)
         survey.first_label_recurs |= first_label && lk_span_is(row.label, first_label);
         char *label = g_ascii_strdown(row.label.data, (gssize)row.label.length);
         if (!first_label)
-            first_label = lk_cells_keep(cells, lk_span_of(label)).data;
+            first_label = lk_span_keep(cells->strings, lk_span_of(label)).data;
         g_hash_table_add(labels, label);
     }
     survey.distinct_labels = g_hash_table_size(labels);

@@ -167,7 +167,8 @@ static gboolean open_file(LkByteInput *input, const char *path, GError **error)
            lk_fail(error, LK_ERROR_IO, "cannot open %s: %s", input->name, g_strerror(errno));
 }
 
-LkByteInput *lk_byte_input_open(const char *path, const char *name, const char *encoding, gboolean guesses, GError **error)
+LkByteInput *lk_byte_input_open(const char *path, const char *name, const char *encoding,
+                                gboolean guesses, GError **error)
 {
     LkByteInput *input = g_new(LkByteInput, 1);
     *input =

@@ -81,7 +81,7 @@ static gboolean unescape(LkCells *cells, LkText *string)
 {
     if (!lk_span_has(*string, '\\'))
         return TRUE;
-    char *start = (char *)lk_cells_keep(cells, *string).data, *to = start;
+    char *start = (char *)lk_span_keep(cells->strings, *string).data, *to = start;
     for (const char *at = string->data, *end = lk_span_end(*string); at < end;) {
         if (*at != '\\') {
             const char *escape = memchr(at, '\\', end - at);

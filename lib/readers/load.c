@@ -5,7 +5,6 @@
 #include "core/base/span.h"
 #include "dataset.h"
 #include "file-labels.h"
-#include "notes.h"
 #include "reader.h"
 #include "row-checks.h"
 
@@ -49,7 +48,7 @@ static gboolean add_block(const Loader *loader, const LkReader *reader, LkRowChe
         } else if (lk_data_labels(loader->data).count == LK_MAX_LABELS) { /* no fault of one row */
             g_propagate_prefixed_error(error, fault, "%s:%zu: ", checks->name, row->line);
             return FALSE;
-        } else if (!lk_reader_reject_row(reader, row->line, fault, error)) {
+        } else if (!lk_reject_row(lk_reader_schema(reader), row->line, fault, error)) {
             return FALSE;
         }
     }
@@ -123,7 +122,7 @@ static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error
         return FALSE;
     const LkLayout *layout = lk_reader_layout(reader);
     g_autofree char *label = NULL;
-    if (lk_reader_labels_by_name(reader) &&
+    if (lk_reader_schema(reader)->format->by_label &&
         !(label = lk_file_label(loader->file_labels, file, error)))
         return FALSE;
     size_t first = count_items(loader);
@@ -159,7 +158,8 @@ static void doubt_labels(const Loader *loader)
         size_t last = strlen(name) - 1;
         g_autofree char *stem = strchr(".,;:", name[last]) ? g_strndup(name, last) : NULL;
         if (stem && lk_labels_find(&labels, stem) != LK_NO_LABEL)
-            lk_reader_warn(&loader->options, "the data has both '%s' and '%s', which are two labels", stem, name);
+            lk_reader_warn(&loader->options,
+                           "the data has both '%s' and '%s', which are two labels", stem, name);
     }
 }
 

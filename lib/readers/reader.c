@@ -125,7 +125,8 @@ static void warn_of_encoding(LkReader *reader, LkText lines)
     size_t above = lk_count_byte(lk_span_between(lines.data, bad), schema->dialect.newline);
     g_autoptr(GError) fault = NULL;
     lk_fail_on_encoding(schema, bad, &fault);
-    lk_reader_warn(&schema->options, "%s:%zu: %s", reader->name, reader->line + above, fault->message);
+    lk_reader_warn(&schema->options, "%s:%zu: %s", reader->name, reader->line + above,
+                   fault->message);
     reader->warns_of_encoding = FALSE;
 }
 
@@ -350,7 +351,8 @@ static gboolean sniff_first_lines(LkReader *reader, GError **error)
         if (!find_more_rows(reader, &search, error))
             return FALSE;
         LkSample sample = take_sample(reader, &search);
-        if (!takes_any_bytes && !schema->options.skip_bad_rows && !check_utf8(schema, sample.lines, error))
+        if (!takes_any_bytes && !schema->options.skip_bad_rows &&
+            !check_utf8(schema, sample.lines, error))
             return FALSE;
         sniff = lk_schema_sniff(schema, sample, error);
     }
@@ -382,7 +384,8 @@ LkReader *lk_reader_open(const char *path, const LkReadOptions *options, LkReadF
     pthread_mutex_init(&reader->notes.lock, NULL);
     if (!lk_schema_choose_format(schema, path, error))
         return NULL;
-    reader->input = lk_byte_input_open(path, reader->name, schema->options.encoding, lk_schema_guesses(schema), error);
+    reader->input = lk_byte_input_open(path, reader->name, schema->options.encoding,
+                                       lk_schema_guesses(schema), error);
     if (!reader->input || !skip_byte_order_mark(reader, error) || !sniff_first_lines(reader, error))
         return NULL;
     return g_steal_pointer(&reader);
@@ -393,14 +396,9 @@ const LkLayout *lk_reader_layout(const LkReader *reader)
     return &reader->schema.layout;
 }
 
-gboolean lk_reader_labels_by_name(const LkReader *reader)
+const LkSchema *lk_reader_schema(const LkReader *reader)
 {
-    return reader->schema.format->by_label;
-}
-
-gboolean lk_reader_reject_row(const LkReader *reader, size_t line, GError *fault, GError **error)
-{
-    return lk_reject_row(&reader->schema, line, fault, error);
+    return &reader->schema;
 }
 
 size_t lk_reader_bad_rows(LkReader *reader)

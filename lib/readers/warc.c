@@ -169,8 +169,9 @@ static gboolean parse_record(G_GNUC_UNUSED const LkSchema *schema, LkCells *cell
         return TRUE;
     g_autoptr(GBytes) text = lk_web_page_read(&page, error);
     if (text)
-        record->text = lk_cells_keep(
-            cells, lk_text_trim((LkText){g_bytes_get_data(text, NULL), g_bytes_get_size(text)}));
+        record->text = lk_span_keep(
+            cells->strings,
+            lk_text_trim((LkText){g_bytes_get_data(text, NULL), g_bytes_get_size(text)}));
     return text != NULL;
 }
 

@@ -157,7 +157,15 @@ def test_some_row_must_have_the_hints_key(lidkit, command):
 
 @pytest.mark.parametrize(
     "first",
-    ["%PDF-1.7", "a\0b\0" * 9, "\0" * 300, "PK\3\4", "P*M\x18abcd", "x" * 257 + "ustar\0", "a\r" * 600_000],
+    [
+        "%PDF-1.7",
+        "a\0b\0" * 9,
+        "\0" * 300,
+        "PK\3\4",
+        "P*M\x18abcd",
+        "x" * 257 + "ustar\0",
+        "a\r" * 600_000,
+    ],
     ids=range(7),
 )
 def test_lines_that_are_asked_for_by_name_are_never_taken_for_more(lidkit, first):

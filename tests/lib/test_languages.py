@@ -172,7 +172,12 @@ def test_a_hint_means_the_same_among_thousands_of_others(lidkit):
     assert [line.split("\t")[2] for line in output.splitlines()[1:]] == [h[1] for h in hints]
 
 
-TEXTS = {"Cyrl": "Када полази воз?", "Latn": "Kada polazi voz?", "Hans": "这个问题", "Hant": "這個問題"}
+TEXTS = {
+    "Cyrl": "Када полази воз?",
+    "Latn": "Kada polazi voz?",
+    "Hans": "这个问题",
+    "Hant": "這個問題",
+}
 
 
 @pytest.mark.parametrize(

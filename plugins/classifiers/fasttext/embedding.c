@@ -304,7 +304,7 @@ static inline gboolean separates_words(char byte)
     return (uint8_t)byte <= ' ' && (byte == ' ' || byte == '\0' || (byte >= '\t' && byte <= '\r'));
 }
 
-static inline LkText next_word(LkText *rest)
+LkText take_word(LkText *rest)
 {
     const char *start = rest->data, *end = start + rest->length;
     while (start < end && separates_words(*start))
@@ -315,11 +315,6 @@ static inline LkText next_word(LkText *rest)
     *rest = (LkText){after, end - after};
     LkText word = {start, after - start};
     return is_end_of_line(word) ? (LkText){0} : word;
-}
-
-LkText take_word(LkText *rest)
-{
-    return next_word(rest);
 }
 
 LK_VECTORIZED static size_t add_words(const Embedding *embedding, WordCache *cache, Word *words,
@@ -366,7 +361,7 @@ size_t embedding_add_text(const Embedding *embedding, WordCache *cache, LkText t
         size_t count = 0;
         while (count < WORDS_AT_ONCE && !has_ended) {
             Word *word = &words[count++];
-            word->text = next_word(&text);
+            word->text = take_word(&text);
             if ((has_ended = word->text.length == 0))
                 word->text = (LkText){END_OF_LINE, strlen(END_OF_LINE)};
             word->key = word_key(embedding, word->text);

@@ -107,8 +107,8 @@ static gboolean predict(const void *instance, const LkCall *call, LkScores *out,
         memset(scratch->vectors, 0, group.count * dimensions * sizeof(float));
         for (size_t i = 0; i < group.count; i++)
             rows[i] = rows_of_text(self, embedding_add_text(&self->embedding, &scratch->cache,
-                                         call->input.batch.texts[first + i],
-                                         scratch->vectors + i * dimensions));
+                                                            call->input.batch.texts[first + i],
+                                                            scratch->vectors + i * dimensions));
         score_sums(self, call, rows, &group);
     }
     return TRUE;

@@ -158,14 +158,16 @@ static size_t measure_prefix(char *const *names)
     size_t shared = SIZE_MAX;
     for (char *const *name = names; *name; name++) {
         size_t length = 0;
-        while (length < shared && (*name)[length] && (*name)[length + 1] && (*name)[length] == (*names)[length])
+        while (length < shared && (*name)[length] && (*name)[length + 1] &&
+               (*name)[length] == (*names)[length])
             length++;
         shared = length;
     }
     if (shared >= strlen(LABEL_PREFIX) && g_str_has_prefix(*names, LABEL_PREFIX))
         return strlen(LABEL_PREFIX);
     g_autofree char *start = g_strndup(*names, MIN(shared, MAX_PREFIX_BYTES));
-    g_autoptr(GRegex) shape = g_regex_new("^([[:punct:]]++).+?\\1|^[[:alnum:]]*[[:punct:]]+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) shape =
+        g_regex_new("^([[:punct:]]++).+?\\1|^[[:alnum:]]*[[:punct:]]+", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int end = 0;
     if (g_regex_match(shape, start, 0, &match))

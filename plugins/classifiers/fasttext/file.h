@@ -44,5 +44,6 @@ gboolean model_file_read(ModelFile *file, LkText bytes, GError **error);
 /* The entry of a checked file's dictionary at `*cursor`, which moves on to the next. */
 Entry take_entry(const char **cursor);
 
-/* The labels in the file's order, without their prefix. One that is not UTF-8 is read as Latin-1. */
+/* The labels in the file's order, without their prefix. One that is not UTF-8 is read as Latin-1.
+ */
 GStrv model_file_labels(const ModelFile *file);
