@@ -25,6 +25,14 @@ static inline gboolean lk_span_equal(LkText first, LkText second)
     return first.length == second.length && memcmp(first.data, second.data, first.length) == 0;
 }
 
+/* R and spreadsheets may quote every cell of a list. */
+static inline LkText lk_span_unquote(LkText cell)
+{
+    cell = lk_text_trim(cell);
+    gboolean is_quoted = cell.length > 2 && *cell.data == '"' && lk_span_end(cell)[-1] == '"';
+    return is_quoted ? (LkText){cell.data + 1, cell.length - 2} : cell;
+}
+
 /* A copy, followed by a NUL, that lasts until `strings` is cleared. */
 static inline LkText lk_span_keep(GStringChunk *strings, LkText text)
 {

@@ -66,15 +66,13 @@ static gboolean parse_answer(LkText line, const LkLabelTable *labels, GStringChu
         label = line;
         rest.length = 0;
     }
-    if (label.length > 2 && *label.data == '"' && label.data[label.length - 1] == '"')
-        label = (LkText){label.data + 1, label.length - 2}; /* as a spreadsheet saves "en,de" */
     rest = lk_text_trim(rest);
-    row->label = lk_span_keep(strings, label).data;
+    row->label = lk_span_keep(strings, lk_span_unquote(label)).data;
     row->confidence = 1;
     row->has_confidence = rest.length > 0 && !lk_span_starts_with(rest, FASTTEXT_PREFIX);
     return !are_whole_numbers(label, rest) &&
            (!row->has_confidence ||
-            parse_confidence(lk_span_take_first_word(&rest), &row->confidence));
+            parse_confidence(lk_span_unquote(lk_span_take_first_word(&rest)), &row->confidence));
 }
 
 /* "EN-GB,EN-US" and "Swiss German" are answers, but "id,label" and "en,good day" start tables. */
@@ -149,7 +147,7 @@ static gboolean read_data(const char *path, LkReadOptions options, const LkBatch
                           LkPredictionColumns *columns, GStringChunk *strings, GArray *rows,
                           GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return lk_fail(error, LK_ERROR_DATA, "%s: only a label to a line can come through a pipe",
                        path);
     if (!lk_prediction_columns_find(columns, path, &options, items, error))

@@ -4,6 +4,7 @@
 #include "core/pipeline/answers.h"
 #include "lib/languages/labels.h"
 #include "lib/languages/thresholds.h"
+#include "lib/readers/notes.h"
 #include "lib/training/contents.h"
 #include "prediction-rows.h"
 
@@ -63,8 +64,8 @@ static gboolean check_lined_up(const char *path, const GArray *rows, const LkBat
 }
 
 /* Sets each decision to its label's index in `table`. */
-static gboolean find_labels(const char *path, const GArray *rows, LkLabelTable *table,
-                            int32_t *decisions, GError **error)
+static gboolean find_labels(const char *path, const LkReadOptions *options, const GArray *rows,
+                            LkLabelTable *table, int32_t *decisions, GError **error)
 {
     g_autoptr(LkLabelTable) own = lk_label_table_new();
     for (guint i = 0; i < rows->len; i++) {
@@ -79,6 +80,7 @@ static gboolean find_labels(const char *path, const GArray *rows, LkLabelTable *
                            path, LK_MAX_LABELS);
     }
 
+    lk_doubt_labels(&own->all, &table->all, path, options);
     g_autofree int32_t *map = lk_languages_map(&own->all, &table->all);
     gboolean has_any = own->all.count == 0;
     for (size_t label = 0; label < own->all.count; label++) {
@@ -120,7 +122,7 @@ LkPredictions *lk_predictions_read(const char *path, const LkReadOptions *option
                                    .confidences = g_new0(float, items->count),
                                    .column = g_strdup(columns.answer)};
     if (!check_lined_up(path, rows, items, error) ||
-        !find_labels(path, rows, labels, predictions->decisions, error) ||
+        !find_labels(path, options, rows, labels, predictions->decisions, error) ||
         !check_not_gold(path, &columns, gold, predictions->decisions, error) ||
         !lk_check_memory((double)items->count * (double)labels->all.count * sizeof(float),
                          "score the data in parts", error))

@@ -30,9 +30,11 @@ static gboolean add_lines(GArray *entries, LkBatch lines, size_t *line, const ch
 
 static double number_in(LkText cell)
 {
-    cell = lk_unquote(cell);
+    cell = lk_span_unquote(cell);
+    if (!cell.length)
+        return NAN;
     char *end;
-    double number = cell.length ? g_ascii_strtod(cell.data, &end) : NAN;
+    double number = g_ascii_strtod(cell.data, &end);
     return isfinite(number) && end == lk_span_end(cell) ? number : NAN;
 }
 
@@ -71,19 +73,25 @@ static void take_first_cell(LkListEntry *entry, char separator)
     LkText rest = lk_span_of(cut ? cut + 1 : "");
     entry->number = number_in(lk_span_take_until(&rest, separator));
     LkText cell = lk_text_trim(cut ? lk_span_between(line, cut) : lk_span_of(line));
-    LkText bare = lk_unquote(cell);
+    LkText bare = lk_span_unquote(cell);
     GString *text = g_string_new_len(bare.data, (gssize)bare.length);
     if (bare.length < cell.length)
         g_string_replace(text, "\"\"", "\"", 0);
     entry->text = g_strstrip(g_string_free(text, FALSE));
 }
 
-static gboolean starts_with_header(const GArray *entries)
+/* How many rows a header and any title above it take. Only rows with numbers show that it is one.
+ */
+static guint count_header_rows(const GArray *entries)
 {
-    const LkListEntry *first = (const LkListEntry *)entries->data;
-    LkText name = lk_span_of(first->text);
-    return entries->len > 1 && isnan(first[0].number) && !isnan(first[1].number) &&
-           (lk_is_usual_column_name(name) || lk_span_is(name, "name"));
+    const LkListEntry *all = (const LkListEntry *)entries->data;
+    guint count = 0;
+    while (count < entries->len && count <= LK_MAX_TITLE_ROWS && isnan(all[count].number))
+        count++;
+    if (count == 0 || count == entries->len || isnan(all[count].number))
+        return 0;
+    LkText name = {all[count - 1].text, strcspn(all[count - 1].text, ",;")};
+    return lk_is_usual_column_name(name) || lk_span_is(name, "name") ? count : 0;
 }
 
 static gboolean take_cells(GArray *entries, const char *path, GError **error)
@@ -103,8 +111,7 @@ static gboolean take_cells(GArray *entries, const char *path, GError **error)
     g_array_set_size(entries, kept);
     if (!kept)
         return lk_fail(error, LK_ERROR_DATA, "%s has no entries", path);
-    if (starts_with_header(entries))
-        g_array_remove_index(entries, 0);
+    g_array_remove_range(entries, 0, count_header_rows(entries));
     return 2 * numbered <= kept ||
            lk_fail(error, LK_ERROR_DATA, "%s starts its rows with numbers; put the entries first",
                    path);

@@ -36,13 +36,6 @@ static gboolean read_count(LkText text, float *count)
     return valid;
 }
 
-LkText lk_unquote(LkText cell)
-{
-    cell = lk_text_trim(cell);
-    gboolean is_quoted = cell.length > 2 && *cell.data == '"' && lk_span_end(cell)[-1] == '"';
-    return is_quoted ? (LkText){cell.data + 1, cell.length - 2} : cell;
-}
-
 /* Cuts the last cell off a trimmed line, at the likeliest separator that the line has. */
 static LkText take_last_cell(LkText *line)
 {
@@ -51,8 +44,8 @@ static LkText take_last_cell(LkText *line)
         cut = lk_span_find_last(*line, *separator);
     if (!cut)
         return lk_span_of("");
-    *line = lk_unquote(lk_span_between(line->data, cut));
-    return lk_unquote(lk_span_between(cut + 1, end));
+    *line = lk_span_unquote(lk_span_between(line->data, cut));
+    return lk_span_unquote(lk_span_between(cut + 1, end));
 }
 
 static gboolean take_count(LkText *line, float *count)

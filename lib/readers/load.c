@@ -149,20 +149,6 @@ static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error
                                        : fail_on_empty(layout->name, error);
 }
 
-/* "en." beside "en" is likely a slip, and as a class of its own it would lower macro F1. */
-static void doubt_labels(const Loader *loader)
-{
-    LkLabels labels = lk_data_labels(loader->data);
-    for (size_t label = 0; loader->options.warn && label < labels.count; label++) {
-        const char *name = labels.names[label];
-        size_t last = strlen(name) - 1;
-        g_autofree char *stem = strchr(".,;:", name[last]) ? g_strndup(name, last) : NULL;
-        if (stem && lk_labels_find(&labels, stem) != LK_NO_LABEL)
-            lk_reader_warn(&loader->options,
-                           "the data has both '%s' and '%s', which are two labels", stem, name);
-    }
-}
-
 /* Hidden files, backups and the notes that come with a corpus. */
 static gboolean is_beside_the_data(const char *name)
 {
@@ -229,6 +215,7 @@ LkData *lk_data_read(const char *const *paths, const LkReadOptions *options, GEr
     for (guint index = 0; file_labels && index < files->len; index++)
         if (!load_file(&loader, &g_array_index(files, LkDataFile, index), error))
             return NULL;
-    doubt_labels(&loader);
+    LkLabels labels = lk_data_labels(data);
+    lk_doubt_labels(&labels, &labels, "the data", &loader.options);
     return file_labels ? g_steal_pointer(&data) : NULL;
 }

@@ -1,5 +1,7 @@
 #include "notes.h"
 
+#include <string.h>
+
 void lk_note_odd_row(LkRowNotes *notes, LkOddRows *rows, size_t line, const char *cause)
 {
     pthread_mutex_lock(&notes->lock);
@@ -33,4 +35,17 @@ void lk_reader_warn(const LkReadOptions *options, const char *format, ...)
     va_end(arguments);
     if (options->warn)
         options->warn(options->warn_data, message);
+}
+
+void lk_doubt_labels(const LkLabels *own, const LkLabels *all, const char *subject,
+                     const LkReadOptions *options)
+{
+    for (size_t label = 0; label < own->count; label++) {
+        const char *name = own->names[label];
+        size_t last = strlen(name) - 1;
+        g_autofree char *stem = strchr(".,;:", name[last]) ? g_strndup(name, last) : NULL;
+        if (stem && lk_labels_find(all, stem) != LK_NO_LABEL)
+            lk_reader_warn(options, "%s has both '%s' and '%s', which are two labels", subject,
+                           stem, name);
+    }
 }

@@ -23,3 +23,7 @@ void lk_note_odd_row(LkRowNotes *notes, LkOddRows *rows, size_t line, const char
 void lk_row_notes_close(LkRowNotes *notes, const char *name, const LkReadOptions *options);
 
 void lk_reader_warn(const LkReadOptions *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Warns of each of `own` that is one of `all` but for a mark at its end. "en." beside "en" is
+ * likely a slip, and as a class of its own it would lower macro F1. */
+void lk_doubt_labels(const LkLabels *own, const LkLabels *all, const char *subject,
+                     const LkReadOptions *options);

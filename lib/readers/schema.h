@@ -102,8 +102,6 @@ static inline gboolean lk_is_comment(LkText line)
 
 extern const LkFormat lk_lines_format, lk_counts_format, lk_ranked_format;
 
-/* R and spreadsheets may quote every cell of a list. */
-LkText lk_unquote(LkText cell);
 /* One of those three, by the look of the lines; or NULL for a table. */
 const LkFormat *lk_guess_list_format(LkText lines, char newline);
 

@@ -36,6 +36,7 @@ FILES = {
     "plain.txt": lines("{answer}"),
     "windows.txt": "\ufeff" + lines("{answer}\r", "label\r\n") + "\r\n",
     "detect.tsv": lines("{answer}\t0.75"),
+    "quoted.tsv": lines('"{answer}"\t"0.75"'),
     "top.txt": lines("__label__{answer} 0.75 __label__xx 0.25"),
     "codes.txt": "eng_Latn\ndeu_Latn\nita_Latn\nEN\nEnglish\n",
     "texts.ft": lines("__label__{answer} {text}"),
@@ -82,6 +83,12 @@ def test_an_unclear_column_must_be_named(lidkit, header):
         assert (row["column"], row["accuracy"]) == (column, accuracy)
         assert f'from its column "{column}"' in result.stderr
     assert 'no label column "x"' in lidkit.error("eval", "--predictions=a.csv:x", "gold.tsv")
+
+
+def test_an_answer_with_a_stray_full_stop_gets_a_warning(lidkit):
+    lidkit.write("a.txt", "en.\nde\nfr\nen\nde\n")
+    (warning,) = lidkit.json("eval", "--predictions=a.txt", "gold.tsv")["warnings"]
+    assert "'en' and 'en.'" in warning
 
 
 def test_texts_under_any_name_must_line_up(lidkit):

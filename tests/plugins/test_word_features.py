@@ -215,6 +215,7 @@ def test_gazetteer_marks_words_and_phrases_without_adding_labels(lidkit):
         ("", '"{}"\n'),
         ("", "{},12\r\n"),
         ("", "{}, 12\n"),
+        ("Places\n\nName, Count\n", "{}, 12\n"),
         ("", "{};1,5\r"),
         ("", "{},FR,12\n,,\n"),
         ("", '"{}"\t"a,b"\n'),
