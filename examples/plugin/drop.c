@@ -28,10 +28,11 @@ static gboolean fit(const void *self, LkFit *fitting, GError **error)
     const LkList *lists = &((const Drop *)self)->lists;
     g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; i < lists->count; i++) {
-        g_autofree char *contents = NULL;
-        if (!g_file_get_contents(lists->names[i], &contents, NULL, NULL))
-            return lk_fail(error, LK_ERROR_IO, "cannot read %s", lists->names[i]);
-        g_string_append_printf(lines, "%s\n", contents);
+        g_autoptr(GArray) entries = lk_read_list(lists->names[i], error);
+        if (!entries)
+            return FALSE;
+        for (guint j = 0; j < entries->len; j++)
+            g_string_append_printf(lines, "%s\n", g_array_index(entries, LkListEntry, j).text);
     }
     lk_fit_store(fitting, "lines", LK_U8, lines->str, lines->len);
     return TRUE;
