@@ -14,6 +14,7 @@ typedef enum { LK_U8, LK_U16, LK_U32, LK_U64, LK_I32, LK_F32, LK_F64 } LkType;
 typedef struct {
     LkInput input;
     LkItems items; /* items.batch is input.batch */
+    LkBatch raw;   /* the same before the step's `preprocess` */
 } LkExamples;
 
 typedef struct {
@@ -34,6 +35,11 @@ LK_API void lk_fit_store(LkFit *fit, const char *name, LkType type, const void *
                          size_t count);
 /* Says that the arrays only add to fit->base, which `load` then gets as LkLoad.base. */
 LK_API void lk_fit_keep_base(LkFit *fit);
+
+/* Puts other texts through the step's `preprocess`. `texts`, which may be the batch's own, takes
+ * one for each item, with its bytes in `strings`. */
+LK_API gboolean lk_fit_preprocess(LkFit *fit, const LkBatch *batch, LkText *texts,
+                                  GStringChunk *strings, GError **error);
 
 /* Calls `task` once for each index below `count` and waits for all. `thread` is below
  * fit->threads and no two running tasks of one call share it. Results must depend on neither. */

@@ -48,6 +48,33 @@ void lk_fit_keep_base(LkFit *fit)
     fitting->step->base = lk_base_step(fitting->job->scope.base, fitting->step->plugin);
 }
 
+static gboolean run_preprocessors(const LkStep *last, const LkBatch *batch, LkOutput *output,
+                                  GError **error)
+{
+    g_auto(LkOutput) earlier = {0};
+    if (last->text && !run_preprocessors(last->text, batch, &earlier, error))
+        return FALSE;
+    g_auto(LkWork) work = {0};
+    LkCall call = lk_step_prepare(last, &work, batch, 0, last->text ? &earlier : NULL, NULL);
+    return lk_step_run(last, &call, output, error);
+}
+
+gboolean lk_fit_preprocess(LkFit *fit, const LkBatch *batch, LkText *texts, GStringChunk *strings,
+                           GError **error)
+{
+    const LkStep *last = ((Fitting *)fit)->step->text;
+    g_auto(LkOutput) output = {0};
+    if (last && !run_preprocessors(last, batch, &output, error))
+        return FALSE;
+    for (size_t i = 0; i < batch->count; i++) {
+        LkText text = last ? output.texts.spans[i] : batch->texts[i];
+        const char *bytes = text.length ? text.data : "";
+        texts[i] =
+            (LkText){g_string_chunk_insert_len(strings, bytes, (gssize)text.length), text.length};
+    }
+    return TRUE;
+}
+
 void lk_fit_parallel(LkFit *fit, size_t count, LkTask task, void *data)
 {
     lk_workers_run(((Fitting *)fit)->session->workers, count, task, data);
@@ -122,7 +149,7 @@ static gboolean gather(LkJob *job, const LkStep *step, const LkSet *set, LkPurpo
             lk_step_prepare(step, &out->work, &input.batch, 0, out->feed.text, out->feed.sources)
                 .input;
     }
-    out->examples = (LkExamples){.input = input, .items = set->items};
+    out->examples = (LkExamples){.input = input, .items = set->items, .raw = set->items.batch};
     out->examples.items.batch = input.batch;
     return TRUE;
 }

@@ -26,6 +26,7 @@ def test_counts_equal_the_reference(lidkit, analyzer, shortest, longest, lowerca
         ngrams=f"{shortest}-{longest}",
         lowercase=str(lowercase).lower(),
         tokens="sklearn",
+        redact="false",
     )
     settings = (analyzer, shortest, longest, lowercase)
     known = set().union(*(ngrams(text, *settings) for text in texts))
@@ -58,7 +59,7 @@ def test_sublinear_tf(lidkit):
 def test_min_df_counts_items_and_includes_its_bound(lidkit, min_df):
     texts = random_texts(3, [40] * 12)
     items_with = Counter(gram for text in texts for gram in ngrams(text, "char", 2, 3))
-    row = Probe(lidkit, texts, ngrams="2-3", min_df=min_df).row("|".join(texts))
+    row = Probe(lidkit, texts, ngrams="2-3", min_df=min_df, redact="false").row("|".join(texts))
     assert set(row) == {gram for gram, count in items_with.items() if count >= 3}
 
 

@@ -15,6 +15,14 @@ PRIVATE = {
     "( 0208 ) 946 - 0583": ["0208", "0583"],
     "9182 7364 5546 3728": ["9182", "3728"],
     "९८७६५ ४३२१०": ["९८७६", "३२१०"],
+    "557 – 861 – 5309": ["5309"],
+    "（７０３）６５２・８８１４": ["８８１４", "8814"],
+    "blyxen＠qwopz．de": ["blyx", "qwop"],
+    "gnarvik&#64;phlox": ["gnarv", "phlox"],
+    "skwelch.de": ["skwel"],
+    "Vraxly.Shop/uzbq": ["vraxl", "uzbq"],
+    "жмырк.рф": ["жмыр"],
+    "<b>trux@wyvv.org</b>": ["trux", "wyvv"],
     "电话13961728405谢谢": ["1396", "8405"],
 }
 SECRETS = [part for parts in PRIVATE.values() for part in parts]
@@ -34,6 +42,16 @@ def readable(model):
     return "".join([model.decode(errors="replace"), *spelled])
 
 
+def write_words(lidkit):
+    tagged = ["".join(f"{word}\t{len(word) % 2}\n" for word in s.split()) for s in SENTENCES]
+    return lidkit.write("words.conll", "\n".join([*tagged, "call4915738\t0\n"]))
+
+
+def write_texts(lidkit):
+    rows = [f"{number % 2}\t{sentence}\n" for number, sentence in enumerate(SENTENCES)]
+    return lidkit.write("texts.tsv", "label\ttext\n" + "".join(rows))
+
+
 def train(lidkit, path, step):
     config = f"[data]\ntrain = {path}\n[featurizer f]\n{step}\n"
     config += "[classifier nb]\nplugin = naive-bayes\nfeatures = f\n"
@@ -43,22 +61,50 @@ def train(lidkit, path, step):
 
 @pytest.mark.parametrize("step", STEPS)
 def test_a_tagger_holds_no_address_or_long_number(lidkit, step):
-    tagged = ["".join(f"{word}\t{len(word) % 2}\n" for word in s.split()) for s in SENTENCES]
-    lidkit.write("words.conll", "\n".join([*tagged, "call4915738\t0\n"]))
-    text = train(lidkit, "words.conll", STEPS[step])
+    text = train(lidkit, write_words(lidkit), STEPS[step])
     assert [secret for secret in SECRETS if secret in text] == []
 
 
 @pytest.mark.parametrize("step", ["words", "characters"])
 def test_a_model_of_texts_holds_them_only_if_asked_to(lidkit, step):
-    rows = [f"{number % 2}\t{sentence}\n" for number, sentence in enumerate(SENTENCES)]
-    lidkit.write("texts.tsv", "label\ttext\n" + "".join(rows))
-    text = train(lidkit, "texts.tsv", STEPS[step])
+    text = train(lidkit, write_texts(lidkit), STEPS[step])
     assert [secret for secret in SECRETS if secret in text] == []
     assert "quixby" in train(lidkit, "texts.tsv", STEPS[step] + "\nredact = false")
 
 
+PREPROCESSORS = {
+    "no punctuation": "plugin = replace\npattern = [^\\w ]",
+    "spaces for it": 'plugin = replace\npattern = \\W\nwith = " "',
+    "no spaces": "plugin = replace\npattern = \\W",
+    "prose": "plugin = normalize\nprose = true\nlinks = keep\nhandles = keep",
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("preprocessor", PREPROCESSORS)
+def test_a_preprocessor_does_not_hide_what_is_private(lidkit, step, preprocessor):
+    write = write_words if step == "stems" else write_texts
+    steps = f"{STEPS[step]}\npreprocess = p\n[preprocessor p]\n{PREPROCESSORS[preprocessor]}"
+    text = train(lidkit, write(lidkit), steps)
+    assert [secret for secret in SECRETS if secret in text] == []
+
+
+def test_a_long_number_is_not_learned_as_words(lidkit):
+    steps = f"{STEPS['words']}\npreprocess = a, b\n[preprocessor a]\nplugin = replace\npattern = -"
+    steps += "\n[preprocessor b]\nplugin = numbers"
+    lidkit.write("texts.tsv", "label\ttext\na\tcall 555-867 5309\nb\troom 12\n")
+    text = train(lidkit, "texts.tsv", steps)
+    assert "twelve" in text and not any(word in text for word in ["five", "sixty", "nine"])
+
+
+def test_the_mask_of_an_address_is_still_learned(lidkit):
+    masks = {"plugin": "normalize", "links": "mask"}
+    for address in ["https://a.example/b", "www.example.de", "ann@example.de"]:
+        probe = Probe(lidkit, [f"see {address} now"], masks, ngrams=11)
+        assert probe.row(f"see {address} now") == {"see :// now": 1}
+
+
 def test_the_rest_of_the_text_is_learned(lidkit):
     probe = Probe(lidkit, SENTENCES, analyzer="word", ngrams=1)
-    public = {"please", "call", "around", "1999", "thanks", "https", "电话", "谢谢"}
+    public = {"please", "call", "around", "1999", "thanks", "https", "b", "64", "电话", "谢谢"}
     assert set(probe.row(" ".join([*SENTENCES, "电话 谢谢"]))) == public

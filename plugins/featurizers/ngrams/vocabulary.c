@@ -159,8 +159,9 @@ gboolean ngrams_fit(const Ngrams *self, LkFit *fit, gboolean with_idf, GError **
     word_list_init(&analyzer.words, TRUE);
     g_auto(Census) census = {0};
     const LkBatch *batch = &fit->train->items.batch;
-    g_auto(Redacted) redacted = self->redact ? redact(batch) : (Redacted){0};
+    g_auto(Redacted) redacted = {0};
     gboolean counted =
+        (!self->redact || redact(fit, &redacted, error)) &&
         census_take(&census, &analyzer, self->redact ? redacted.texts : batch->texts, fit, error);
     if (counted) {
         g_autofree uint8_t *groups = group_nodes(self, &census);

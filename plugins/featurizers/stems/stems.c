@@ -70,16 +70,16 @@ typedef struct {
 
 /* Numbers the training words, and stores the label that each has most often. `counts` receives
  * how often that is. */
-static const uint16_t *learn_words(LkFit *fitting, Analysis *analysis, Index *words, GArray *counts)
+static const uint16_t *learn_words(LkFit *fitting, const Redacted *redacted, Analysis *analysis,
+                                   Index *words, GArray *counts)
 {
     const LkItems *items = &fitting->train->items;
     g_autoptr(GArray) leaders = g_array_new(FALSE, TRUE, sizeof(uint16_t));
     g_autoptr(GHashTable) tallies =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_auto(Redacted) redacted = redact(&items->batch);
     for (size_t item = 0; item < items->batch.count; item++) {
         LkText text = items->batch.texts[item];
-        gboolean is_private = redacted.texts[item].data != text.data;
+        gboolean is_private = redacted->texts[item].data != text.data;
         if (items->weights[item] == 0 || is_private || !analysis_read_word(analysis, text))
             continue;
         uint32_t word = index_add(words, analysis->word->str);
@@ -164,10 +164,13 @@ static KeyIndex index_keys(const GPtrArray *words)
 
 static gboolean fit(const void *self, LkFit *fitting, GError **error)
 {
+    g_auto(Redacted) redacted = {0};
+    if (!redact(fitting, &redacted, error))
+        return FALSE;
     g_auto(Analysis) analysis = {0};
     g_auto(Index) words = index_new();
     g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    const uint16_t *word_labels = learn_words(fitting, &analysis, &words, counts);
+    const uint16_t *word_labels = learn_words(fitting, &redacted, &analysis, &words, counts);
     g_auto(KeyIndex) keys = index_keys(words.strings);
     store_keys(&keys, fitting, "word_keys");
     Knowledge knowledge = {.shape = fitting->shape,
