@@ -70,6 +70,11 @@ LkConfig *read_config(const Invocation *call, const char *path, GError **error);
 
 /* ---- console.c ---- */
 
+/* Keeps stdout for the results: what a plugin or its child process prints goes to stderr. */
+void reserve_stdout(void);
+/* For when no more plugins will run, and a file to write may be /dev/stdout. */
+void release_stdout(void);
+int results_descriptor(void);
 /* Writes to stdout at once, unbuffered. A closed pipe ends the process quietly, by SIGPIPE. */
 gboolean print_bytes(const void *bytes, size_t length, GError **error);
 /* Writes a line to stderr, in place of any progress bar and with control characters escaped. */

@@ -4,6 +4,7 @@
 #include "render/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -12,18 +13,37 @@
 enum { BAR_WIDTH = 20, REDRAW_MICROSECONDS = 100000 };
 
 static gboolean bar_is_shown;
+static int results = STDOUT_FILENO;
+
+void reserve_stdout(void)
+{
+    int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (copy >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+        results = copy;
+}
+
+void release_stdout(void)
+{
+    fflush(stdout);
+    dup2(results, STDOUT_FILENO);
+}
+
+int results_descriptor(void)
+{
+    return results;
+}
 
 gboolean print_bytes(const void *bytes, size_t length, GError **error)
 {
     if (!check_model_unchanged(error))
         return FALSE;
     for (const char *rest = bytes; length > 0;) {
-        ssize_t written = write(STDOUT_FILENO, rest, length);
+        ssize_t written = write(results, rest, length);
         if (written >= 0) {
             rest += written;
             length -= written;
         } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
+            poll(&(struct pollfd){.fd = results, .events = POLLOUT}, 1, -1);
         } else if (errno != EINTR) {
             return lk_fail(error, LK_ERROR_IO, "cannot write to stdout: %s", g_strerror(errno));
         }

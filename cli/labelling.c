@@ -37,7 +37,7 @@ static gboolean check_not_output(const char *path, GError **error)
 {
     struct stat input, output;
     int status = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input);
-    if (status != 0 || fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode) ||
+    if (status != 0 || fstat(results_descriptor(), &output) != 0 || !S_ISREG(output.st_mode) ||
         input.st_dev != output.st_dev || input.st_ino != output.st_ino)
         return TRUE;
     return lk_fail(error, LK_ERROR_IO, "%s is both an input and the output", path);

@@ -81,6 +81,7 @@ int main(int argc, char **argv)
     /* Whatever the parent set: a closed pipe ends us, and a file size limit is a write error. */
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
+    reserve_stdout();
     install_guards();
     /* A plugin's library may bring in OpenBLAS, whose idle threads would spin. */
     g_setenv("OPENBLAS_NUM_THREADS", "1", FALSE);

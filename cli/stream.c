@@ -46,7 +46,7 @@ struct Stream {
 
 gboolean print_rows(const GString *rows, GError **error)
 {
-    if (!isatty(STDOUT_FILENO))
+    if (!isatty(results_descriptor()))
         return print_bytes(rows->str, rows->len, error);
     g_autoptr(GString) safe = g_string_new(NULL);
     for (const char *at = rows->str, *end = at + rows->len; at < end; at++) {

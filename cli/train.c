@@ -91,6 +91,7 @@ static gboolean train(const Invocation *call, GError **error)
         !check_writable(output, error))
         return FALSE;
     g_autoptr(LkModel) model = lk_train(config, &call->host, error);
+    release_stdout();
     return model && lk_model_save(model, output, error) && announce(call, model, error);
 }
 

@@ -168,6 +168,7 @@ gboolean save_page(const Invocation *call, const json_t *results, const char *pa
 {
     g_autoptr(GString) page = g_string_new(NULL);
     append_page(page, results);
+    release_stdout();
     if (!check_replaceable(path, error) || !lk_write_file(path, page->str, page->len, error))
         return FALSE;
     if (!call->quiet)

@@ -31,7 +31,7 @@ gboolean print_document(const Invocation *call, const char *json, Drawer draw, G
         g_autoptr(json_t) document = parse_document(json, error);
         if (!document)
             return FALSE;
-        size_t width = terminal_width(STDOUT_FILENO);
+        size_t width = terminal_width(results_descriptor());
         const char *no_colour = g_getenv("NO_COLOR");
         draw(&(Screen){.text = text,
                        .width = width ? width : FILE_WIDTH,

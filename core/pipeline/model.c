@@ -85,7 +85,7 @@ static GPtrArray *offer_to_plugins(GBytes *file, const LkHost *host, GError **er
     g_autoptr(GPtrArray) paths = lk_plugin_modules(host);
     for (guint i = 0; i < paths->len; i++) {
         const LkPlugin *plugin =
-            g_str_has_suffix(paths->pdata[i], ".so") ? lk_plugin_open(paths->pdata[i], NULL) : NULL;
+            lk_plugin_is_module(paths->pdata[i]) ? lk_plugin_open(paths->pdata[i], NULL) : NULL;
         g_autoptr(GError) cause = NULL;
         g_auto(GStrv) labels = plugin && plugin->claim ? plugin->claim(contents, &cause) : NULL;
         if (labels)

@@ -1,5 +1,6 @@
 #include "loader.h"
 
+#include "checksum.h"
 #include "core/base/names.h"
 #include "descriptor.h"
 
@@ -7,7 +8,6 @@
 #include <dlfcn.h>
 #include <ltdl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define MODULE_SUFFIX "so"
 
@@ -133,6 +133,11 @@ GPtrArray *lk_plugin_modules(const LkHost *host)
     return paths;
 }
 
+gboolean lk_plugin_is_module(const char *path)
+{
+    return g_str_has_suffix(path, "." MODULE_SUFFIX);
+}
+
 static void *find_export(const char *path, const char *symbol, GError **error)
 {
     /* libltdl binds lazily and calls every failure "file not found". Binding at once gives the
@@ -190,11 +195,9 @@ static const LkPlugin *keep(const char *key, LkPlugin *offered)
 const LkPlugin *lk_plugin_open(const char *path, GError **error)
 {
     g_autofree char *full_path = g_canonicalize_filename(path, NULL);
-    /* With the time in the key, a bridge is asked again about a file that has been edited. */
-    struct stat file = {0};
-    stat(full_path, &file);
-    g_autofree char *key = g_strdup_printf("%s %jd.%ld", full_path, (intmax_t)file.st_mtim.tv_sec,
-                                           file.st_mtim.tv_nsec);
+    /* A bridge is asked again about a plugin that has been edited. */
+    uint64_t checksum = lk_plugin_is_module(path) ? 0 : lk_checksum_sources(full_path);
+    g_autofree char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT, full_path, checksum);
     const LkPlugin *plugin = keep(key, NULL);
     if (plugin)
         return plugin;

@@ -15,6 +15,8 @@ GStrv lk_plugin_folders(const LkHost *host);
 GPtrArray *lk_plugin_modules(const LkHost *host);
 /* The path of the module of this name. */
 char *lk_plugin_locate(const LkHost *host, const char *name, GError **error);
+/* Or else a bridge reads it. */
+gboolean lk_plugin_is_module(const char *path);
 
 const LkPlugin *lk_plugin_open(const char *path, GError **error);
 const LkPlugin *lk_plugin_find(const LkSession *session, const char *name, GError **error);

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/names.h"
 #include "core/pipeline/model.h"
+#include "core/plugin/checksum.h"
 #include "core/plugin/loader.h"
 #include "lib/training/saved-models.h"
 #include "lib/training/split.h"
@@ -82,12 +83,17 @@ static void record_path(Manifest *manifest, const char *path, unsigned depth)
     }
 }
 
-static void record_module(Manifest *manifest, json_t *modules, const char *name, const char *path)
+static uint64_t checksum_module(const char *path)
 {
     g_autoptr(GBytes) contents = path ? lk_map_file(path, NULL) : NULL;
     size_t size = 0;
     const void *bytes = contents ? g_bytes_get_data(contents, &size) : NULL;
-    json_t *checksum = json_sprintf("%016" G_GINT64_MODIFIER "x", XXH3_64bits(bytes, size));
+    return XXH3_64bits(bytes, size);
+}
+
+static void record_module(Manifest *manifest, json_t *modules, const char *name, uint64_t sum)
+{
+    json_t *checksum = json_sprintf("%016" G_GINT64_MODIFIER "x", sum);
     json_object_set_new(modules, name, checksum);
     add_to_fingerprint(manifest, json_string_value(checksum));
 }
@@ -104,13 +110,15 @@ static json_t *record_modules(Manifest *manifest, LkSession *session)
     static const char in_this_library;
     Dl_info library = {0};
     dladdr(&in_this_library, &library);
-    record_module(manifest, modules, "liblidkit", library.dli_fname);
+    record_module(manifest, modules, "liblidkit", checksum_module(library.dli_fname));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_datalist_foreach(&session->found_plugins, add_name, names);
     g_ptr_array_sort(names, lk_compare_names);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = lk_plugin_locate(&session->host, names->pdata[i], NULL);
-        record_module(manifest, modules, names->pdata[i], path);
+        record_module(manifest, modules, names->pdata[i],
+                      path && !lk_plugin_is_module(path) ? lk_checksum_sources(path)
+                                                         : checksum_module(path));
     }
     return modules;
 }

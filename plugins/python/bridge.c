@@ -8,14 +8,17 @@
 #define PACKAGE "lidkit_plugin"
 
 /* Prints the interpreter, whether it is in UTF-8 mode, and where its library may be. */
-static const char probe[] = "import sys\n"
-                            "sys.path[:] = filter(None, sys.path)\n" /* not the current folder */
-                            "if sys.version_info < (3, 10): raise SystemExit('it is before 3.10')\n"
-                            "from sysconfig import get_config_var as var\n"
-                            "suffix = '.dylib' if sys.platform == 'darwin' else '.so.1.0'\n"
-                            "file = 'libpython' + var('LDVERSION') + suffix\n"
-                            "print(sys.executable, sys.flags.utf8_mode, var('LIBDIR') + '/' + file,"
-                            "      sys.base_prefix + '/lib/' + file, sep='\\n', end='')\n";
+static const char probe[] =
+    "import sys\n"
+    "sys.path[:] = filter(None, sys.path)\n" /* not the current folder */
+    "if sys.version_info < (3, 10): raise SystemExit('it is before 3.10')\n"
+    "from sysconfig import get_config_var as var\n"
+    "if var('Py_GIL_DISABLED'):\n"
+    "    raise SystemExit('it is free-threaded; use a build with the GIL')\n"
+    "suffix = '.dylib' if sys.platform == 'darwin' else '.so.1.0'\n"
+    "file = 'libpython' + var('LDVERSION') + suffix\n"
+    "print(sys.executable, sys.flags.utf8_mode, var('LIBDIR') + '/' + file,"
+    "      sys.base_prefix + '/lib/' + file, sep='\\n', end='')\n";
 enum { EXECUTABLE, UTF8_MODE, FIRST_LIBRARY };
 
 /* What a plugin prints must not mix with the program's answers. Python would take Ctrl-C over
@@ -42,7 +45,7 @@ static GStrv ask_active_python(GError **error)
         if (g_strv_length(facts) > FIRST_LIBRARY)
             return g_steal_pointer(&facts);
     }
-    lk_fail(error, LK_ERROR_PLUGIN, "needs Python, and %s does not run: %s", python,
+    lk_fail(error, LK_ERROR_PLUGIN, "needs Python, and %s does not run plugins: %s", python,
             cause ? cause->message : g_strchomp(complaint));
     return NULL;
 }

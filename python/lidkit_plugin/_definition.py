@@ -1,5 +1,6 @@
 """Imports a plugin's file, and reads its class for plugins/python/descriptor.c."""
 
+import importlib
 import inspect
 import os
 import sys
@@ -23,10 +24,22 @@ def invalid(fault: str) -> Exception:
     return TypeError(f"is not a valid plugin: {fault}")
 
 
+def forget_modules_in(folder: str) -> None:
+    """Makes Python read again the sources that it has imported from a folder."""
+    for name, module in list(sys.modules.items()):
+        stem = os.path.join(folder, *name.split("."))
+        file = vars(module).get("__file__") if type(module) is ModuleType else None
+        if file in (f"{stem}.py", os.path.join(stem, "__init__.py")):
+            del sys.modules[name]
+    importlib.invalidate_caches()
+
+
 def run_file(path: str, name: str) -> ModuleType:
     """Always from the source, and under a name that hides no other module."""
     module = ModuleType(f"lidkit_plugin_{name}")
     module.__file__ = path
+    if getattr(sys.modules.get(module.__name__), "__file__", None) == path:  # and has been edited
+        forget_modules_in(os.path.dirname(path))
     sys.modules[module.__name__] = module
     if os.path.dirname(path) not in sys.path:
         sys.path.append(os.path.dirname(path))

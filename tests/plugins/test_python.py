@@ -346,6 +346,38 @@ def test_the_active_environment_and_the_plugins_folder_are_imported_from(lidkit)
     assert lidkit.json("plugins", "mine")["plugins"][0]["summary"] == "from both"
 
 
+def test_a_free_threaded_python_is_refused(lidkit):
+    define(lidkit, UNIFORM)
+    lidkit.write("fake/sysconfig.py", "get_config_var = {'Py_GIL_DISABLED': 1}.get")
+    lidkit.environment["PYTHONPATH"] = "fake"
+    assert "it is free-threaded" in lidkit.error("run", "a.ini")
+
+
+@pytest.mark.parametrize("edited", ["helper", "parts/__init__", "parts/inner", "late", "unused"])
+def test_a_run_is_not_resumed_once_a_module_that_its_plugin_uses_is_edited(lidkit, edited):
+    define(lidkit, "import helper", "def fit(self, train): return __import__('late').x", UNIFORM)
+    lidkit.write("plugins/helper.py", "import parts")
+    lidkit.write("plugins/parts/__init__.py", "from . import inner")
+    for name in ["parts/inner", "late", "unused"]:
+        lidkit.write(f"plugins/{name}.py", "x = {}")
+    lidkit("run", "a.ini", "--out=run")
+    with (lidkit.folder / f"plugins/{edited}.py").open("a") as file:
+        file.write("\ny = 1")
+    again = lidkit.run("run", "a.ini", "--out=run", status=int(edited != "unused"))
+    assert ("mine" in again.stderr) == (edited != "unused")
+
+
+def test_what_a_plugins_child_process_prints_is_not_among_the_results(lidkit):
+    noise = "def load(self): os.system('echo child'); os.write(1, b'library')"
+    define(lidkit, noise, UNIFORM)
+    assert lidkit.json("run", "a.ini")["results"]
+    with (lidkit.folder / "model").open("wb") as model:
+        command = [lidkit.program, "train", "a.ini", "-o", "/dev/stdout"]
+        subprocess.run(command, cwd=lidkit.folder, env=lidkit.environment, stdout=model, check=True)
+    result = lidkit.run("detect", "-m", "model", stdin="a")
+    assert (result.stdout, result.stderr) == ("de\t0.5000\n", "child\nlibrary")
+
+
 def test_no_other_code_runs(lidkit):
     plugin = define(lidkit, UNIFORM)
     for name in ["plugins/script.py", "plugins/numpy.py", "sysconfig.py", "numpy.py"]:

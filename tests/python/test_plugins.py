@@ -59,6 +59,13 @@ def test_an_edited_file_is_read_again_and_older_models_keep_their_code(tmp_path)
     assert first.detect("a") == ("en", 0.75)
 
 
+def test_an_edited_module_beside_it_is_read_again(tmp_path):
+    define(tmp_path, predict="import the_row", row="the_row.row")
+    for row, answer in [("1, 3", "en"), ("3.0, 1", "de")]:
+        (tmp_path / "the_row.py").write_text(f"row = {row}")
+        assert lidkit.train(CONFIG, DATA, plugin_path=tmp_path).detect("a") == (answer, 0.75)
+
+
 def test_progress_warnings_and_exceptions_reach_the_program(tmp_path):
     define(tmp_path, fit="train.progress(0.5, 'half'); train.warn('odd')", predict="{}['key']")
     calls = []
