@@ -107,8 +107,24 @@ static gboolean mark_private_tokens(Sentence *sentence)
     return found;
 }
 
+/* A quick test, which most sentences fail. */
+static gboolean may_be_private(const LkText *texts, size_t count)
+{
+    size_t digits = 0;
+    for (const LkText *text = texts; text < texts + count; text++)
+        for (const char *at = text->data, *end = at + text->length; at < end;) {
+            uint32_t code = take_character(&at, end);
+            if (code == '@' || (digits += is_digit(code)) >= PRIVATE_DIGITS ||
+                ((code == '.' || code == ':') && at < end && *at != ' '))
+                return TRUE;
+        }
+    return FALSE;
+}
+
 static gboolean find_private(Sentence *sentence, const LkText *texts, size_t count)
 {
+    if (!may_be_private(texts, count))
+        return FALSE;
     g_string_truncate(sentence->text, 0);
     for (size_t item = 0; item < count; item++)
         g_string_append_c(

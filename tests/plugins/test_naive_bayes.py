@@ -122,7 +122,7 @@ def test_real_data_scores_as_with_scikit_learn(lidkit, real_data, task, plugin, 
     lidkit.write(
         "nb.ini",
         section("data", **files)
-        + section("featurizer grams", plugin=plugin)
+        + section("featurizer grams", plugin=plugin, redact="false")
         + section("classifier nb", plugin="naive-bayes", features="grams"),
     )
     row = lidkit.json("run", "nb.ini")["results"][0]

@@ -100,7 +100,7 @@ def test_a_long_number_is_not_learned_as_words(lidkit):
 def test_the_mask_of_an_address_is_still_learned(lidkit):
     masks = {"plugin": "normalize", "links": "mask"}
     for address in ["https://a.example/b", "www.example.de", "ann@example.de"]:
-        probe = Probe(lidkit, [f"see {address} now"], masks, ngrams=11)
+        probe = Probe(lidkit, [f"see {address} now"], masks, ngrams=11, preprocess="clean")
         assert probe.row(f"see {address} now") == {"see :// now": 1}
 
 

@@ -109,9 +109,9 @@ const char *read_escape(Edit *edit, const char *at)
     }
     const char *after =
         at + 1 < edit->end && *at == '=' && at[1] == '?' ? skip_header_opening(edit, at) : at;
-    if (after == at && edit->memory != (uint32_t)*at && !is_beyond_doubt(edit, at))
+    if (after == at && edit->memory != (uint8_t)*at && !is_beyond_doubt(edit, at))
         return at + 1;
-    edit->memory = *at;
+    edit->memory = (uint8_t)*at;
     after = MAX(after, skip_soft_break(edit, at));
     int byte = escaped_byte(edit, at, *at);
     if (byte >= 0x80)
