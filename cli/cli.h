@@ -63,6 +63,8 @@ extern const Command run_command, train_command, detect_command, tag_command, ev
 gboolean invoke(const Command *command, char **arguments, GError **error);
 /* Sets an error that gives the exit status 2, and returns FALSE. */
 gboolean usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* By their names: the values of the command's own flags, and of those for its model and reader. */
+json_t *given_flags(const Command *command);
 /* Warns of a --hint that names none of the model's labels. It may be NULL. */
 void check_hint(const Invocation *call, const char *hint);
 /* Reads a config and applies --set. With a NULL `path`, the default evaluators. */

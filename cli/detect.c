@@ -1,343 +1,126 @@
 /* lidkit detect: a label for each line, each row of a log, or each file. */
-#include "labelling.h"
-#include "log.h"
-#include "render/shares.h"
-#include "split.h"
+#include "detector.h"
+#include "split/identity.h"
 
-#include <stdatomic.h>
-
-static gboolean whole, wants_shares;
-static char *keep_list, *split_folder;
+static gboolean whole, wants_shares, by_line, with_confidence, resumes;
+static char *keep_list, *split_folder, *compression_name;
 
 static const GOptionEntry flags[] = {
     {"whole", 0, 0, G_OPTION_ARG_NONE, &whole, "Treat each file as one text", NULL},
     {"shares", 0, 0, G_OPTION_ARG_NONE, &wants_shares,
      "Give each text's languages by their share of it", NULL},
+    {"by-line", 0, 0, G_OPTION_ARG_NONE, &by_line,
+     "Label, keep or split the lines within each text", NULL},
     {"keep", 0, 0, G_OPTION_ARG_FILENAME, &keep_list, "Print only the input that has these labels",
      "en,de"},
     {"split", 0, 0, G_OPTION_ARG_FILENAME, &split_folder,
      "Write the input into a file for each language", "DIR"},
+    {"with-confidence", 0, 0, G_OPTION_ARG_NONE, &with_confidence,
+     "With --keep or --split, add each row's label and confidence", NULL},
+    {"compress", 0, 0, G_OPTION_ARG_FILENAME, &compression_name, "With --split, compress the files",
+     "zstd|gzip"},
+    {"resume", 0, 0, G_OPTION_ARG_NONE, &resumes,
+     "With --split, go on from the last input that was finished", NULL},
     {0},
 };
-
-typedef struct {
-    atomic_size_t other_records;
-} Counts;
-
-typedef struct {
-    Labeller labeller;
-    Counts *counts;
-    LkThresholds *kept; /* --keep: 0 for what is listed, and 1 for the rest */
-    gboolean keeps_undetermined;
-    Split *split;
-    LkLayout first; /* of the first file that is not blank; it owns its `columns` */
-
-    /* For the file being read: */
-    const Log *log;
-    const LabelTexts *labels;
-    gboolean writes_json;
-} Detector;
 
 static void detector_clear(Detector *detector)
 {
     g_clear_pointer(&detector->kept, lk_thresholds_free);
     g_clear_pointer(&detector->split, split_free);
-    g_strfreev((GStrv)detector->first.columns);
+    g_clear_pointer(&detector->file_names, label_texts_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Detector, detector_clear)
 
-/* One item with what the model said of it: answers or shares. */
-typedef struct {
-    const LkRow *row;
-    LkText text;
-    int32_t label;
-    const LkAnswer *answers;
-    const LkShares *shares;
-} Result;
-
-/* ---- Writing ---- */
-
-static void put_table_row(const Detector *detector, Buffers *buffers, const Result *result)
-{
-    GString *out = buffers->output;
-    char separator = detector->log->layout->separator;
-    put_cells(detector->log, buffers, result->row);
-    put_byte(out, separator);
-    if (result->shares) {
-        put_label(out, detector->labels, result->label,
-                  lk_shares_text(result->shares, result->text, result->label));
-        put_byte(out, separator);
-        put_shares_cell(out, detector->labels, result->shares, result->text, detector->log->layout);
-    } else {
-        put_answer_cells(out, detector->labels, result->answers, result->text,
-                         detector->labeller.answers_per_item, separator);
-    }
-    end_line_like(out, result->row->bytes);
-}
-
-static void warn_of_prefix(const Detector *detector, const LkRow *row, const char *prefix)
-{
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    if (!detector->labeller.call->quiet && !atomic_flag_test_and_set(&has_warned))
-        print_message("lidkit: warning: %s:%zu has a key that the answer would repeat, so in such "
-                      "rows the answer is in \"%slabel\"",
-                      detector->log->layout->name, row->line, prefix);
-}
-
-static void put_object(const Detector *detector, Buffers *buffers, const Result *result)
-{
-    GString *out = buffers->output;
-    const Log *log = detector->log;
-    g_autofree char *own_prefix = put_members(log, buffers, result->row);
-    if (own_prefix)
-        warn_of_prefix(detector, result->row, own_prefix);
-    if (!log->is_table && !log->is_jsonl && (whole || detector->kept || log->is_warc)) {
-        put_key(out, "", whole ? "file" : "text");
-        put_json_string(out, whole ? text_of(log->layout->name) : result->text);
-        put(out, ", ");
-    }
-    const char *prefix = own_prefix ? own_prefix : log->prefix;
-    if (result->shares)
-        put_share_members(out, detector->labels, result->shares, result->text, prefix,
-                          detector->labeller.call->json);
-    else
-        put_answer_members(out, detector->labels, result->answers, result->text,
-                           detector->labeller.top, prefix);
-    put(out, "}\n");
-}
-
-/* With --whole, several files are told apart by their names. */
-static void put_answer_line(const Detector *detector, GString *out, const Result *result)
-{
-    if (result->shares) {
-        put_shares(out, detector->labels, result->shares, result->text, '\t', '\t');
-    } else {
-        unsigned count = 1;
-        while (count < detector->labeller.top && result->answers[count].label)
-            count++;
-        put_answer_cells(out, detector->labels, result->answers, result->text, count, '\t');
-    }
-    if (whole && detector->labeller.call->operand_count > 1) {
-        put_byte(out, '\t');
-        put_tsv_cell(out, text_of(detector->log->layout->name));
-    }
-    put_byte(out, '\n');
-}
-
-static void put_unchanged(GString *out, LkText row)
-{
-    put_text(out, row);
-    end_line_like(out, row);
-}
-
-static gboolean is_kept(const Detector *detector, const Result *result)
-{
-    if (result->label == LK_NO_LABEL)
-        return detector->keeps_undetermined;
-    LkText text =
-        result->shares ? lk_shares_text(result->shares, result->text, result->label) : result->text;
-    return lk_thresholds_accept(detector->kept, result->label, 0, text);
-}
-
-static void put_result(const Detector *detector, Buffers *buffers, const Result *result)
-{
-    if (detector->kept && !is_kept(detector, result))
-        return;
-    LkText input = whole ? text_of(detector->log->layout->name) : result->row->bytes;
-    if (detector->split) {
-        put_label(buffers->output, detector->labels, result->label, result->text);
-        put_split_row(buffers->output, input);
-    } else if (detector->writes_json) {
-        put_object(detector, buffers, result);
-    } else if (detector->kept) {
-        put_unchanged(buffers->output, input);
-    } else if (detector->log->is_table) {
-        put_table_row(detector, buffers, result);
-    } else {
-        put_answer_line(detector, buffers->output, result);
-    }
-}
-
-/* A row that is no item still gets its line, unless rows are being selected. */
-static void put_other_row(const Detector *detector, Buffers *buffers, const LkRow *row)
-{
-    detector->counts->other_records += detector->log->is_warc;
-    if (detector->kept || detector->split || detector->log->is_warc)
-        return;
-    if (detector->labeller.call->json && !detector->log->is_jsonl)
-        g_string_append_printf(buffers->output,
-                               "{\"%slabel\": \"" LK_UNDETERMINED "\", \"%sconfidence\": 0.0000}\n",
-                               detector->log->prefix, detector->log->prefix);
-    else if (detector->log->is_table)
-        put_unchanged(buffers->output, row->bytes);
-    else
-        put_byte(buffers->output, '\n');
-}
-
-/* ---- Blocks ---- */
-
-static gboolean put_item(const Detector *detector, Buffers *buffers, const LkRow *row, size_t item,
-                         GError **error)
-{
-    const Labeller *labeller = &detector->labeller;
-    const LkBatch *batch = &buffers->block->batch;
-    Result result = {.row = row, .text = batch->texts[item]};
-    g_autofree LkShares *shares = NULL;
-    if (wants_shares) {
-        LkRequest request = request_for_block(labeller, buffers->block);
-        result.shares = shares = lk_model_shares(labeller->call->model, result.text,
-                                                 hint_of(labeller, batch, item), &request, error);
-        if (!shares)
-            return FALSE;
-        result.label = shares->shares->index;
-    } else {
-        result.answers = answers_of(labeller, buffers, item);
-        result.label = result.answers->index;
-    }
-    put_result(detector, buffers, &result);
-    return TRUE;
-}
-
-static gboolean has_plain_output(const Detector *detector)
-{
-    LkCodes codes = detector->labeller.codes;
-    return !whole && !wants_shares && !detector->kept && !detector->split &&
-           !detector->writes_json && detector->labeller.top <= 1 && codes != LK_CODES_SCRIPT &&
-           codes != LK_CODES_FINEWEB;
-}
-
-static gboolean detect_block(const void *settings, Buffers *buffers, GError **error)
-{
-    const Detector *detector = settings;
-    const LkBlock *block = buffers->block;
-    size_t count = block->batch.count;
-    size_t answered =
-        wants_shares ? count : label_until_failure(&detector->labeller, buffers, error);
-    if (!block->rows && has_plain_output(detector)) {
-        put_answer_lines(buffers->output, detector->labels,
-                         answers_of(&detector->labeller, buffers, 0), answered);
-        return answered == count;
-    }
-    for (size_t index = 0, item = 0; index < (block->rows ? block->row_count : count); index++) {
-        LkRow row = block->rows ? block->rows[index]
-                                : (LkRow){.bytes = block->batch.texts[item], .is_item = TRUE};
-        if (!row.is_item)
-            put_other_row(detector, buffers, &row);
-        else if (item == answered || !put_item(detector, buffers, &row, item++, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-/* ---- Files ---- */
-
-/* The columns or keys that an answer takes. */
-static GStrv list_added_names(const Detector *detector)
-{
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    g_strv_builder_add_many(names, "label", wants_shares ? "shares" : "confidence", NULL);
-    if (detector->writes_json)
-        g_strv_builder_add(names, wants_shares ? "spans" : "top");
-    for (unsigned rank = 2;
-         !detector->writes_json && !wants_shares && rank <= detector->labeller.top; rank++) {
-        g_autofree char *label = g_strdup_printf("label_%u", rank);
-        g_autofree char *confidence = g_strdup_printf("confidence_%u", rank);
-        g_strv_builder_add_many(names, label, confidence, NULL);
-    }
-    return g_strv_builder_end(names);
-}
+/* ---- One file ---- */
 
 static gboolean wants_columns(const LkReadOptions *options)
 {
     return options->format || options->text_column || options->label_column || options->hint_column;
 }
 
-static gboolean check_same_layout(const LkLayout *first, const LkLayout *layout, GError **error)
+static gboolean writes_objects(const Detector *detector, const LkLayout *layout)
 {
-    if (!g_str_equal(layout->format, first->format))
-        return lk_fail(error, LK_ERROR_DATA, "%s is %s, but the file before it is %s", layout->name,
-                       layout->format, first->format);
-    if (layout->separator != first->separator)
-        return lk_fail(error, LK_ERROR_DATA,
-                       "%s has '%c' between its cells, but the file before it has '%c'",
-                       layout->name, layout->separator, first->separator);
-    gboolean is_same =
-        layout->columns && first->columns
-            ? g_strv_equal(layout->columns, first->columns)
-            : layout->columns == first->columns && layout->column_count == first->column_count;
-    return is_same || !layout->separator ||
-           lk_fail(error, LK_ERROR_DATA, "%s has other columns than the file before it",
-                   layout->name);
-}
-
-/* Several files become one, under the first one's header, unless their rows become objects. A blank
- * log of any format is read as lines. */
-static gboolean start_output(Detector *detector, GError **error)
-{
-    const LkLayout *layout = detector->log->layout;
-    const Invocation *call = detector->labeller.call;
-    if ((g_str_equal(layout->format, "lines") && wants_columns(&call->reader)) ||
-        (call->json && !detector->split))
+    if (g_str_equal(layout->format, "warc") || (detector->labeller.call->json && !detector->split))
         return TRUE;
-    if (detector->first.format)
-        return check_same_layout(&detector->first, layout, error);
-    detector->first = *layout;
-    detector->first.columns = (const char *const *)g_strdupv((char **)layout->columns);
-    if (detector->split)
-        split_set_layout(detector->split, layout);
-    if (detector->split || !detector->log->is_table || !layout->columns)
-        return TRUE;
-
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (detector->kept)
-        put_unchanged(out, layout->header);
-    else
-        put_header(detector->log, out);
-    return print_rows(out, error);
+    return !layout->separator &&
+           (selects_rows(detector) ? with_confidence : g_str_equal(layout->format, "jsonl"));
 }
 
 static Style choose_style(const Detector *detector, const LkLayout *layout)
 {
     if (detector->writes_json)
         return STYLE_JSON;
-    if (detector->split || !g_str_equal(layout->format, "csv"))
+    if (!g_str_equal(layout->format, "csv"))
         return STYLE_TSV;
     return detector->labeller.verbatim ? STYLE_VERBATIM_CSV : STYLE_CSV;
 }
 
-static gboolean detect_file(Detector *detector, const char *path, const LkReadOptions *options,
-                            GError **error)
+/* Several files become one, under the `first` one's header, unless --json makes their rows alike.
+ */
+static gboolean start_output(const Detector *detector, const LkReader *reader, json_t *first,
+                             GError **error)
 {
-    const Invocation *call = detector->labeller.call;
-    LkReadFlags reading = LK_READ_ANY_BYTES | (wants_columns(options) ? 0 : LK_READ_LINES_OR_WARC);
-    g_autoptr(LkReader) reader = lk_reader_open(path, options, reading, error);
+    const LkLayout *layout = detector->log->layout;
+    if (detector->labeller.call->json && !detector->split)
+        return TRUE;
+    gboolean is_first = json_object_size(first) == 0;
+    if (!check_same_layout(first, layout, error))
+        return FALSE;
+    g_autoptr(GString) header = g_string_new(NULL);
+    if (detector->log->is_table && layout->columns && adds_answers(detector))
+        put_header(detector->log, header);
+    else if (detector->log->is_table && layout->columns)
+        put_unchanged(header, layout->header);
+    if (!detector->split)
+        return !is_first || print_rows(header, error);
+    const char *extension = detector->writes_json                  ? "jsonl"
+                            : g_str_equal(layout->format, "lines") ? "txt"
+                                                                   : layout->format;
+    split_start_input(detector->split, reader, extension, header);
+    return TRUE;
+}
+
+/* `detector` is a copy, which gets the members for this file. */
+static gboolean detect_file(Detector detector, const char *path, json_t *first, GError **error)
+{
+    const Invocation *call = detector.labeller.call;
+    LkReadOptions options = call->reader;
+    options.unit = "text";
+    LkReadFlags reading = LK_READ_ANY_BYTES | (wants_columns(&options) ? 0 : LK_READ_LINES_OR_WARC);
+    g_autoptr(LkReader) reader = lk_reader_open(path, &options, reading, error);
     if (!reader)
         return FALSE;
     const LkLayout *layout = lk_reader_layout(reader);
-    gboolean is_warc = g_str_equal(layout->format, "warc");
-    if (is_warc && whole)
+    if (whole && g_str_equal(layout->format, "warc"))
         return usage_error(error, "%s is a WARC file, whose pages are labelled without --whole",
                            layout->name);
-    detector->writes_json =
-        !detector->split &&
-        (call->json || is_warc || (g_str_equal(layout->format, "jsonl") && !detector->kept));
-    g_auto(GStrv) added = list_added_names(detector);
-    g_auto(Log) log = log_new(layout, (const char *const *)added, detector->labeller.verbatim);
+    /* Of any format, a blank log is read as lines. */
+    gboolean is_blank_log = g_str_equal(layout->format, "lines") && wants_columns(&options) &&
+                            g_strcmp0(options.format, "lines") != 0;
+    if (is_blank_log && selects_rows(&detector))
+        return TRUE;
+    detector.writes_json = writes_objects(&detector, layout);
+    g_auto(GStrv) added = list_added_names(&detector);
+    g_auto(Log) log = log_new(layout, (const char *const *)added, detector.labeller.verbatim);
     g_autoptr(LabelTexts) labels =
-        label_texts_new(lk_model_labels(call->model), call->languages, detector->labeller.codes,
-                        choose_style(detector, layout));
-    detector->log = &log;
-    detector->labels = labels;
+        label_texts_new(lk_model_labels(call->model), call->languages, detector.labeller.codes,
+                        choose_style(&detector, layout));
+    detector.log = &log;
+    detector.labels = labels;
     StreamPlan plan = {.work = detect_block,
-                       .settings = detector,
+                       .settings = &detector,
                        .threads = call->request.threads,
                        .is_whole = whole,
-                       .sink = detector->split ? split_take_rows : NULL,
-                       .sink_data = detector->split};
-    gboolean done = start_output(detector, error) && stream_blocks(reader, &plan, error);
-    detector->log = NULL;
+                       .sink = detector.split ? split_take_rows : NULL,
+                       .sink_data = detector.split};
+    gboolean done = (is_blank_log || start_output(&detector, reader, first, error)) &&
+                    stream_blocks(reader, &plan, error);
+    detector.counts->bad_rows += lk_reader_bad_rows(reader);
     return done;
 }
+
+/* ---- The command ---- */
 
 static gboolean parse_keep_list(Detector *detector, GError **error)
 {
@@ -373,32 +156,69 @@ static void warn_of_columns(const Invocation *call, const char *path)
         }
 }
 
+static gboolean check_flags(const Detector *detector, GError **error)
+{
+    const LkReadOptions *options = &detector->labeller.call->reader;
+    if (whole && wants_columns(options) && g_strcmp0(options->format, "lines") != 0)
+        return usage_error(error, "--whole reads plain text, so it takes no format and no columns");
+    if (by_line && (wants_shares || detector->labeller.top))
+        return usage_error(error, "--by-line takes neither --shares nor --top");
+    if (!split_folder && (resumes || compression_name))
+        return usage_error(error, "--%s needs --split", resumes ? "resume" : "compress");
+    return find_compression(compression_name) ||
+           usage_error(error, "--compress takes zstd or gzip, not '%s'", compression_name);
+}
+
+static gboolean start_split(Detector *detector, GError **error)
+{
+    const Invocation *call = detector->labeller.call;
+    g_autoptr(json_t) settings = describe_settings(call, &detect_command);
+    detector->file_names = label_texts_new(lk_model_labels(call->model), call->languages,
+                                           detector->labeller.codes, STYLE_TSV);
+    SplitPlan plan = {.folder = split_folder,
+                      .inputs = detector->labeller.inputs,
+                      .settings = settings,
+                      .compression = find_compression(compression_name),
+                      .resumes = resumes};
+    return (detector->split = split_new(call, &plan, error)) != NULL;
+}
+
+static gboolean detect_files(Detector *detector, GError **error)
+{
+    const Invocation *call = detector->labeller.call;
+    Split *split = detector->split;
+    g_autoptr(json_t) first = split ? json_incref(split_layout(split)) : json_object();
+    const char *const *path = detector->labeller.inputs;
+    for (path += split ? split_finished_inputs(split) : 0; *path; path++) {
+        if (!wants_columns(&call->reader) && !whole)
+            warn_of_columns(call, *path);
+        if (!detect_file(*detector, *path, first, error) ||
+            (split && !split_finish_input(split, error)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean run_detect(const Invocation *call, GError **error)
 {
-    LkReadOptions options = call->reader;
-    if (whole && wants_columns(&options) && g_strcmp0(options.format, "lines") != 0)
-        return usage_error(error, "--whole reads plain text, so it takes no format and no columns");
-    options.unit = "text";
-
-    g_auto(Detector) detector = {.counts = &(Counts){0}};
-    if (!labeller_init(&detector.labeller, call, error) ||
+    g_auto(Detector) detector = {.whole = whole,
+                                 .wants_shares = wants_shares,
+                                 .by_line = by_line,
+                                 .with_confidence = with_confidence,
+                                 .counts = &(RowCounts){0}};
+    if (!labeller_init(&detector.labeller, call, error) || !check_flags(&detector, error) ||
         (keep_list && !parse_keep_list(&detector, error)) ||
-        (split_folder && !(detector.split = split_new(split_folder, error))))
+        (split_folder && !start_split(&detector, error)))
         return FALSE;
-    gboolean done = TRUE;
-    for (const char *const *path = detector.labeller.inputs; done && *path; path++) {
-        if (!wants_columns(&options) && !whole)
-            warn_of_columns(call, *path);
-        done = detect_file(&detector, *path, &options, error);
-    }
+    if (detector.split)
+        detector.counts = split_counts(detector.split);
+    gboolean done = detect_files(&detector, error);
+    if (detector.split)
+        return done ? split_finish(detector.split, error) : split_abandon(detector.split, error);
     size_t others = detector.counts->other_records;
     if (others && !call->quiet)
         print_message("lidkit: skipped %zu record%s neither HTML nor plain text", others,
                       others == 1 ? " that is" : "s that are");
-    /* The rows above a bad one are still written. */
-    if (detector.split)
-        done = split_flush(detector.split, done ? error : NULL) && done &&
-               split_print_counts(detector.split, call->json, error);
     return done;
 }
 
@@ -414,7 +234,8 @@ const Command detect_command = {
         "  lidkit detect --text-column query --hint-column locale log.csv\n"
         "  lidkit detect --keep sw --min-confidence 0.9 crawl.txt.gz > swahili.txt\n"
         "  lidkit detect --whole --shares report.txt\n"
-        "  lidkit detect --text-column text --codes fineweb --split by-language crawl.jsonl\n",
+        "  lidkit detect --text-column text --codes fineweb --split by-language crawl.jsonl\n"
+        "  lidkit detect --by-line --split corpus --compress zstd --resume *.warc.wet.gz\n",
     .shared_flags = FLAGS_MODEL | FLAGS_READER,
     .flags = flags,
     .more_flags = labelling_flags,

@@ -26,7 +26,7 @@ static const GOptionEntry model_flags[] = {
     {"keep-prior", 0, 0, G_OPTION_ARG_NONE, &keeps_prior,
      "With --languages, still favour the more widely used ones", NULL},
     {"min-confidence", 0, 0, G_OPTION_ARG_FILENAME, &min_confidence,
-     "Answer 'und' below this confidence, which may differ by label", "0.5,en=0.8"},
+     "Answer 'und' below this confidence, which may differ by label", "0.5,en=0.8,@FILE"},
     {0},
 };
 
@@ -84,6 +84,28 @@ gboolean usage_error(GError **error, const char *format, ...)
                       g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
     va_end(arguments);
     return FALSE;
+}
+
+static void note_flag(json_t *given, const GOptionEntry *flag)
+{
+    g_autofree char *name = g_strconcat("--", flag->long_name, NULL);
+    if (flag->arg == G_OPTION_ARG_FILENAME && *(char **)flag->arg_data) {
+        g_autofree char *value = g_utf8_make_valid(*(char **)flag->arg_data, -1);
+        json_object_set_new(given, name, json_string(value));
+    } else if ((flag->arg == G_OPTION_ARG_NONE || flag->arg == G_OPTION_ARG_INT) &&
+               *(int *)flag->arg_data > 0) {
+        json_object_set_new(given, name, json_integer(*(int *)flag->arg_data));
+    }
+}
+
+json_t *given_flags(const Command *command)
+{
+    const GOptionEntry *tables[] = {command->flags, command->more_flags, model_flags, reader_flags};
+    json_t *given = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (const GOptionEntry *flag = tables[i]; flag && flag->long_name; flag++)
+            note_flag(given, flag);
+    return given;
 }
 
 void check_hint(const Invocation *call, const char *hint)
@@ -179,9 +201,8 @@ static gboolean run_without_model(const Command *command, GError **error)
         return usage_error(error,
                            "--languages needs --model, since it cannot change a file's answers");
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(LkThresholds) thresholds = NULL;
-    if (min_confidence && !(thresholds = lk_thresholds_new(NULL, min_confidence, unknown, &cause)))
+    if (min_confidence && !(thresholds = lk_thresholds_new(NULL, min_confidence, NULL, &cause)))
         return usage_error(error, "--min-confidence: %s", cause->message);
     Invocation call = parsed;
     call.request.least_confidences = thresholds;
@@ -200,8 +221,12 @@ static gboolean run_with_models(const Command *command, char **paths, GError **e
         return FALSE;
     g_autoptr(GError) cause = NULL;
     g_autoptr(LkThresholds) thresholds = NULL;
-    if (min_confidence && !(thresholds = lk_thresholds_new(model, min_confidence, NULL, &cause)))
+    g_autofree char *warning = NULL;
+    if (min_confidence &&
+        !(thresholds = lk_thresholds_new(model, min_confidence, &warning, &cause)))
         return usage_error(error, "--min-confidence: %s", cause->message);
+    if (warning && parsed.host.warn)
+        parsed.host.warn(parsed.host.data, warning);
     g_autoptr(LkLanguages) model_languages = lk_languages_of_model(model);
     Invocation call = parsed;
     call.model = model;

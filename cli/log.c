@@ -1,5 +1,6 @@
 #include "log.h"
 
+#include "render/table.h"
 #include "render/text.h"
 
 #define PREFIX "detected_"
@@ -82,6 +83,28 @@ void log_clear(Log *log)
 {
     g_strfreev(log->columns);
     g_free(log->prefix);
+}
+
+gboolean check_same_layout(json_t *first, const LkLayout *layout, GError **error)
+{
+    gboolean has_names = layout->separator && layout->columns;
+    g_autofree char *names = has_names ? g_strjoinv("\n", (GStrv)layout->columns) : NULL;
+    g_autofree char *escaped = g_strescape(has_names ? names : "", NULL);
+    g_autoptr(json_t) own =
+        json_pack("{ss si si ss}", "format", layout->format, "separator", layout->separator,
+                  "cells", layout->separator ? (int)layout->column_count : 0, "names", escaped);
+    json_object_update_missing(first, own);
+    if (!g_str_equal(layout->format, string_at(first, "format")))
+        return lk_fail(error, LK_ERROR_DATA, "%s is %s, but the file before it is %s", layout->name,
+                       layout->format, string_at(first, "format"));
+    char separator = (char)number_at(first, "separator");
+    if (layout->separator != separator)
+        return lk_fail(error, LK_ERROR_DATA,
+                       "%s has '%c' between its cells, but the file before it has '%c'",
+                       layout->name, layout->separator, separator);
+    return json_equal(first, own) ||
+           lk_fail(error, LK_ERROR_DATA, "%s has other columns than the file before it",
+                   layout->name);
 }
 
 /* ---- Tables ---- */
@@ -235,4 +258,28 @@ char *put_members(const Log *log, Buffers *buffers, const LkRow *row)
     uint64_t taken = note_keys(log, object);
     size_t usual = strlen(log->prefix) / strlen(PREFIX);
     return taken >> usual & 1 ? free_prefix(taken, usual) : NULL;
+}
+
+/* ---- Either ---- */
+
+LkText replace_text(const Log *log, LkBlock *block, const LkRow *row, LkText text, GString *room)
+{
+    if (log->is_table) {
+        Log verbatim = {.layout = log->layout};
+        const LkText *cells = lk_block_cells(block, row);
+        for (size_t column = 0; column < log->layout->column_count; column++)
+            put_cell(&verbatim, room, column,
+                     (int)column == log->layout->text_column ? text : cells[column]);
+    } else if (log->is_jsonl) {
+        LkText old = lk_block_json_text(block, row);
+        const char *after = old.data + old.length, *end = row->bytes.data + row->bytes.length;
+        put_text(room, (LkText){row->bytes.data, old.data - row->bytes.data});
+        put_json_string(room, text);
+        put_text(room, (LkText){after, end - after});
+    } else {
+        return log->is_warc ? row->bytes : text;
+    }
+    size_t length = room->len;
+    end_line_like(room, row->bytes);
+    return (LkText){room->str, length};
 }

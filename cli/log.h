@@ -18,6 +18,10 @@ Log log_new(const LkLayout *layout, const char *const *added, gboolean verbatim)
 void log_clear(Log *log);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
 
+/* Fails unless a file's rows can follow those of the `first`: an object that starts empty, and
+ * then describes the first layout that it is given. */
+gboolean check_same_layout(json_t *first, const LkLayout *layout, GError **error);
+
 /* A table's header with the added names, and its line ending. */
 void put_header(const Log *log, GString *out);
 /* A row of a table with as many cells as the header, and no line ending. */
@@ -26,10 +30,19 @@ void put_cells(const Log *log, Buffers *buffers, const LkRow *row);
  * names, a longer prefix for it, for g_free(). */
 char *put_members(const Log *log, Buffers *buffers, const LkRow *row);
 
+/* The bytes of a row that has `text` in the place of its own. They may lie in `room`. */
+LkText replace_text(const Log *log, LkBlock *block, const LkRow *row, LkText text, GString *room);
+
 /* The input's bytes go on past a row, so its own line ending can be seen. */
 static inline void end_line_like(GString *out, LkText row)
 {
     if (row.data[row.length] == '\r')
         put_byte(out, '\r');
     put_byte(out, '\n');
+}
+
+static inline void put_unchanged(GString *out, LkText row)
+{
+    put_text(out, row);
+    end_line_like(out, row);
 }

@@ -115,6 +115,14 @@ void put_tsv_cell(GString *out, LkText text)
     }
 }
 
+void put_built_cell(GString *out, const GString *cell, const LkLayout *table)
+{
+    if (g_str_equal(table->format, "csv"))
+        append_csv_cell_between(out, (LkText){cell->str, cell->len}, table->separator, TRUE);
+    else
+        put_text(out, (LkText){cell->str, cell->len});
+}
+
 LabelTexts *label_texts_new(const LkLabels *labels, LkLanguages *languages, LkCodes codes,
                             Style style)
 {

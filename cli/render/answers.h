@@ -50,6 +50,8 @@ void put_probability(GString *out, float probability);
 void put_json_string(GString *out, LkText text);
 /* With spaces for the tabs and line breaks that would divide it. */
 void put_tsv_cell(GString *out, LkText text);
+/* A cell of several labels, in quotes if the table needs them. */
+void put_built_cell(GString *out, const GString *cell, const LkLayout *table);
 
 typedef struct {
     size_t byte, character;

@@ -1,7 +1,5 @@
 #include "shares.h"
 
-#include "text.h"
-
 void put_shares(GString *out, const LabelTexts *labels, const LkShares *shares, LkText text,
                 char between, char separator)
 {
@@ -21,10 +19,7 @@ void put_shares_cell(GString *out, const LabelTexts *labels, const LkShares *sha
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     put_shares(cell, labels, shares, text, '=', ' ');
-    if (g_str_equal(table->format, "csv"))
-        append_csv_cell_between(out, (LkText){cell->str, cell->len}, table->separator, TRUE);
-    else
-        put_text(out, (LkText){cell->str, cell->len});
+    put_built_cell(out, cell, table);
 }
 
 static void put_spans(GString *out, const LabelTexts *labels, const LkShares *shares, LkText text)

@@ -87,3 +87,12 @@ int lk_compare_names(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
+
+char *lk_list_some_labels(const GPtrArray *names)
+{
+    enum { MOST_LISTED = 20 };
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, MOST_LISTED); i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    return g_string_free(g_string_append(list, names->len > MOST_LISTED ? " and more" : ""), FALSE);
+}

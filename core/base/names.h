@@ -13,3 +13,6 @@ char *lk_label_key(const char *label);
 
 /* Orders an array of strings by bytes. */
 int lk_compare_names(const void *left, const void *right);
+
+/* For a message: the first few names between commas, and " and more" if there are others. */
+char *lk_list_some_labels(const GPtrArray *names);

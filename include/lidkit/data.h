@@ -96,6 +96,7 @@ typedef struct {
     LkText header;              /* a table's lines up to its header's last cell; may be empty */
     size_t column_count;        /* of a table; WARC has the columns url, id and date */
     const char *const *columns; /* the header's cells or the first object's keys, ending in NULL */
+    int text_column;            /* of a table, counted from 0 */
 } LkLayout;
 
 /* A line, the lines of one CSV row, or a WARC record. */
@@ -146,6 +147,8 @@ LK_API LkBlock *lk_block_new(void);
 LK_API gboolean lk_block_parse(LkBlock *block, GError **error);
 /* The cells of a row of a table: `column_count` of them, which last until the next call. */
 LK_API const LkText *lk_block_cells(LkBlock *block, const LkRow *row);
+/* Where a row of JSON Lines has the string that is its text, quotes included. */
+LK_API LkText lk_block_json_text(LkBlock *block, const LkRow *row);
 LK_API void lk_block_free(LkBlock *block);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkBlock, lk_block_free)
 

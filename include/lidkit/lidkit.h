@@ -69,10 +69,11 @@ typedef struct {
 typedef struct LkThresholds LkThresholds;
 
 /* Reads a list such as "0.5,en=0.8,sr-Latn=0.9", where a bare number is for the rest. Names are as
- * for lk_languages_select(), but one with a script is only for texts in that script. A name of none
- * of the labels is an error or, where `unknown` is not NULL, is added to that, for g_free(). A NULL
- * `model` has no labels; its thresholds serve for files of predictions. */
-LK_API LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArray *unknown,
+ * for lk_languages_select(), but one with a script is only for texts in that script. "@FILE" stands
+ * for the items on a file's lines. There, a name of none of the labels is no error: it sets
+ * `warning`, unless that is NULL, to a message for g_free(). A NULL `model` has no labels; its
+ * thresholds serve for files of predictions. */
+LK_API LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, char **warning,
                                        GError **error);
 LK_API gboolean lk_thresholds_accept(const LkThresholds *thresholds, int32_t label,
                                      float confidence, LkText text);
@@ -104,6 +105,11 @@ LK_API gboolean lk_model_detect(LkModel *model, const char *text, LkAnswer *answ
  * a NULL label. */
 LK_API gboolean lk_model_label(LkModel *model, const LkBatch *batch, const LkRequest *request,
                                LkAnswer *answers, GError **error);
+
+/* Labels the lines of one document, so that a line too short to judge goes with its neighbours.
+ * Each gets one answer: that for all the lines of its language, read as one text. */
+LK_API gboolean lk_model_label_lines(LkModel *model, const LkBatch *lines, const LkRequest *request,
+                                     LkAnswer *answers, GError **error);
 
 typedef struct {
     const char *label;

@@ -66,6 +66,15 @@ static inline gboolean lk_model_label_sized(LkModel *model, const LkBatch *batch
 }
 #define lk_model_label lk_model_label_sized
 
+static inline gboolean lk_model_label_lines_sized(LkModel *model, const LkBatch *lines,
+                                                  const LkRequest *request, LkAnswer *answers,
+                                                  GError **error)
+{
+    LK_ADD_SIZE(request);
+    return lk_model_label_lines(model, lines, request, answers, error);
+}
+#define lk_model_label_lines lk_model_label_lines_sized
+
 static inline LkShares *lk_model_shares_sized(LkModel *model, LkText text, LkText hint,
                                               const LkRequest *request, GError **error)
 {

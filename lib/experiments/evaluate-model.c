@@ -1,5 +1,6 @@
 /* Scores saved models, and files of predictions, on labelled data. */
 #include "changes.h"
+#include "core/base/names.h"
 #include "core/base/sized.h"
 #include "core/pipeline/answers.h"
 #include "core/pipeline/saved-model.h"

@@ -1,10 +1,13 @@
 /* Least confidences by language and script. */
 #include "thresholds.h"
 
+#include "core/base/names.h"
 #include "core/config/options.h"
 #include "core/pipeline/answers.h"
 #include "labels.h"
 #include "scripts.h"
+
+#include <math.h>
 
 /* A more particular name wins, wherever it is in the list. */
 typedef enum { FOR_THE_REST, FOR_A_LANGUAGE, FOR_A_SCRIPT } Reach;
@@ -23,7 +26,7 @@ typedef struct {
 
 typedef struct {
     LkThresholds view; /* first, so that either pointer is the other */
-    char *list;
+    GPtrArray *items;  /* such as "en=0.8" */
     size_t count;
     LabelThreshold labels[];
 } Table;
@@ -94,47 +97,100 @@ static gboolean add_name(Table *table, LkLanguages *languages, const char *name,
                              "the model has the language of '%s' only in another script", name);
 }
 
-static LkThresholds *read_list(LkLanguages *languages, const char *list, GPtrArray *unknown,
-                               GError **error)
+/* "en=0.8", or a bare number for the rest. A name that is not the model's goes to `unknown`, unless
+ * that is NULL. */
+static gboolean add_item(Table *table, LkLanguages *languages, const char *item, GPtrArray *unknown,
+                         GError **error)
 {
     static const LkOption option = {.type = LK_OPTION_REAL, .max = 1};
-    const LkLabels *labels = lk_languages_labels(languages);
-    Table *table = g_malloc0(sizeof *table + labels->count * sizeof *table->labels);
-    *table = (Table){{lk_thresholds_accept}, g_strdup(list), labels->count};
-    g_autoptr(LkThresholds) thresholds = &table->view;
     g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
-    g_auto(GStrv) items = lk_value_split(list, ',');
-    for (char **item = items; *item; item++) {
-        char *equals = strrchr(*item, '=');
-        g_autofree char *name = equals ? g_strchomp(g_strndup(*item, equals - *item)) : NULL;
-        double least;
-        if (!lk_option_parse(&option, equals ? equals + 1 : *item, ".", &least, allocations, error))
-            return NULL;
-        for (size_t label = 0; !name && label < labels->count; label++)
-            set_least(&table->labels[label], FOR_THE_REST, (float)least);
-        if (!name || add_name(table, languages, name, (float)least, unknown ? NULL : error))
-            continue;
-        if (!unknown)
-            return NULL;
+    const char *equals = strrchr(item, '=');
+    g_autofree char *name = equals ? g_strchomp(g_strndup(item, equals - item)) : NULL;
+    double least;
+    if (!lk_option_parse(&option, equals ? equals + 1 : item, ".", &least, allocations, error))
+        return FALSE;
+    g_ptr_array_add(table->items, g_strdup(item));
+    for (size_t label = 0; !name && label < table->count; label++)
+        set_least(&table->labels[label], FOR_THE_REST, (float)least);
+    if (!name || add_name(table, languages, name, (float)least, unknown ? NULL : error))
+        return TRUE;
+    if (unknown)
         g_ptr_array_add(unknown, g_steal_pointer(&name));
-    }
-    return g_steal_pointer(&thresholds);
+    return unknown != NULL;
 }
 
-LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, GPtrArray *unknown,
+/* A row of a file as an item of a list. The cells of a table may also be divided by spaces. */
+static char *spell_row(const LkListEntry *row)
+{
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isnan(row->number)) /* after "en=0" it is a decimal comma's, and so stays a fault */
+        return g_strconcat(row->text, strchr(row->text, '=') ? "," : "=",
+                           g_ascii_formatd(number, sizeof number, "%.9g", row->number), NULL);
+    char *item = g_strdup(row->text), *space = strrchr(item, ' ');
+    if (space && !strchr(item, '=') && !g_ascii_isalpha(space[1]))
+        *space = '=';
+    return item;
+}
+
+static gboolean add_file(Table *table, LkLanguages *languages, const char *path, GPtrArray *unknown,
+                         GError **error)
+{
+    g_autoptr(GArray) rows = lk_read_list(path, error);
+    gboolean has_begun = FALSE;
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const LkListEntry *row = &g_array_index(rows, LkListEntry, i);
+        g_autofree char *item = spell_row(row);
+        gboolean is_heading = !has_begun && i + 1 < rows->len && !strchr(item, '=') &&
+                              g_ascii_isalpha(*item) &&
+                              lk_languages_find(languages, lk_span_of(item)) == LK_NO_LABEL;
+        if (*item == '#' || is_heading)
+            continue;
+        has_begun = TRUE;
+        if (!add_item(table, languages, item, unknown, error)) {
+            g_prefix_error(error, "%s:%zu: ", path, row->line);
+            return FALSE;
+        }
+    }
+    return rows != NULL;
+}
+
+static Table *new_table(size_t count)
+{
+    Table *table = g_malloc0(sizeof *table + count * sizeof *table->labels);
+    *table = (Table){{lk_thresholds_accept}, g_ptr_array_new_with_free_func(g_free), count};
+    return table;
+}
+
+LkThresholds *lk_thresholds_new(const LkModel *model, const char *list, char **warning,
                                 GError **error)
 {
     static const LkLabels none;
     g_autoptr(LkLanguages) languages =
         model ? lk_languages_of_model(model) : lk_languages_new(&none);
-    return read_list(languages, list, unknown, error);
+    Table *table = new_table(lk_languages_labels(languages)->count);
+    g_autoptr(LkThresholds) thresholds = &table->view;
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) items = lk_value_split(list, ',');
+    for (char **item = items; *item; item++)
+        if (**item == '@' ? !add_file(table, languages, *item + 1, unknown, error)
+                          : !add_item(table, languages, *item, model ? NULL : unknown, error))
+            return NULL;
+    g_autofree char *names = lk_list_some_labels(unknown);
+    if (warning && unknown->len)
+        *warning = g_strdup_printf("%u of the thresholds %s for labels that the model lacks: %s",
+                                   unknown->len, unknown->len == 1 ? "is" : "are", names);
+    return g_steal_pointer(&thresholds);
 }
 
 LkThresholds *lk_thresholds_for_labels(const LkThresholds *thresholds, const LkLabels *labels,
                                        GPtrArray *unknown)
 {
     g_autoptr(LkLanguages) languages = lk_languages_new(labels);
-    return read_list(languages, ((const Table *)thresholds)->list, unknown, NULL);
+    const GPtrArray *items = ((const Table *)thresholds)->items;
+    Table *table = new_table(labels->count);
+    for (guint i = 0; i < items->len; i++)
+        add_item(table, languages, items->pdata[i], unknown, NULL);
+    return &table->view;
 }
 
 void lk_thresholds_free(LkThresholds *thresholds)
@@ -142,7 +198,7 @@ void lk_thresholds_free(LkThresholds *thresholds)
     Table *table = (Table *)thresholds;
     for (size_t label = 0; label < table->count; label++)
         g_clear_pointer(&table->labels[label].by_script, g_array_unref);
-    g_free(table->list);
+    g_ptr_array_unref(table->items);
     g_free(table);
 }
 

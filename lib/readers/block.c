@@ -262,3 +262,12 @@ const LkText *lk_block_cells(LkBlock *view, const LkRow *row)
         lk_split_table_row(block->schema, &block->cells, &copy);
     return block->cells.cells;
 }
+
+LkText lk_block_json_text(LkBlock *view, const LkRow *row)
+{
+    LkFilledBlock *block = (LkFilledBlock *)view;
+    LkRow copy = *row;
+    LkParsedRow record = {.row = &copy};
+    lk_parse_jsonl_row(block->schema, &block->cells, &record, NULL);
+    return record.text_source;
+}

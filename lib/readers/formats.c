@@ -175,6 +175,7 @@ static void apply_options(LkSchema *schema)
     if (is_table)
         schema->format = schema->dialect.quoting ? &lk_csv_format : &tsv_format;
     schema->layout.format = schema->format->name;
+    schema->layout.text_column = schema->text_column;
     schema->layout.unit = lk_schema_unit(schema);
     schema->sentence_end = lk_span_of(options->sentence_end ? options->sentence_end
                                       : is_table            ? "*"

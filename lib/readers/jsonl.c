@@ -16,6 +16,7 @@ typedef enum { TEXT, LABEL, HINT, SENTENCE_ID, ROLE_COUNT } Role;
 /* A value that is looked for. */
 typedef struct {
     LkText value;
+    LkText source;               /* of a string, with its quotes and escapes */
     gboolean is_found, is_exact; /* or found in another letter case */
     gboolean is_nested;          /* a list or an object, which is of no use */
 } Field;
@@ -141,9 +142,12 @@ static gboolean read_members(Walk *walk, const Paths *paths, char closing, unsig
 
 static gboolean read_value(Walk *walk, const Paths *paths, Field *field, unsigned depth)
 {
-    if (take(walk, '"'))
-        return read_string(walk, &field->value) &&
-               (!field->is_found || unescape(walk->cells, &field->value));
+    if (take(walk, '"')) {
+        if (!read_string(walk, &field->value))
+            return FALSE;
+        field->source = lk_span_between(field->value.data - 1, walk->at);
+        return !field->is_found || unescape(walk->cells, &field->value);
+    }
     char closing = take(walk, '{') ? '}' : take(walk, '[') ? ']' : 0;
     field->is_nested = closing != 0;
     return closing ? read_members(walk, paths, closing, depth + 1)
@@ -291,6 +295,7 @@ gboolean lk_parse_jsonl_row(const LkSchema *schema, LkCells *cells, LkParsedRow 
     Walk walk = {.cells = cells};
     if (!read_line(&walk, record->row->bytes, &paths, error))
         return FALSE;
+    record->text_source = walk.fields[TEXT].source;
     if (walk.fields[HINT].is_found && !schema->notes->has_hint_key)
         schema->notes->has_hint_key = TRUE;
     for (Role role = 0; role < ROLE_COUNT; role++) {

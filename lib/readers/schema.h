@@ -15,6 +15,7 @@ typedef struct LkSchema LkSchema;
 typedef struct {
     LkRow *row;
     LkText text, hint, sentence_id;
+    LkText text_source; /* in JSON Lines */
 } LkParsedRow;
 
 /* The first lines of a file: all that have arrived, of those that start in LK_SAMPLE_BYTES. */

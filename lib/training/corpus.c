@@ -3,6 +3,7 @@
 #include "balance.h"
 #include "base.h"
 #include "contents.h"
+#include "core/base/names.h"
 
 static void free_corpus(LkCorpus *corpus)
 {

@@ -58,12 +58,3 @@ gboolean lk_is_list_of_labels(const char *text, const LkLabelTable *table)
     }
     return g_strv_length(parts) > 1;
 }
-
-char *lk_list_some_labels(const GPtrArray *names)
-{
-    enum { MOST_LISTED = 20 };
-    GString *list = g_string_new(NULL);
-    for (guint i = 0; i < MIN(names->len, MOST_LISTED); i++)
-        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
-    return g_string_free(g_string_append(list, names->len > MOST_LISTED ? " and more" : ""), FALSE);
-}

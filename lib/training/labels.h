@@ -24,6 +24,3 @@ int32_t *lk_label_table_map(LkLabelTable *table, const LkLabels *labels);
 
 /* Whether UTF-8 text is several of the table's labels, as "en,de" may be. */
 gboolean lk_is_list_of_labels(const char *text, const LkLabelTable *table);
-
-/* For a message: the first few names between commas, and " and more" if there are others. */
-char *lk_list_some_labels(const GPtrArray *names);

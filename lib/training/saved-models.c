@@ -1,6 +1,7 @@
 #include "saved-models.h"
 
 #include "core/base/files.h"
+#include "core/base/names.h"
 #include "core/pipeline/model-file.h"
 #include "core/pipeline/open.h"
 #include "core/pipeline/saved-model.h"

@@ -24,7 +24,12 @@ static void free_thresholds(PyObject *capsule)
 static PyObject *make_thresholds(const LkModel *model, const char *list)
 {
     g_autoptr(GError) error = NULL;
-    LkThresholds *thresholds = lk_thresholds_new(model, list, NULL, &error);
+    g_autofree char *warning = NULL;
+    LkThresholds *thresholds = lk_thresholds_new(model, list, &warning, &error);
+    if (warning && PyErr_WarnEx(PyExc_UserWarning, warning, 1) != 0) {
+        lk_thresholds_free(thresholds);
+        return NULL;
+    }
     return thresholds ? PyCapsule_New(thresholds, NULL, free_thresholds) : raise_error(error);
 }
 

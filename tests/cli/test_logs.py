@@ -74,7 +74,7 @@ def test_formulas_stay_text_and_numbers_stay_numbers(lidkit, separator):
 
 
 def files_in(folder):
-    return {path.name: path.read_bytes().decode() for path in folder.iterdir()}
+    return {path.name: path.read_bytes().decode() for path in folder.glob("[!.]*")}
 
 
 def test_split_writes_the_rows_as_they_were(lidkit):
@@ -90,7 +90,7 @@ def test_split_writes_the_rows_as_they_were(lidkit):
 def test_split_follows_codes_and_thresholds_and_keep(lidkit):
     flags = ("--split", "out", "--codes", "fineweb", "--keep", "de,und", "--json")
     counts = objects(lidkit("detect", *flags, stdin=f"{GERMAN}\n{ENGLISH}\n123\n"))
-    assert counts[0] == {"label": "deu_Latn", "rows": 1, "file": "out/deu_Latn.txt"}
+    assert counts[0].items() >= {"label": "deu_Latn", "rows": 1, "file": "out/deu_Latn.txt"}.items()
     assert files_in(lidkit.folder / "out") == {"deu_Latn.txt": GERMAN + "\n", "und.txt": "123\n"}
 
 

@@ -275,3 +275,10 @@ def test_keep_prior_favours_a_widely_used_language():
         dict(lidkit.rank("ok", languages="en,it", keep_prior=keep)) for keep in (False, True)
     )
     assert kept["en"] > max(equal["en"], kept["it"])
+
+
+def test_thresholds_come_from_a_file(tmp_path):
+    (tmp_path / "least.txt").write_text("1\nde=0.01\nqaa=0.5\n")
+    with pytest.warns(UserWarning, match="lacks: qaa"):
+        found = lidkit.detect(["Guten Morgen", "radio"], min_confidence=f"@{tmp_path}/least.txt")
+    assert [answer.label for answer in found] == ["de", "und"]
