@@ -35,13 +35,13 @@ static Character read_sequence(const Edit *edit, const CodePage *page, Character
     if (lead.code - page->first_lead >= 0x100 - FIRST_LEAD)
         return none;
     uint8_t bytes[4] = {lead.code - page->first_lead + FIRST_LEAD};
-    size_t length = (uint8_t)utf8proc_utf8class[bytes[0]];
+    size_t length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
     for (size_t i = 1; i < length; i++) {
         next = character_at(edit, next.end);
         bytes[i] = continuation_of(page, next.code);
     }
     uint32_t code;
-    if (length < 2 || lk_read_character((LkText){(char *)bytes, length}, &code) < length)
+    if (lk_read_character((LkText){(char *)bytes, length}, &code) < length)
         return none;
     /* The end of "café »" and of "Gruß«" would be a letter of another script. */
     GUnicodeScript script = g_unichar_get_script(code);

@@ -1,8 +1,8 @@
 /* Describes the plugins on the path. */
 #include "core/base/json.h"
 #include "core/config/options.h"
-#include "descriptor.h"
-#include "loader.h"
+#include "core/plugin/descriptor.h"
+#include "core/plugin/loader.h"
 
 static json_t *describe_options(const LkPlugin *plugin)
 {
