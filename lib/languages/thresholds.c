@@ -137,6 +137,7 @@ static gboolean add_file(Table *table, LkLanguages *languages, const char *path,
 {
     g_autoptr(GArray) rows = lk_read_list(path, error);
     gboolean has_begun = FALSE;
+    unsigned bare_numbers = 0;
     for (guint i = 0; rows && i < rows->len; i++) {
         const LkListEntry *row = &g_array_index(rows, LkListEntry, i);
         g_autofree char *item = spell_row(row);
@@ -146,7 +147,10 @@ static gboolean add_file(Table *table, LkLanguages *languages, const char *path,
         if (*item == '#' || is_heading)
             continue;
         has_begun = TRUE;
-        if (!add_item(table, languages, item, unknown, error)) {
+        bare_numbers += !strchr(item, '=');
+        if (!add_item(table, languages, item, unknown, error) ||
+            (bare_numbers > 1 &&
+             !lk_fail(error, LK_ERROR_CONFIG, "a second number has no label"))) {
             g_prefix_error(error, "%s:%zu: ", path, row->line);
             return FALSE;
         }

@@ -168,18 +168,24 @@ static GBytes *convert_to_utf8(const LkWebPage *page, GBytes *bytes)
     if (converter == (GIConv)-1)
         return g_steal_pointer(&body);
 
-    size_t room = 3 * rest.length + 8;
-    char *text = g_malloc(room), *to = text, *from = (char *)rest.data;
-    while (g_iconv(converter, &from, &rest.length, &to, &room) == (gsize)-1 && errno != E2BIG &&
-           rest.length && room) {
-        from++;
-        rest.length--;
-        *to++ = '\xFF'; /* stays a stray byte */
-        room--;
+    GString *text = g_string_new(NULL);
+    char *from = (char *)rest.data, piece[4096];
+    /* The last call, with no input, gets a letter that was held back in case a mark follows. */
+    for (gboolean is_last = FALSE; !is_last;) {
+        is_last = rest.length == 0;
+        char *to = piece;
+        size_t room = sizeof piece;
+        gsize status = g_iconv(converter, is_last ? NULL : &from, &rest.length, &to, &room);
+        gboolean is_stuck = status == (gsize)-1 && errno != E2BIG && rest.length;
+        g_string_append_len(text, piece, to - piece);
+        if (is_stuck) {
+            g_string_append_c(text, '\xFF'); /* stays a stray byte */
+            from++;
+            rest.length--;
+        }
     }
-    g_iconv(converter, NULL, NULL, &to, &room);
     g_iconv_close(converter);
-    return g_bytes_new_take(text, to - text);
+    return g_string_free_to_bytes(text);
 }
 
 GBytes *lk_web_page_read(const LkWebPage *page, GError **error)

@@ -45,6 +45,11 @@ def test_a_fault_is_named_by_its_line(lidkit, contents, line):
     assert f"least.txt:{line}: expected a number from 0 to 1" in message
 
 
+def test_a_column_of_numbers_alone_is_refused(lidkit):
+    lidkit.write("least.txt", "0.5\n0.8\n")
+    assert ":2: a second number" in lidkit.error("detect", "--min-confidence=@least.txt", status=2)
+
+
 def test_labels_that_the_model_lacks_get_one_warning(lidkit):
     lidkit.write("least.txt", "qaa_Latn=0.5\nde=0.1\nqab_Latn=0.5")
     result = lidkit.run("detect", "--min-confidence=@least.txt", stdin=GERMAN)

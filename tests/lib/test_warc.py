@@ -86,7 +86,7 @@ def test_html_becomes_lines(lidkit, html, text):
     ],
 )
 def test_a_page_is_decoded_as_it_declares(lidkit, text, codec, content_type, head):
-    assert texts(lidkit, response((head + text).encode(codec), content_type)) == [text]
+    assert texts(lidkit, response((head + text * 999).encode(codec), content_type)) == [text * 999]
 
 
 def test_a_bad_byte_costs_one_character(lidkit):
