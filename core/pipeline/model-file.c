@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 
 #include <config.h>
+#include <inttypes.h>
 #include <stdio.h>
 #ifdef HAVE_XXH_X86DISPATCH_H
 #include <xxh_x86dispatch.h>
@@ -13,7 +14,7 @@
 
 #define MAX_ARRAYS 100000
 
-static const char magic[8] = "LIDKIT\x1A\n";
+static const char magic[8] = {'L', 'I', 'D', 'K', 'I', 'T', '\x1A', '\n'};
 
 typedef struct {
     char magic[8];
@@ -103,10 +104,9 @@ uint32_t lk_model_file_format(GBytes *file)
 char *lk_model_file_checksum(GBytes *file)
 {
     const Header *header = own_header(file);
-    return g_strdup_printf("%016" G_GINT64_MODIFIER "x",
-                           header
-                               ? header->checksum
-                               : XXH3_64bits(g_bytes_get_data(file, NULL), g_bytes_get_size(file)));
+    return g_strdup_printf(
+        "%016" PRIx64, header ? header->checksum
+                              : XXH3_64bits(g_bytes_get_data(file, NULL), g_bytes_get_size(file)));
 }
 
 gboolean lk_model_file_check_replaceable(const char *path, GError **error)

@@ -6,6 +6,7 @@
 
 #include <config.h>
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <ltdl.h>
 #include <stdlib.h>
 
@@ -197,7 +198,7 @@ const LkPlugin *lk_plugin_open(const char *path, GError **error)
     g_autofree char *full_path = g_canonicalize_filename(path, NULL);
     /* A bridge is asked again about a plugin that has been edited. */
     uint64_t checksum = lk_plugin_is_module(path) ? 0 : lk_checksum_sources(full_path);
-    g_autofree char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT, full_path, checksum);
+    g_autofree char *key = g_strdup_printf("%s %" PRIu64, full_path, checksum);
     const LkPlugin *plugin = keep(key, NULL);
     if (plugin)
         return plugin;

@@ -5,6 +5,7 @@
 #include "lib/training/set.h"
 #include "lib/training/split.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <xxhash.h>
@@ -189,7 +190,7 @@ json_t *lk_items_identity(const LkItems *items, const LkLabels *labels, const ui
     uint64_t hash = lk_hash_items(items, labels);
     if (folds)
         hash = XXH3_64bits_withSeed(folds, items->batch.count, hash);
-    return json_sprintf("%016" G_GINT64_MODIFIER "x", hash);
+    return json_sprintf("%016" PRIx64, hash);
 }
 
 json_t *lk_resamples_pack(const float *values)

@@ -10,6 +10,7 @@
 #include "results.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <utf8proc.h>
 #include <xxhash.h>
 
@@ -37,7 +38,7 @@ static const char *record_file(Manifest *manifest, const char *path)
 static void record_set(Manifest *manifest, const LkCorpus *corpus, const LkSet *set,
                        GString *digest)
 {
-    g_string_append_printf(digest, "%" G_GINT64_MODIFIER "x ",
+    g_string_append_printf(digest, "%" PRIx64 " ",
                            set ? lk_hash_items(&set->items, &corpus->labels->all) : 0);
     for (size_t i = 0; set && i < set->items.source_count; i++)
         if (set->items.sources[i].path)
@@ -93,7 +94,7 @@ static uint64_t checksum_module(const char *path)
 
 static void record_module(Manifest *manifest, json_t *modules, const char *name, uint64_t sum)
 {
-    json_t *checksum = json_sprintf("%016" G_GINT64_MODIFIER "x", sum);
+    json_t *checksum = json_sprintf("%016" PRIx64, sum);
     json_object_set_new(modules, name, checksum);
     add_to_fingerprint(manifest, json_string_value(checksum));
 }
@@ -134,9 +135,9 @@ static void record_setting(Manifest *manifest, const LkSetting *setting)
     for (guint i = 0; i < setting->predictions_sections->len; i++) {
         const LkPredictionsSection *own = setting->predictions_sections->pdata[i];
         /* A pipe has no checksum. */
-        g_autofree char *answers = g_strdup_printf(
-            "%" G_GINT64_MODIFIER "x",
-            XXH3_64bits(own->predictions->decisions, own->predictions->count * sizeof(int32_t)));
+        g_autofree char *answers =
+            g_strdup_printf("%" PRIx64, XXH3_64bits(own->predictions->decisions,
+                                                    own->predictions->count * sizeof(int32_t)));
         add_to_fingerprint(manifest, answers);
         record_path(manifest, own->path.names[0], 0);
     }

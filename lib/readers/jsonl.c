@@ -87,7 +87,8 @@ static gboolean unescape(LkCells *cells, LkText *string)
         if (*at != '\\') {
             const char *escape = memchr(at, '\\', end - at);
             size_t length = (escape ? escape : end) - at;
-            to = mempcpy(to, at, length);
+            memcpy(to, at, length);
+            to += length;
             at += length;
             continue;
         }

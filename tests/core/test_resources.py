@@ -68,7 +68,7 @@ def test_saving_keeps_permissions_that_the_umask_would_take(lidkit):
     assert stat.S_IMODE((lidkit.folder / "a.lid").stat().st_mode) == 0o664
 
 
-def test_a_killed_save_leaves_nothing(lidkit):
+def test_a_killed_save_leaves_nothing_that_lasts(lidkit):
     try:
         os.close(os.open(lidkit.folder, os.O_TMPFILE | os.O_WRONLY))
     except OSError:
@@ -78,7 +78,10 @@ def test_a_killed_save_leaves_nothing(lidkit):
     assert (
         subprocess.run(command, env=lidkit.environment, check=False).returncode == -signal.SIGKILL
     )
-    assert list(lidkit.folder.iterdir()) == []
+    if "O_TMPFILE 1" in (lidkit.build / "config.h").read_text():
+        assert os.listdir(lidkit.folder) == []
+    lidkit("train", EXAMPLE, "-o", "a.lid")
+    assert os.listdir(lidkit.folder) == ["a.lid"]
 
 
 @pytest.mark.parametrize("megabytes", [150, 250])

@@ -1,7 +1,6 @@
 /* libFuzzer target for every reader. The first byte picks the format, unless LIDKIT_FUZZ_FORMAT
  * names one, and the second picks the options. */
 #include <lidkit/lidkit.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -63,10 +62,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         .hint_column = columns[bytes[1] >> 4 & 3],
         .encoding = encodings[bytes[1] >> 6],
     };
-    int file = memfd_create("data", 0);
+    g_autofree char *path = NULL;
+    int file = g_file_open_tmp("lidkit-XXXXXX-data", &path, NULL);
     if (write(file, bytes + 2, length - 2) != (ssize_t)length - 2)
         g_error("cannot write the input");
-    g_autofree char *path = g_strdup_printf("/dev/fd/%d", file);
 
     g_autoptr(GError) error = NULL;
     g_autoptr(LkData) data = lk_data_read((const char *[]){path, NULL}, &options, &error);
@@ -78,5 +77,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     read_blocks(path, &options, LK_READ_ANY_BYTES);
     read_blocks(path, &options, LK_READ_LABELS | LK_READ_BY_LABEL);
     close(file);
+    unlink(path);
     return 0;
 }

@@ -18,7 +18,7 @@ enum { SIGN_BYTES = 3, GROUPS = 4, NIBBLES = 16 };
 
 /* Signs come in groups of eight, whose signs have at most this many bytes. A search skips the
  * groups that it does not need. */
-static const size_t bytes_in_group[GROUPS] = {1, 2, 2, 3};
+G_GNUC_UNUSED static const size_t bytes_in_group[GROUPS] = {1, 2, 2, 3};
 
 static const struct {
     unsigned kinds;
