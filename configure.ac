@@ -39,6 +39,7 @@ AC_CHECK_LIB([xxhash], [XXH3_64bits_withSeed_dispatch],
   [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl is missing])])
 AC_SEARCH_LIBS([dladdr], [dl])
+AC_SEARCH_LIBS([pthread_join], [pthread])
 
 dnl What only some systems have. `make check-plain` tests the ways round all of it.
 AC_CHECK_FUNCS([malloc_trim mallopt memrchr sched_getaffinity])

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -13,8 +14,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 SOURCE = Path(__file__).resolve().parent
-LIBRARY = "liblidkit.so.0"
-CORES = len(os.sched_getaffinity(0))
+IS_MACOS = sys.platform == "darwin"
+LINK_NAME = "liblidkit.dylib" if IS_MACOS else "liblidkit.so"
 
 
 def glib_flags(kind: str) -> list[str]:
@@ -43,9 +44,18 @@ def install_runtime(build: Path) -> Path:
         f"PYTHON_CFLAGS=-I{sysconfig.get_path('include')}",
         "PYTHON_LIBS=-lm",
     )
-    run("make", f"-j{CORES}", "runtime")
-    run("make", "install-runtime", "DESTDIR=", "INSTALL_STRIP_FLAG=-s")
+    # On macOS a library is otherwise looked for only where it was first installed.
+    movable = f"LIBRARY_LDFLAGS=-Wl,-install_name,@rpath/{LINK_NAME}" if IS_MACOS else ""
+    make = ["make", *movable.split()]
+    run(*make, f"-j{os.cpu_count() or 1}", "runtime")
+    run(*make, "install-runtime", "DESTDIR=", "INSTALL_STRIP_FLAG=-s")
     return prefix
+
+
+def library_name(folder: Path) -> str:
+    """The name by which the loader asks for liblidkit."""
+    libtool_file = (folder / "liblidkit.la").read_text()
+    return LINK_NAME if IS_MACOS else str(re.findall("dlname='(.*)'", libtool_file)[0])
 
 
 class BuildWithLibrary(build_ext):
@@ -56,18 +66,20 @@ class BuildWithLibrary(build_ext):
             staged = install_runtime(Path(build))
             ignored = shutil.ignore_patterns("*.la")
             shutil.copytree(staged / "lib/lidkit-1", target / "lidkit-1", ignore=ignored)
-            shutil.copy(staged / "lib" / LIBRARY, target)
+            library = target / library_name(staged / "lib")
+            shutil.copy(staged / "lib" / LINK_NAME, library)
             shutil.copytree(staged / "bin", target.with_name("bin"), dirs_exist_ok=True)
         extension.extra_compile_args = ["-O3", "-fvisibility=hidden", *glib_flags("--cflags")]
-        extension.extra_link_args = [str(target / LIBRARY), *glib_flags("--libs")]
+        extension.extra_link_args = [str(library), *glib_flags("--libs")]
         super().build_extension(extension)
 
     def copy_extensions_to_source(self) -> None:
         """For `pip install --editable`."""
         super().copy_extensions_to_source()
         for folder in ("lidkit/bin", "lidkit/lib"):
-            built = Path(self.build_lib, folder)
-            shutil.copytree(built, SOURCE / "python" / folder, dirs_exist_ok=True)
+            # Running programs have these files mapped, so they must not be written into.
+            shutil.rmtree(SOURCE / "python" / folder, ignore_errors=True)
+            shutil.copytree(Path(self.build_lib, folder), SOURCE / "python" / folder)
 
 
 setup(
@@ -77,7 +89,7 @@ setup(
             "lidkit._lidkit",
             sorted(map(str, Path("python/extension").glob("*.c"))),
             include_dirs=["include"],
-            runtime_library_dirs=["$ORIGIN/lib"],
+            runtime_library_dirs=["@loader_path/lib" if IS_MACOS else "$ORIGIN/lib"],
         )
     ],
     cmdclass={"build_ext": BuildWithLibrary},
