@@ -44,6 +44,7 @@ include python/python.am
 include doc/doc.am
 include tests/tests.am
 include tests/packages/packages.am
+include tests/platforms/platforms.am
 include tests/transformer/transformer.am
 include tests/bench/bench.am
 
