@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import textwrap
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 SOURCE = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("LIDKIT_BUILD", SOURCE / "build")).resolve()
+NOT_BUILT = re.compile("unknown plugin '(bilstm|feedforward|numbers)'")
 
 
 class Lidkit:
@@ -44,6 +46,8 @@ class Lidkit:
         )
         result.stdout = result.stdout.decode(errors="surrogateescape")
         result.stderr = result.stderr.decode(errors="replace")
+        if result.returncode != status and NOT_BUILT.search(result.stderr):
+            pytest.skip("built without oneDNN or ICU")
         assert result.returncode == status, result.stderr
         return result
 
@@ -69,6 +73,11 @@ def no_sanitizer():
     """For a test that sets a limit on memory."""
     if "fsanitize" in (BUILD / "Makefile").read_text():
         pytest.skip("sanitizers need unlimited address space")
+
+
+@pytest.fixture
+def is_musl():
+    return b"/ld-musl-" in Lidkit.program.read_bytes()
 
 
 @pytest.fixture

@@ -52,6 +52,11 @@ static void test_model(const void *path)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(LkModel) model = lk_model_open(path, NULL, &error);
+    if (error && g_regex_match_simple("unknown plugin '(bilstm|feedforward|numbers)'",
+                                      error->message, 0, 0)) {
+        g_test_skip("built without oneDNN or ICU");
+        return;
+    }
     g_assert_no_error(error);
     g_autoptr(GPtrArray) strings = random_strings();
     g_autofree LkText *texts = g_new(LkText, TEXT_COUNT);

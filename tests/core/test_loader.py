@@ -1,5 +1,7 @@
 """A plugin that cannot be used is reported with the true cause and the folders searched."""
 
+import re
+
 import pytest
 from toolchain import build_module
 
@@ -52,7 +54,7 @@ def test_a_missing_function_is_found_before_it_is_called(lidkit, refusal):
     build(lidkit, "listed", before="void lk_from_the_future(void);", body="lk_from_the_future()")
     message = refusal()
     assert "listed/mine.so cannot be linked" in message
-    assert "undefined symbol: lk_from_the_future" in message
+    assert "lk_from_the_future" in message
 
 
 def test_a_missing_library_is_named(lidkit, refusal):
@@ -60,12 +62,12 @@ def test_a_missing_library_is_named(lidkit, refusal):
     build_module(lidkit.write("gone.c", "void gone(void) {}"), library)
     build(lidkit, "given", f"-L{lidkit.folder}", "-lgone", before="void gone(void);", body="gone()")
     library.unlink()
-    assert "cannot be linked: libgone.so: cannot open shared object file" in refusal()
+    assert re.search("cannot be linked: .*libgone.so: .*No such file", refusal())
 
 
 def test_files_that_are_not_plugins(lidkit, refusal):
     module = lidkit.write("given/mine.so", "not a module " * 10)
-    assert "invalid ELF header" in refusal()
+    assert re.search("invalid ELF header|Exec format error", refusal())
     build_module(lidkit.write("plain.c", "int plain;"), module)
     assert "has no LK_PLUGIN()" in refusal()
 

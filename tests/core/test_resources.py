@@ -169,7 +169,9 @@ def test_a_cpu_quota_lowers_the_number_of_threads(lidkit, membership, files):
 
 
 @pytest.mark.usefixtures("no_sanitizer")
-def test_a_system_without_proc_trains_saves_and_labels(lidkit):
+def test_a_system_without_proc_trains_saves_and_labels(lidkit, is_musl):
+    if is_musl:
+        pytest.skip("musl's loader needs /proc to follow a program's search path")
     options = in_groups(lidkit, "", {})
     script = 'mount -t tmpfs none /proc && "$0" train "$1" -o m && "$0" detect -m m'
     options["args"] = ["unshare", "-rm", "sh", "-c", script, lidkit.program, EXAMPLE]

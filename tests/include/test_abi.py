@@ -13,7 +13,8 @@ MAY_GROW = {"LkPlugin", "LkCall", "LkOutcome", "LkFit", "LkLoad", "LkShape", "Lk
 
 
 def exports(module):
-    return set(output("nm", "-D", "--defined-only", "--format=just-symbols", module).split())
+    names = output("nm", "-D", "--defined-only", "--format=just-symbols", module).split()
+    return set(names) - {"_init", "_fini"}  # musl's start files export these
 
 
 def test_the_library_exports_what_its_headers_declare_and_only_lk_names():

@@ -453,6 +453,8 @@ static void test_round_trip(void)
         make_random_file(random, format, file, expected);
         gsize length;
         g_autofree char *bytes = g_convert(file->str, -1, encoding, "UTF-8", NULL, &length, NULL);
+        if (!bytes && g_str_equal(encoding, "GB18030"))
+            continue; /* musl only reads it */
         g_autofree char *path = write_file(names[format], bytes, (gssize)length);
         if (round % 2)
             compress_file(path, bytes, length, g_rand_int_range(random, 0, (gint32)length));

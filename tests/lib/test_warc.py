@@ -85,7 +85,9 @@ def test_html_becomes_lines(lidkit, html, text):
         ("שלום", "cp1255", "text/plain; charset=windows-1255", ""),
     ],
 )
-def test_a_page_is_decoded_as_it_declares(lidkit, text, codec, content_type, head):
+def test_a_page_is_decoded_as_it_declares(lidkit, is_musl, text, codec, content_type, head):
+    if is_musl and codec in ("cp866", "cp932"):
+        pytest.skip("musl's iconv lacks the names IBM866 and CP932")
     assert texts(lidkit, response((head + text * 999).encode(codec), content_type)) == [text * 999]
 
 
