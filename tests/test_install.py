@@ -77,7 +77,8 @@ def test_what_is_installed(prefix):
 
 
 def test_each_header_stands_alone(prefix):
-    for header in (prefix.root / "include" / "lidkit").iterdir():
+    folder = prefix.root / "include" / "lidkit"
+    for header in set(folder.iterdir()) - {folder / "sized.h"}:  # which is the end of lidkit.h
         cc(
             "-std=c11",
             "-fsyntax-only",

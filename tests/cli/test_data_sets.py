@@ -131,6 +131,8 @@ def test_other_splits_of_the_same_data_are_one_data_set(lidkit):
 
 
 def test_the_dravidian_example_gives_its_table(lidkit):
+    if not (lidkit.plugins / "numbers.so").exists():
+        pytest.skip("numbers needs ICU")
     example = shutil.copytree(lidkit.source / "examples/dravidian", lidkit.folder / "example")
     commands = re.search(r"```sh\n(.*?)```", (example / "README.md").read_text(), re.DOTALL)[1]
     environment = {**lidkit.environment, "PATH": f"{lidkit.program.parent}:{os.environ['PATH']}"}

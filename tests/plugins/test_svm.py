@@ -68,7 +68,10 @@ def test_a_frequent_word_gets_all_the_weight_that_it_needs(lidkit, options):
     stem = "abcdefghijklmnopqrstuvwxyz"
     rivals = " ".join(f"{stem}{chr(0x4E00 + number)}" for number in range(600))
     settings = f"{options}; c = 0.02; gamma = 0.02; tolerance = 0.001"
-    train(lidkit, "svm", settings, words={"a": f"{stem} " * 2000, "b": rivals})
+    messages = train(lidkit, "svm", settings, words={"a": f"{stem} " * 2000, "b": rivals})
+    if "liblinear" in options and "REGULARIZE_BIAS 1" in (lidkit.build / "config.h").read_text():
+        assert "not converged" in messages  # newer versions give up after 300 passes
+        return
     (item,) = explain(lidkit, stem)
     assert margins(item) == pytest.approx({("a", "b"): 1}, abs=0.01)
 
