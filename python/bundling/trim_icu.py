@@ -11,7 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-UNUSED = re.compile(rb"/(brkitr|coll|curr|lang|region|translit|unit|zone)/|\.(cnv|cfu|spp)$|unames")
+UNUSED = re.compile(
+    rb"/(brkitr|coll|lang|region|translit|unit|zone)/|\.(cnv|cfu|spp)$|unames"
+    rb"|/curr/(?!root|pool|res_index|supplementalData)"  # every format of numbers opens these
+)
 ALIGNMENT = 16
 
 

@@ -27,7 +27,7 @@ USE_EVERY_LIBRARY = f"""
 import lidkit
 assert lidkit.detect({GERMAN!r}).label == "de"
 assert lidkit.plugins()["rejected"] == []
-for name in ("networks", "solvers"):
+for name in ("bayes", "networks", "solvers"):
     assert lidkit.train(f"tests/fixtures/{{name}}.ini").labels
 print(open("/proc/self/maps").read())
 """
@@ -93,6 +93,7 @@ def test_it_brings_its_libraries_and_their_licences(tmp_path):
     assert [name for name in outside if not SYSTEM_LIBRARY.fullmatch(name)] == []
     paths = ":".join(re.findall(r"R(?:UN)?PATH +(\S+)", headers)).split(":")
     assert [path for path in paths if not path.startswith("$ORIGIN")] == []
+    assert [path for path in modules if re.search(rb"[^_]/tools/share", path.read_bytes())] == []
 
     (info,) = tmp_path.glob("*.dist-info")
     metadata = (info / "METADATA").read_text()
