@@ -72,3 +72,4 @@ def test_pip_from_a_git_url(installer):
     )
     (wheel,) = installer.folder.glob("lidkit-*.whl")
     installer.assert_package_works(wheel, installer.folder / "prefix/lib/lidkit-1")
+    installer.run_a_python_plugin_in_the_command()

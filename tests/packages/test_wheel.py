@@ -38,11 +38,11 @@ def create(folder, *packages):
 
 
 def install(user, version, *others):
-    create(user.folder / "python", "--always-copy", f"python={version}", "libpython")
     shutil.copy(WHEEL, user.folder)
     for folder in ("examples", "include", "models", "tests"):
         shutil.copytree(SOURCE / folder, user.folder / folder)
     user.take(user.folder)
+    create(user.folder / "python", f"python={version}")
     user.shell(f"python/bin/python -m venv venv && venv/bin/pip install *.whl {' '.join(others)}")
 
 
@@ -62,6 +62,8 @@ def test_beside_the_usual_packages(version):
         glib = " ".join(configured("GLIB_CFLAGS") + configured("GLIB_LIBS"))
         user.build_example_plugins(f"-Iinclude -L. -llidkit {glib} -lm")
         user.assert_package_works(WHEEL.name, BUILD / "plugins/.libs")
+        if version == VERSIONS[0]:  # conda-forge's newest comes without its shared library
+            user.run_a_python_plugin_in_the_command()
         user.shell(
             'venv/bin/python -c "import pyarrow, sklearn.svm; $code"', code=USE_EVERY_LIBRARY
         )
@@ -72,7 +74,7 @@ def test_on_the_oldest_glibc():
     platform = re.search(r"platform : (\S+)", output("micromamba", "info"))[1]
     with new_user() as user:
         install(user, VERSIONS[0])
-        create(user.folder / "old", "--always-copy", f"sysroot_{platform}={glibc}")
+        create(user.folder / "old", f"sysroot_{platform}={glibc}")
         (folder,) = user.folder.glob("old/*/sysroot/lib64")
         (loader,) = folder.glob("ld-linux*")
         start = f"{loader} --inhibit-cache --library-path {folder}:python/lib"

@@ -100,9 +100,11 @@ class User:
             text=GERMAN,
         )
         assert re.fullmatch(r"de\t.*\nlidkit .*\n", printed)
+        self.shell('venv/bin/python -c "$code" "$wheel"', code=REINSTALL_WHILE_RUNNING, wheel=wheel)
+
+    def run_a_python_plugin_in_the_command(self):
         plugin = "examples/python-plugin/complement.py"
         self.shell(f"venv/bin/lidkit plugins --check {plugin}", VIRTUAL_ENV="")
-        self.shell('venv/bin/python -c "$code" "$wheel"', code=REINSTALL_WHILE_RUNNING, wheel=wheel)
 
 
 def owner(path):
