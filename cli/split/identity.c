@@ -47,7 +47,9 @@ json_t *describe_settings(const Invocation *call, const Command *command)
     json_object_del(settings, "--split");
     json_object_del(settings, "--resume");
     json_object_del(settings, "--skip-bad-rows"); /* what was finished without it had none */
-    GBytes *model = lk_model_bytes(call->model);
+    /* An add-on's answers also depend on its base. */
+    g_autoptr(GBytes) whole = lk_model_whole_bytes(call->model, NULL);
+    GBytes *model = whole ? whole : lk_model_bytes(call->model);
     json_object_set_new(
         settings, "the model",
         fingerprint_bytes((LkText){g_bytes_get_data(model, NULL), g_bytes_get_size(model)}));

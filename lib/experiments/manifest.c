@@ -2,7 +2,9 @@
 
 #include "core/base/files.h"
 #include "core/base/names.h"
+#include "core/pipeline/model-file.h"
 #include "core/pipeline/model.h"
+#include "core/pipeline/saved-model.h"
 #include "core/plugin/checksum.h"
 #include "core/plugin/loader.h"
 #include "lib/training/saved-models.h"
@@ -18,6 +20,7 @@ typedef struct {
     GChecksum *fingerprint;
     json_t *files;       /* SHA-256 by path */
     GHashTable *corpora; /* the digest of each corpus that has been seen */
+    GHashTable *models;  /* the paths of those that have been seen */
 } Manifest;
 
 /* The file's SHA-256, or "" for a pipe or a folder. */
@@ -84,6 +87,22 @@ static void record_path(Manifest *manifest, const char *path, unsigned depth)
     }
 }
 
+/* An add-on's answers also depend on the installed model that it adds to. */
+static void record_model(Manifest *manifest, const char *path, LkSession *session)
+{
+    add_to_fingerprint(manifest, record_file(manifest, path));
+    if (!g_hash_table_add(manifest->models, g_strdup(path)))
+        return;
+    g_autoptr(GBytes) bytes = lk_map_file(path, NULL);
+    g_autoptr(LkModel) model = bytes && lk_model_file_is_own(bytes)
+                                   ? lk_model_load(bytes, &lk_saved_model, session, NULL)
+                                   : NULL;
+    const LkModel *add_on = model ? lk_model_find_add_on(model) : NULL;
+    g_autofree char *checksum = add_on ? lk_model_file_checksum(add_on->base->bytes) : NULL;
+    if (checksum)
+        add_to_fingerprint(manifest, checksum);
+}
+
 static uint64_t checksum_module(const char *path)
 {
     g_autoptr(GBytes) contents = path ? lk_map_file(path, NULL) : NULL;
@@ -124,14 +143,14 @@ static json_t *record_modules(Manifest *manifest, LkSession *session)
     return modules;
 }
 
-static void record_setting(Manifest *manifest, const LkSetting *setting)
+static void record_setting(Manifest *manifest, const LkSetting *setting, LkSession *session)
 {
     g_autofree char *text = lk_setting_text(setting, FALSE);
     add_to_fingerprint(manifest, text);
     add_to_fingerprint(manifest, record_corpus(manifest, setting->corpus));
     g_autofree char *base = lk_data_section_base(setting->corpus->options);
     if (base)
-        add_to_fingerprint(manifest, record_file(manifest, base));
+        record_model(manifest, base, session);
     for (guint i = 0; i < setting->predictions_sections->len; i++) {
         const LkPredictionsSection *own = setting->predictions_sections->pdata[i];
         /* A pipe has no checksum. */
@@ -148,7 +167,7 @@ static void record_setting(Manifest *manifest, const LkSetting *setting)
             record_path(manifest, paths->pdata[j], 0);
         if (node->is_saved_model) {
             g_autofree char *model = lk_saved_model_path(node);
-            add_to_fingerprint(manifest, record_file(manifest, model));
+            record_model(manifest, model, session);
         }
     }
 }
@@ -157,9 +176,11 @@ json_t *lk_manifest_new(const LkExperiment *experiment)
 {
     g_autoptr(GChecksum) fingerprint = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(GHashTable) corpora = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Manifest manifest = {.fingerprint = fingerprint, .files = json_object(), .corpora = corpora};
+    g_autoptr(GHashTable) models = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Manifest manifest = {
+        .fingerprint = fingerprint, .files = json_object(), .corpora = corpora, .models = models};
     for (guint i = 0; i < experiment->settings->len; i++)
-        record_setting(&manifest, experiment->settings->pdata[i]);
+        record_setting(&manifest, experiment->settings->pdata[i], experiment->session);
 
     json_t *modules = record_modules(&manifest, experiment->session);
 

@@ -167,6 +167,31 @@ def test_a_run_scores_on_the_base_and_keeps_a_whole_model(lidkit):
     assert answers(lidkit, "run/best.lidkit", "pona ja") == "tok de"
 
 
+@pytest.mark.parametrize(
+    "use", ["base = mine.lidkit\n[classifier memo]\nplugin = memo", "[model m]\npath = mine.lidkit"]
+)
+def test_a_run_does_not_resume_on_another_base(lidkit, use):
+    train(lidkit, "mine.lidkit", {"pona": "tok"}, *ON_READY)
+    lidkit.write("test.tsv", "label\ttext\ntok\tpona\nde\tja\n")
+    lidkit.write("own.tsv", "label\ttext\ntok\tsina\nde\tnein\n")
+    lidkit.write("outer.ini", f"[data]\ntrain = own.tsv\ntest = test.tsv\n{use}\n")
+    command = ("run", "outer.ini", "-o", "run")
+    lidkit(*command)
+    assert "already holds" in lidkit.run(*command).stderr
+    release(lidkit, {**FIRST_RELEASE, "ja": "en"})
+    assert "is left as it is" in lidkit.error(*command)
+
+
+def test_a_split_does_not_resume_on_another_base(lidkit):
+    train(lidkit, "mine", {"pona": "tok"}, *ON_READY)
+    lidkit.write("log.txt", "pona\nja\n")
+    command = ("detect", "-m", "mine", "--split=out", "--resume", "log.txt")
+    for _ in range(2):
+        lidkit(*command)
+    release(lidkit, LATER_RELEASE)
+    assert "the model differs" in lidkit.error(*command)
+
+
 SEVERAL_STEPS = ("combiner.vote.plugin=voting", "vote.members=memo")
 
 
