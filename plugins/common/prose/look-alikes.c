@@ -52,13 +52,11 @@ static unsigned choose_alphabet(const Word *word, unsigned last)
     return best;
 }
 
-static void respell(Edit *edit, const char *at, const char *end, unsigned alphabet)
+static void respell(Edit *edit, const char *at, unsigned alphabet)
 {
-    for (Character next; at < end; at = next.end) {
-        next = character_at(edit, at);
+    for (Character next; is_alphabetic((next = character_at(edit, at)).code); at = next.end)
         if (alphabet_of(next.code) != alphabet)
             edit_replace(edit, next.start, next.end, look_alikes[next.code][alphabet]);
-    }
 }
 
 /* A short word may be in disguise as a whole, so the words that follow are read too, until one has
@@ -75,7 +73,7 @@ const char *read_look_alikes(Edit *edit, const char *at)
         if (alphabet == NO_ALPHABET || word.own[alphabet] == word.length)
             return MAX(word.end, suspect + 1);
         edit->memory = alphabet + 1;
-        respell(edit, at, word.end, alphabet);
+        respell(edit, at, alphabet);
         for (at = word.end; at < edit->end && is_one_of(*at, " ,.:;!?'-");)
             at++;
     }
