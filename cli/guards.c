@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -20,13 +21,19 @@ typedef struct {
     char bytes[SAMPLE_COUNT][SAMPLE_BYTES];
 } Samples;
 
-/* A command maps at most one model. */
+typedef struct MappedModel {
+    int file;
+    struct stat status;
+    Samples samples;
+    GBytes *bytes;
+    char *change_message;
+    struct MappedModel *next;
+} MappedModel;
+
+/* The list only grows, so a signal handler may read it without the lock. */
+static _Atomic(MappedModel *) mapped_models;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const LkHost *model_host;
-static GBytes *model_bytes;
-static Samples model_samples;
-static int model_file = -1;
-static struct stat model_status;
-static char change_message[PATH_MAX + 128];
 
 static G_NORETURN void stop(const char *message)
 {
@@ -38,46 +45,47 @@ static G_NORETURN void stop(const char *message)
 }
 
 /* Renaming another file over the model changes neither its size nor its time. */
-static gboolean model_may_have_changed(struct stat *now)
+static gboolean may_have_changed(const MappedModel *model, struct stat *now)
 {
-    return model_bytes && fstat(model_file, now) == 0 &&
-           (now->st_size != model_status.st_size ||
-            now->st_mtim.tv_sec != model_status.st_mtim.tv_sec ||
-            now->st_mtim.tv_nsec != model_status.st_mtim.tv_nsec);
+    return fstat(model->file, now) == 0 && (now->st_size != model->status.st_size ||
+                                            now->st_mtim.tv_sec != model->status.st_mtim.tv_sec ||
+                                            now->st_mtim.tv_nsec != model->status.st_mtim.tv_nsec);
 }
 
-static Samples take_samples(void)
+static Samples take_samples(int file, off_t size)
 {
     Samples samples = {0};
     for (int i = 0; i < SAMPLE_COUNT; i++)
-        if (pread(model_file, samples.bytes[i], SAMPLE_BYTES,
-                  model_status.st_size / SAMPLE_COUNT * i) < 0)
+        if (pread(file, samples.bytes[i], SAMPLE_BYTES, size / SAMPLE_COUNT * i) < 0)
             break;
     return samples;
 }
 
 /* The samples tell it from another model, and loading it again from a damaged one. */
-static gboolean was_only_touched(const struct stat *now)
+static gboolean was_only_touched(const MappedModel *model, const struct stat *now)
 {
-    Samples samples = take_samples();
-    if (now->st_size != model_status.st_size ||
-        memcmp(&samples, &model_samples, sizeof samples) != 0)
+    Samples samples = take_samples(model->file, now->st_size);
+    if (now->st_size != model->status.st_size ||
+        memcmp(&samples, &model->samples, sizeof samples) != 0)
         return FALSE;
-    g_autoptr(LkModel) again = lk_model_from_bytes(model_bytes, model_host, NULL);
+    LkHost unguarded = {.plugin_path = model_host->plugin_path};
+    g_autoptr(LkModel) again = lk_model_from_bytes(model->bytes, &unguarded, NULL);
     return again != NULL;
 }
 
 gboolean check_model_unchanged(GError **error)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    struct stat now;
-    gboolean is_in_doubt = model_may_have_changed(&now);
-    gboolean has_changed = is_in_doubt && !was_only_touched(&now);
-    if (is_in_doubt && !has_changed)
-        model_status = now;
+    MappedModel *model = mapped_models;
+    for (struct stat now; model; model = model->next) {
+        if (!may_have_changed(model, &now))
+            continue;
+        if (!was_only_touched(model, &now))
+            break;
+        model->status = now;
+    }
     pthread_mutex_unlock(&lock);
-    return !has_changed || lk_fail(error, LK_ERROR_IO, "%s", change_message);
+    return !model || lk_fail(error, LK_ERROR_IO, "%s", model->change_message);
 }
 
 static struct sigaction former_actions[NSIG];
@@ -85,30 +93,60 @@ static struct sigaction former_actions[NSIG];
 /* A fault of any other cause recurs on return, and then takes its usual course. */
 static void on_fault(int number)
 {
-    if (model_may_have_changed(&(struct stat){0}))
-        stop(change_message);
+    for (const MappedModel *model = mapped_models; model; model = model->next)
+        if (may_have_changed(model, &(struct stat){0}))
+            stop(model->change_message);
     sigaction(number, &former_actions[number], NULL);
+}
+
+static MappedModel *add_model(int file, const struct stat *status, const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(file, FALSE, error);
+    if (!mapping)
+        return NULL;
+    if (!mapped_models) {
+        sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGBUS]);
+        sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGSEGV]);
+    }
+    MappedModel model = {
+        .file = file,
+        .status = *status,
+        .samples = take_samples(file, status->st_size),
+        .bytes = g_mapped_file_get_bytes(mapping),
+        .change_message = g_strdup_printf(
+            "%s was overwritten while in use; the answers so far are the old model's. To "
+            "replace a model in use, rename the new one over it",
+            path),
+        .next = mapped_models};
+    mapped_models = g_memdup2(&model, sizeof model);
+    return mapped_models;
+}
+
+/* A sweep may open one base many times. */
+static MappedModel *find_model(const struct stat *status)
+{
+    MappedModel *model = mapped_models;
+    while (model &&
+           (model->status.st_dev != status->st_dev || model->status.st_ino != status->st_ino))
+        model = model->next;
+    return model;
 }
 
 static GBytes *map_model(G_GNUC_UNUSED void *data, const char *path, GError **error)
 {
-    model_file = open(path, O_RDONLY | O_CLOEXEC);
-    if (model_file < 0 || fstat(model_file, &model_status) != 0) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0) {
         lk_fail(error, LK_ERROR_IO, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;
     }
-    g_snprintf(change_message, sizeof change_message,
-               "%s was overwritten while in use; the answers so far are the old model's. To "
-               "replace a model in use, rename the new one over it",
-               path);
-    sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGBUS]);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault}, &former_actions[SIGSEGV]);
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(model_file, FALSE, error);
-    if (!file)
-        return NULL;
-    model_samples = take_samples();
-    model_bytes = g_mapped_file_get_bytes(file);
-    return g_bytes_ref(model_bytes);
+    pthread_mutex_lock(&lock);
+    const MappedModel *known = find_model(&status);
+    const MappedModel *model = known ? known : add_model(file, &status, path, error);
+    pthread_mutex_unlock(&lock);
+    if (known || !model)
+        close(file);
+    return model ? g_bytes_ref(model->bytes) : NULL;
 }
 
 void guard_model(LkHost *host)

@@ -6,8 +6,8 @@
 
 void install_guards(void);
 
-/* Has the host map its model, which starts faster than reading, and shares memory between
+/* Has the host map its models, which starts faster than reading, and shares memory between
  * processes. The host must last. */
 void guard_model(LkHost *host);
-/* Fails once the mapped model has been written to. Nothing may be printed without asking. */
+/* Fails once a mapped model has been written to. Nothing may be printed without asking. */
 gboolean check_model_unchanged(GError **error);

@@ -239,7 +239,6 @@ static gboolean run_with_models(const Command *command, char **paths, GError **e
         return command->run(&call, error);
     LkComparedModel named = {model_paths[1] ? *paths : NULL, model, call.request};
     g_array_append_val(call.named_models, named);
-    parsed.host.read_model = NULL; /* only one mapped file is guarded */
     return paths[1] ? run_with_models(command, paths + 1, error) : command->run(&call, error);
 }
 

@@ -120,7 +120,7 @@ static gboolean load_about(LkModel *model, GError **error)
 }
 
 /* An installed model is never written into, so it is safe to map. */
-static GBytes *map_installed_base(const char *name, GError **error)
+static GBytes *map_installed_base(const char *name, const LkHost *host, GError **error)
 {
     g_autofree char *path = lk_is_name(name) ? lk_installed_model_path(name) : NULL;
     if (!path || !g_file_test(path, G_FILE_TEST_EXISTS)) {
@@ -128,7 +128,8 @@ static GBytes *map_installed_base(const char *name, GError **error)
                 name);
         return NULL;
     }
-    GBytes *bytes = lk_map_file(path, error);
+    GBytes *bytes =
+        host->read_model ? host->read_model(host->data, path, error) : lk_map_file(path, error);
     if (bytes)
         lk_prefer_huge_pages(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     return bytes;
@@ -143,7 +144,7 @@ static gboolean load_base(LkModel *model, const LkPlugin *saved_model, LkSession
     if (!name)
         return lk_fail(error, LK_ERROR_MODEL, "it does not name its base");
     const LkArray *embedded = lk_arrays_find(model->arrays, "base");
-    g_autoptr(GBytes) mapped = embedded ? NULL : map_installed_base(name, error);
+    g_autoptr(GBytes) mapped = embedded ? NULL : map_installed_base(name, &session->host, error);
     if (!embedded && !mapped)
         return FALSE;
     GBytes *bytes = embedded ? embedded->bytes : mapped;

@@ -23,8 +23,8 @@ typedef struct {
     void (*warn)(void *data, const char *message);
     gboolean (*cancelled)(void *data);
     void *data;
-    /* Gets a file's bytes for lk_model_open(), which otherwise copies all but installed models. A
-     * program that maps the file must itself guard against changes to it. */
+    /* Gets the bytes of lk_model_open()'s file and of an add-on's base. Without it, all but
+     * installed models are copied. A program that maps a file must guard against changes to it. */
     GBytes *(*read_model)(void *data, const char *path, GError **error);
 } LkHost;
 

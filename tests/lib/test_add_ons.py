@@ -1,9 +1,11 @@
 """Models that keep their base, in an installation whose ready model each test may replace."""
 
 import json
+import os
 import random
 import shutil
 import struct
+import subprocess
 
 import pytest
 from conftest import BUILD, SOURCE
@@ -190,6 +192,33 @@ def test_a_split_does_not_resume_on_another_base(lidkit):
         lidkit(*command)
     release(lidkit, LATER_RELEASE)
     assert "the model differs" in lidkit.error(*command)
+
+
+@pytest.mark.parametrize("change", ["shorter", "as long", "touched", "renamed over"])
+def test_a_base_that_is_written_into_stops_the_command(lidkit, change):
+    train(lidkit, "mine", {"pona": "tok"}, *ON_READY)
+    base = lidkit.folder / "lib/lidkit-1/ready.lidkit"
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    command = [lidkit.program, "detect", "-m", "mine", "--format=lines"]
+    with subprocess.Popen(
+        command, cwd=lidkit.folder, env=lidkit.environment, bufsize=0, **pipes
+    ) as process:
+        process.stdin.write(b"ja\n")
+        answer = process.stdout.readline()
+        if change == "renamed over":
+            release(lidkit, {"ja": "en"})
+        elif change == "touched":
+            for path in (base, lidkit.folder / "mine"):
+                os.utime(path, (1, 1))
+        else:
+            base.write_bytes(base.read_bytes()[::-1][: 100 if change == "shorter" else None])
+        output, message = process.communicate(b"ja\n", timeout=60)
+    assert answer.startswith(b"de\t")
+    if change in ("touched", "renamed over"):
+        assert (output, message, process.returncode) == (answer, b"", 0)
+    else:
+        assert (output, process.returncode) == (b"", 1)
+        assert b"ready.lidkit was overwritten while in use" in message
 
 
 SEVERAL_STEPS = ("combiner.vote.plugin=voting", "vote.members=memo")
