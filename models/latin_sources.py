@@ -50,7 +50,7 @@ def native_words(folder: Path, languages: list[str]) -> Frequencies:
 def as_rules_read(word: str, name: str) -> str:
     if name in romanise.BLOCKS:
         sounds = romanise.sounds_of(word, name)
-        return romanise.drop_silent_vowels(sounds, True) if name in CLIPPED else sounds
+        return romanise.drop_silent_vowels(sounds) if name in CLIPPED else sounds
     if name == "el":
         word = unicodedata.normalize("NFD", word)
     return "".join(letter for letter in word if not unicodedata.combining(letter))
@@ -58,11 +58,13 @@ def as_rules_read(word: str, name: str) -> str:
 
 def sampled_words(folder: Path) -> dict[str, Frequencies]:
     sampled = {}
-    for name, rules in read_rules().items():
+    for name, rules in read_rules("spellings.txt").items():
         words: Frequencies = defaultdict(float)
         for word, frequency in native_words(folder, ARABIC_DIALECTS.get(name, [name])).items():
             words[as_rules_read(word, name)] += frequency
-        sampled[name if "." in name else f"{name}.Latn"] = sample_spellings(words, rules)
+        spellings = sample_spellings(words, rules).items()
+        latin = {word: frequency for word, frequency in spellings if word.isascii()}
+        sampled[name if "." in name else f"{name}.Latn"] = latin
     return sampled
 
 

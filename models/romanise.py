@@ -1,26 +1,14 @@
-"""Writes Indian languages' words in Latin letters, as people type them, for romanised.ini.
+"""Reads the words of Indian languages as sounds, which the rules of spellings.txt then spell.
 
-    romanise.py CORPUS OUT
-
-CORPUS is the unpacked corpus of the ready model. OUT gets a word<TAB>count list per language.
 Unicode lays out these scripts alike, so one table by offset in the block serves them all.
 """
 
 import re
-import sys
-from collections import defaultdict
-from dataclasses import dataclass
-from pathlib import Path
-
-from word_counts import Frequencies, commonest_words, write_counts
 
 BLOCKS = {
     **{"hi": 0x900, "mr": 0x900, "ne": 0x900, "bn": 0x980, "as": 0x980, "pa": 0xA00},
     **{"gu": 0xA80, "or": 0xB00, "ta": 0xB80, "te": 0xC00, "kn": 0xC80, "tcy": 0xC80, "ml": 0xD00},
 }
-DRAVIDIAN = {"ta", "te", "kn", "tcy", "ml"}
-WORDS_PER_LANGUAGE = 60_000
-KINDS = ("counts", "text", "words")
 
 
 def by_offset(first: int, sounds: str) -> dict[int, str]:
@@ -62,25 +50,6 @@ SOUND_CHANGES = {
 SOUND_CHANGES["as"] = SOUND_CHANGES["bn"]
 
 
-@dataclass(frozen=True)
-class Habit:
-    """One way to spell, and how often it is used."""
-
-    share: float
-    long_vowels: tuple[str, str, str]
-    drops_silent: bool  # silent vowels inside a word, and a final nasal
-    eastern_vowel: str  # the inherent vowel of Bengali and Assamese
-    southern_dentals: tuple[str, str]
-
-
-HABITS = [
-    Habit(0.4, ("a", "i", "u"), True, "o", ("th", "d")),
-    Habit(0.2, ("a", "i", "u"), False, "a", ("t", "d")),
-    Habit(0.2, ("aa", "i", "u"), True, "o", ("t", "d")),
-    Habit(0.2, ("aa", "ee", "oo"), False, "o", ("th", "dh")),
-]
-
-
 def sounds_of(word: str, language: str) -> str:
     sounds: list[str] = []
     for letter in word:
@@ -102,56 +71,9 @@ def sounds_of(word: str, language: str) -> str:
     return spoken
 
 
-def drop_silent_vowels(sounds: str, also_inside: bool) -> str:
+def drop_silent_vowels(sounds: str) -> str:
     """Northern languages lose the inherent vowel at the end, and between two open syllables."""
     backwards = re.sub("^@(?=.*[aAiIuUeo@])", "", sounds[::-1])
-    if also_inside:
-        vowel, consonant = "[aAiIuUeo@]", "h?[^aAiIuUeo@M]"
-        backwards = re.sub(f"({vowel}{consonant})@(?={consonant}M?{vowel})", r"\1", backwards)
-        backwards = backwards.removeprefix("M")
-    return backwards[::-1]
-
-
-def spell(sounds: str, language: str, habit: Habit) -> str:
-    southern = language in DRAVIDIAN
-    if not southern and language != "or":
-        sounds = drop_silent_vowels(sounds, habit.drops_silent)
-    sounds = re.sub("M(?=[pbm]|$)" if southern else "M(?=[pb])", "m", sounds)
-    sounds = re.sub("[AIU]$", lambda vowel: vowel[0].lower(), sounds).replace("chch", "ch")
-    spellings = dict(zip("GJMY", "nnny", strict=True))
-    spellings |= zip("AIU", habit.long_vowels, strict=True)
-    spellings |= zip("TD", habit.southern_dentals if southern else "td", strict=True)
-    spellings[INHERENT] = habit.eastern_vowel if language in ("bn", "as") else "a"
-    return sounds.translate(str.maketrans(spellings)).replace("thth", "th")
-
-
-def word_pattern(language: str) -> re.Pattern[str]:
-    if language not in BLOCKS:
-        return re.compile("[a-z]+")
-    danda_and_digits = range(0x64, 0x70)
-    letters = (chr(BLOCKS[language] + at) for at in range(0x80) if at not in danda_and_digits)
-    return re.compile(f"[{''.join(letters)}]+")
-
-
-def romanise(words: Frequencies, language: str) -> Frequencies:
-    spellings: Frequencies = defaultdict(float)
-    for word, frequency in words.items():
-        if sounds := sounds_of(word, language):
-            for habit in HABITS:
-                spellings[spell(sounds, language, habit)] += frequency * habit.share
-    return spellings
-
-
-def main(corpus: Path, out: Path) -> None:
-    for language in ["en", *BLOCKS]:
-        sources = (path for kind in KINDS for path in corpus.glob(f"{kind}/*/{language}.*"))
-        words = commonest_words(sources, word_pattern(language), WORDS_PER_LANGUAGE)
-        label = language
-        if language in BLOCKS:
-            words, label = romanise(words, language), f"{language}-Latn"
-        per_million = ((word, share * 1e6) for word, share in sorted(words.items()))
-        write_counts(out / f"{label}.tsv", per_million)
-
-
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    vowel, consonant = "[aAiIuUeo@]", "h?[^aAiIuUeo@M]"
+    backwards = re.sub(f"({vowel}{consonant})@(?={consonant}M?{vowel})", r"\1", backwards)
+    return backwards.removeprefix("M")[::-1]

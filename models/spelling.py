@@ -1,4 +1,4 @@
-"""Samples the ways in which people type a word in Latin letters, by the rules of spellings.txt."""
+"""Samples the ways in which people spell a word, by the rules of a file such as spellings.txt."""
 
 import random
 import re
@@ -22,16 +22,16 @@ def weighted(spellings: list[str]) -> list[str]:
     return choices
 
 
-def read_rules() -> dict[str, list[Rule]]:
+def read_rules(name: str) -> dict[str, list[Rule]]:
     rules: dict[str, list[Rule]] = defaultdict(list)
     names: list[str] = []
-    for line in Path(__file__).with_name("spellings.txt").read_text(encoding="utf-8").split("\n"):
+    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").split("\n"):
         if heading := re.fullmatch(r"\[([\w. -]+)\]", line):
             names = heading[1].split()
         elif line and not line.startswith("#"):
             pattern, *spellings = line.split()
-            for name in names:
-                rules[name].append((pattern, weighted(spellings)))
+            for language in names:
+                rules[language].append((pattern, weighted(spellings)))
     return rules
 
 
@@ -46,6 +46,5 @@ def sample_spellings(words: Frequencies, rules: list[Rule]) -> Frequencies:
             for found in piece.finditer(word)
         )
         for spelling in map("".join, zip(*pieces, strict=True)):
-            if spelling.isascii():
-                spellings[spelling] += frequency / count
+            spellings[spelling] += frequency / count
     return spellings

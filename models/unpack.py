@@ -19,6 +19,7 @@ INSEPARABLE_SIMILARITY = 0.8
 # A language with fewer distinct words is left out.
 LEAST_WORDS = 100
 CHINESE = ("zh", "yue", "wuu", "gan", "hak", "hsn", "nan", "cdo", "cpx", "lzh")
+UNSPACED_TEXTS = ("more/text/moztw/zh.txt", "text/gatitos/bo.txt", "world/text/ud/lzh.txt")
 # Round figures, where LinguaMeta has none or has that of a larger relative.
 SPEAKERS = {
     **{"aeb": 12_000_000, "afb": 10_000_000, "apc": 40_000_000, "ars": 15_000_000},
@@ -60,6 +61,14 @@ def write_both_forms(path: Path) -> None:
     path.write_bytes(b"".join(forms))
 
 
+def join_lines(path: Path) -> None:
+    """Text without spaces would otherwise be read as a list of words."""
+    lines = path.read_bytes().splitlines()
+    path.write_bytes(
+        b"".join(b" ".join(lines[at : at + 2]) + b"\n" for at in range(0, len(lines), 2))
+    )
+
+
 def files_by_language(folder: Path, merged_codes: list[Row]) -> dict[str, list[Path]]:
     """Renames the files whose code is folded into another language's tag."""
     tags = {row["code"]: row["tag"] for row in merged_codes}
@@ -95,7 +104,7 @@ def popularity(language: Row) -> float:
     """Beside a language with plenty of text, which weighs 1."""
     if language["data"] == "rich":
         return 1
-    return min(max(int(language["speakers"] or 0) / 1e7, 0.003), 0.4)
+    return min(max(int(language["speakers"] or 0) / 4e7, 0.001), 0.1)
 
 
 def choose_languages(corpus: Path, folder: Path) -> None:
@@ -126,7 +135,7 @@ def choose_languages(corpus: Path, folder: Path) -> None:
 
 def main(corpus: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for archive in ("text", "counts", "words", "world"):
+    for archive in ("text", "counts", "words", "world", "more"):
         extract(corpus / f"{archive}.tar.zst", folder)
     for packed in sorted((corpus / "wordfreq").glob("*.msgpack.gz")):
         convert_wordfreq(packed, folder / "counts")
@@ -135,6 +144,8 @@ def main(corpus: Path, folder: Path) -> None:
         (folder / "counts" / "subtitles" / f"{tag}.tsv").unlink()
     # It is headed by the words of web pages' templates.
     (folder / "words" / "tesseract" / "tt.txt").unlink()
+    for name in UNSPACED_TEXTS:
+        join_lines(folder / name)
     choose_languages(corpus, folder)
 
 

@@ -1,4 +1,4 @@
-"""Alters model files."""
+"""Reads and alters model files."""
 
 import ctypes
 import ctypes.util
@@ -13,3 +13,12 @@ def resealed(contents):
     body = bytes(contents[32:])
     checksum = xxh3(body, len(body), struct.unpack_from("I", contents, 12)[0])
     return bytes(contents[:24]) + struct.pack("Q", checksum) + body
+
+
+def floats(contents, name):
+    """The f32 array of that name, found as doc/model-format.md says."""
+    for index in range(struct.unpack_from("I", contents, 12)[0]):
+        start, count, _, name_start = struct.unpack_from("QQII", contents, 32 + 24 * index)
+        if contents.startswith(f"{name}\0".encode(), name_start):
+            return struct.unpack_from(f"{count}f", contents, start)
+    raise KeyError(name)

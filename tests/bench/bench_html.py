@@ -3,15 +3,13 @@
 A page is FLORES sentences of one language in a model-written template, on one line.
 """
 
-import os
 import random
-from collections import defaultdict
 
 import harness
-from bench_ready import CLD2_SETTINGS, build_peer, reporting_half
-from harness import Table
+from detectors import compare_documents, time_detect
+from dev_sets import reporting_half, texts_by_language
 
-PEERS: list[str] = []
+PEERS = ["eldc"]
 
 HEAD = (
     '<!DOCTYPE html><html><head><meta charset="utf-8"><meta name="viewport" content="width=device'
@@ -34,22 +32,13 @@ def make_page(sentences: list[str], generator: random.Random, clutter: int, para
 
 
 def main() -> None:
-    sentences = defaultdict(list)
-    for text, label in reporting_half("flores"):
-        sentences[label].append(text)
+    sentences = texts_by_language(reporting_half("flores"))
     generator = random.Random(1)
     labels = generator.choices(sorted(sentences), k=5000)
-    cld2 = build_peer("cld2", "-Wl,--no-as-needed", "-lcld2_full", "-lcld2")
-    table = Table("Web pages: one thread, whole process", "CLD2")
     for name, clutter, paragraphs in (("mostly markup", 20, 5), ("mostly text", 2, 25)):
         pages = (make_page(sentences[label], generator, clutter, paragraphs) for label in labels)
         path = harness.write("pages.txt", "".join(f"{page}\n" for page in pages))
-        options = {"stdout": os.devnull, "repeats": 3}
-        ours = harness.lidkit("detect", "--threads", 1, path, **options)
-        theirs = cld2 and harness.peer_command(
-            cld2, "html", stdin=path, environment=CLD2_SETTINGS, **options
-        )
-        table.speed(f"pages of {name}", ours, theirs, 3)
+        compare_documents(f"Web pages of {name}", time_detect(path), path, "html", target=5)
 
 
 if __name__ == "__main__":

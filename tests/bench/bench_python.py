@@ -1,4 +1,4 @@
-"""The Python package beside the command, eldc and lingua, and the Spark example."""
+"""The Python package beside the command, eldc, CLD2 and lingua, and the Spark example."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from pathlib import Path
 import harness
 from harness import BUILD, DATA, SOURCE, Table, Timing
 
-PEERS = ["eldc", "lingua-language-detector", "pyspark", "pandas", "pyarrow"]
+PEERS = ["eldc", "pycld2", "lingua-language-detector", "pyspark", "pandas", "pyarrow"]
 
 ENVIRONMENT = {
     "PYTHONPATH": f"{BUILD / 'python/site'}:{SOURCE / 'examples/spark'}",
@@ -63,6 +63,8 @@ def single_calls(name: str, path: str) -> dict[str, float]:
         from eldc import detect, init
 
         init()
+    elif name == "cld2":
+        from pycld2 import detect
     else:
         from lingua import LanguageDetectorBuilder
 
@@ -140,7 +142,10 @@ def main() -> None:
 
     table = Table("Python: a call per sentence, in calls per second")
     single = ours(single_calls, "lidkit", path)
-    table.ratio("eldc", single, measure(single_calls, "eldc", path), rate, target=1)
+    table.ratio("eldc", single, measure(single_calls, "eldc", path), rate, target=1.3)
+    # pycld2 raises an error at a control character.
+    printable = write("printable.txt", [line for line in sentences if line.isprintable()] * 5)
+    table.ratio("CLD2", single, measure(single_calls, "cld2", printable), rate)
     sample = write("sample.txt", sentences[::40])
     table.ratio("lingua", single, measure(single_calls, "lingua", sample), rate, target=10)
 

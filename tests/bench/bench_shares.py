@@ -4,25 +4,22 @@ Its constants were tuned on the first, third, fifth... sentence of each language
 are scored here.
 """
 
-import os
 import random
 import unicodedata
-from collections import defaultdict
 
 import harness
-from bench_ready import CLD2_SETTINGS, Items, build_peer, reporting_half
+from detectors import compare_documents, time_detect
+from dev_sets import Items, reporting_half, texts_by_language
 from harness import Table
 
-PEERS: list[str] = []
+PEERS = ["eldc"]
 
 Document = list[tuple[str, str]]  # a language and a text for each of its parts
 
 
 def join_documents(items: Items, language_counts: list[int], count: int) -> list[Document]:
     """Each part has two to eight sentences."""
-    sentences = defaultdict(list)
-    for text, label in items:
-        sentences[label].append(text)
+    sentences = texts_by_language(items)
     generator = random.Random(1)
     return [
         [
@@ -63,16 +60,10 @@ def main() -> None:
     alone = sum(len(found) == 1 for found in find_shares(single)) / len(single)
     table.score("one language: one share", alone, None, None)
 
-    cld2 = build_peer("cld2", "-Wl,--no-as-needed", "-lcld2_full", "-lcld2")
-    table = Table("Shares: one thread, whole process", "CLD2")
     for name, counts in (("one language", [1]), ("two or three languages", [2, 3])):
         path = harness.write("many.txt", as_lines(join_documents(items, counts, 15_000)))
-        options = {"stdout": os.devnull, "repeats": 3}
-        ours = harness.lidkit("detect", "--shares", "--threads", 1, path, **options)
-        theirs = cld2 and harness.peer_command(
-            cld2, stdin=path, environment=CLD2_SETTINGS, **options
-        )
-        table.speed(f"documents in {name}", ours, theirs, 3)
+        ours = time_detect(path, "--shares")
+        compare_documents(f"Shares of documents in {name}", ours, path, target=2.5)
 
 
 if __name__ == "__main__":

@@ -209,6 +209,11 @@ class Table:
         goal = "" if at_least is None else verdict(f"{at_least:.4f}", ours >= at_least)
         self.row(name, f"{ours:.4f}", "" if theirs is None else f"{theirs:.4f}", goal=goal)
 
+    def error(self, name: str, ours: float, at_most: float | None = None) -> None:
+        """An error rate or the like, where less is better."""
+        goal = "" if at_most is None else verdict(f"{at_most:g}", ours <= at_most)
+        self.row(name, f"{ours:.4f}", goal=goal)
+
 
 def verdict(target: str, met: bool) -> str:
     return f"{target}: {'met' if met else 'MISSED'}"

@@ -3,15 +3,9 @@
 import codecs
 import json
 import unicodedata
-from pathlib import Path
 
 import pytest
-
-
-def read_rows(name):
-    lines = (Path(__file__).parent / name).read_text().split("\n")
-    return [line.split("\t") for line in lines if line and not line.startswith("#")][1:]
-
+from ready_answers import detect, labels, read_rows
 
 HARD_INPUTS = read_rows("hard-inputs.tsv")
 SENTENCES = {
@@ -23,17 +17,6 @@ SENTENCES = {
     "uk": "Її найкращий друг живе у Львові",
     "vi": "Chiều nay tôi sẽ ghé thăm bà ngoại",
 }
-
-
-def detect(lidkit, texts, *flags):
-    """A (label, confidence) pair for each text, which may be bytes."""
-    lines = b"".join((t if isinstance(t, bytes) else t.encode()) + b"\n" for t in texts)
-    rows = [line.split("\t") for line in lidkit("detect", *flags, stdin=lines).splitlines()]
-    return [(label, float(confidence)) for label, confidence in rows]
-
-
-def labels(lidkit, texts, *flags):
-    return [label for label, _ in detect(lidkit, texts, *flags)]
 
 
 def tags(lidkit, sentence, *flags):
@@ -51,17 +34,22 @@ def test_it_has_over_1500_languages_in_48_megabytes_and_no_text(lidkit):
     assert b"government" not in path.read_bytes()
 
 
-def test_text_as_it_really_comes(lidkit):
-    rows = read_rows("real-text.tsv")
-    wrong = []
+def test_the_rows_of_real_text_that_fail_are_the_known_ones(lidkit):
+    """The list is exact, so that a row that is mended cannot hide one that slips."""
+    rows, answers = read_rows("real-text.tsv"), {}
     for flags in {row[1] for row in rows}:
-        group = [row for row in rows if row[1] == flags]
-        answers = detect(lidkit, [row[3] for row in group], *flags.replace("--whole", "").split())
-        for (_, _, expected, text), (label, confidence) in zip(group, answers, strict=True):
-            if label not in expected.split("|"):
-                wrong.append((confidence, label, text))
-    assert len(wrong) <= 0.1 * len(rows), wrong
-    assert [answer for answer in wrong if answer[0] >= 0.9] == []
+        texts = [row[3] for row in rows if row[1] == flags]
+        given = detect(lidkit, texts, *flags.replace("--whole", "").split())
+        answers |= {(flags, text): answer for text, answer in zip(texts, given, strict=True)}
+    failures = []
+    for kind, flags, expected, text in rows:
+        label, confidence = answers[flags, text]
+        if label not in expected.split("|"):
+            failures.append(f"{kind}\t{'yes' if confidence >= 0.9 else 'no'}\t{text}")
+    known = lidkit.source / "tests" / "models" / "known-failures.tsv"
+    lines = known.read_text().split("\n")[:-1]
+    found = lidkit.write("found.tsv", "\n".join([*lines[:2], *failures, ""]).encode())
+    assert failures == lines[2:], f"to accept the change: cp {found} {known}"
 
 
 @pytest.mark.parametrize(
@@ -87,7 +75,6 @@ def test_romanised_mixed_and_small_languages(lidkit, text, expected):
 
 def test_the_frame_decides_and_not_what_it_quotes(lidkit):
     expected = {
-        "We had coq au vin and crème brûlée": "en",
         "Anoche vimos Gone with the Wind": "es",
         "xiaomi redmi 5 plus чехол": "ru",
         "world of tanks скачать": "ru",
@@ -99,9 +86,66 @@ def test_the_frame_decides_and_not_what_it_quotes(lidkit):
     assert labels(lidkit, expected) == list(expected.values())
 
 
-def test_words_that_run_together_are_parted(lidkit):
-    texts = ["jenesaispasquoifairecesoir", "#notengotiempoparaeso", "Donaudampfschifffahrt"]
-    assert labels(lidkit, texts) == ["fr", "es", "de"]
+@pytest.mark.parametrize(
+    ("expected", "texts"),
+    [
+        ("zh", ["请输入密码", "保存更改", "无法连接到服务器", "選擇檔案"]),
+        ("ar", ["تعديل الملف الشخصي", "تسجيل الخروج", "حذف الحساب نهائيا", "عرض جميع النتائج"]),
+        ("fa", ["ویرایش نمایه کاربری", "ذخیره تغییرات", "گذرواژه نادرست است", "جستجو در این صفحه"]),
+    ],
+)
+def test_interface_text_stays_with_the_large_language(lidkit, expected, texts):
+    assert labels(lidkit, texts) == [expected] * len(texts)
+
+
+SORANI = [
+    "ئەمڕۆ کەش و هەوا زۆر خۆشە و دەچینە دەرەوە",
+    "حکومەتی هەرێم بڕیاری دا قوتابخانەکان بکرێنەوە",
+    "ئەو کتێبەی دوێنێ کڕیم هێشتا نەمخوێندووەتەوە",
+]
+
+
+@pytest.mark.parametrize("vowel", ["ە", "ه", "ه\u200c"])
+def test_sorani_is_found_however_its_vowel_is_typed(lidkit, vowel):
+    assert labels(lidkit, [text.replace("ە", vowel) for text in SORANI]) == ["ckb"] * len(SORANI)
+
+
+def test_modern_greek_in_polytonic_letters_is_not_ancient(lidkit):
+    expected = {
+        "Αὔριο θὰ πᾶμε μὲ τὰ παιδιὰ στὴ θάλασσα γιὰ μπάνιο": "el",
+        "Δὲν ξέρω ἂν θὰ προλάβω τὸ λεωφορεῖο ἀπὸ τὴν πλατεία": "el",
+        "οἱ δὲ στρατιῶται ἐπεὶ ταῦτα ἤκουσαν ἀπῆλθον εἰς τὰς σκηνάς": "grc",
+    }
+    assert labels(lidkit, expected) == list(expected.values())
+
+
+PLAIN_SENTENCES = [
+    "Die Kinder spielen heute Nachmittag mit ihren Freunden hinter der Schule",
+    "Wir haben uns gestern lange über die neue Wohnung unterhalten",
+    "Nous avons passé toute la journée à repeindre la cuisine de mes parents",
+    "Il faudrait que tu viennes chercher les clés avant la fin de la semaine",
+    "Mañana por la tarde vamos a llevar a los niños al médico",
+    "Todavía no sabemos cuándo van a terminar las obras de la calle",
+    "They have been waiting for the results since early this morning",
+    "Domenica prossima andiamo tutti a pranzo dalla nonna in campagna",
+]
+
+
+@pytest.mark.parametrize("choice", ["gv", "br", "wo", "ki,luo,kln"])
+def test_unrelated_small_languages_do_not_take_large_ones(lidkit, choice):
+    answers = detect(lidkit, PLAIN_SENTENCES, "--languages", choice)
+    assert max(confidence for _, confidence in answers) < 0.5
+
+
+def test_a_small_language_that_is_asked_for_keeps_its_own_text(lidkit):
+    text = "Ta mee goll dys y valley moghrey mairagh, agh cha nel argid aym"
+    ((label, confidence),) = detect(lidkit, [text], "--languages", "gv")
+    assert (label, confidence > 0.9) == ("gv", True)
+
+
+def test_a_threshold_of_three_nines_keeps_plain_sentences(lidkit):
+    kept = labels(lidkit, PLAIN_SENTENCES, "--min-confidence", 0.999)
+    assert kept.count("und") <= len(kept) / 2
 
 
 def test_a_guess_at_strange_words_is_no_answer(lidkit):

@@ -1,32 +1,16 @@
 """corpus, char-model, prior and lexicon, trained on small data."""
 
-import json
 import math
 import random
 from collections import Counter, defaultdict
 
 import pytest
+from lexical_models import confidences, labels, train
 
 COUNTS = {
     "en": {"the": 50, "cat": 6, "sat": 3, "chat": 1},
     "fr": {"le": 20, "chat": 4, "assis": 1},
 }
-
-
-def train(lidkit, section, data="lists"):
-    lidkit.write("model.ini", f"[data]\ntrain = {data}\n[classifier it]\n{section}\n")
-    lidkit("train", "model.ini", "-o", "model.lidkit")
-
-
-def confidences(lidkit, texts, *flags):
-    """For each text, a confidence per label."""
-    command = ("detect", "-m", "model.lidkit", "--top", 9, "--json", *flags)
-    lines = lidkit(*command, stdin="\n".join(texts) + "\n").splitlines()
-    return [{top["label"]: top["confidence"] for top in json.loads(line)["top"]} for line in lines]
-
-
-def labels(lidkit, texts, *flags):
-    return [max(row, key=row.get) for row in confidences(lidkit, texts, *flags)]
 
 
 @pytest.fixture

@@ -1,112 +1,201 @@
-/* The words that speak for an answer, and those that speak for its nearest rival. */
+/* The terms of an answer's log odds against its nearest rival. */
 #include "detect.h"
+#include "taught.h"
 
 #include <math.h>
 
-enum { WORDS_WEIGHED = 2000, WORDS_SHOWN = 15 };
+enum { WORDS_SHOWN = 15 };
+
+/* A lane of the text's scores; without a group, the lanes of all other scripts. */
+typedef struct {
+    const Group *group;
+    unsigned column;
+    const char *name;
+    const TaughtScore *taught; /* in place of the column */
+} Side;
 
 typedef struct {
     LkText text;
-    double evidence; /* the log likelihood ratio; infinite if the two use different scripts */
-    gboolean listed;
-} Witness;
+    double nats;
+    const char *judged_by;
+} WordTerm;
 
-/* Where the other probabilities are all too small for a float, the words' own still rank them. */
-static int32_t find_rival(const float *row, int32_t best, const LkScores *words)
+/* The best lane of `label`, or of any other if `is_other`. */
+static Side find_side(const Lexicon *lexicon, const Scores *scores, int32_t label,
+                      gboolean is_other)
 {
-    int32_t rival = LK_NO_LABEL;
-    double rival_support = 0;
-    for (int32_t label = 0; label < (int32_t)words->labels->count; label++) {
-        double support = 0;
-        for (size_t word = 0; word < words->count; word++)
-            support += lk_scores_row(words, word)[label];
-        if (label != best && (support > 0 || row[label] > 0) &&
-            (rival == LK_NO_LABEL || row[label] > row[rival] ||
-             (row[label] == row[rival] && support > rival_support))) {
-            rival = label;
-            rival_support = support;
+    Side side = {.name = "all others"};
+    for (const Group *group = scores->groups; group < scores->groups + scores->group_count; group++)
+        for (unsigned column = 0; column < group->script->width + group->candidate_count;
+             column++) {
+            const Lane *lane = lexicon->slots[slot_of_column(group, column)].lane;
+            if (lane && ((int32_t)lane->label != label) == is_other &&
+                group->logits[column] >
+                    (side.group ? side.group->logits[side.column] : LEAST_LOGIT))
+                side = (Side){group, column, lexicon->labels->names[lane->label], NULL};
         }
-    }
-    return rival;
+    return side;
+}
+
+/* The same, but a taught lane if one is better. */
+static Side find_taught_side(const Lexicon *lexicon, const Workspace *space, const Scores *scores,
+                             int32_t label, gboolean is_other)
+{
+    Side side = find_side(lexicon, scores, label, is_other);
+    float best = side.group ? side.group->logits[side.column] : LEAST_LOGIT;
+    for (const TaughtScore *score = space->taught_scores;
+         score < space->taught_scores + lexicon->taught_count; score++)
+        if (((int32_t)score->taught->lane.label != label) == is_other && score->logit > best) {
+            side = (Side){&scores->groups[score->group], 0,
+                          lexicon->labels->names[score->taught->lane.label], score};
+            best = score->logit;
+        }
+    return side;
+}
+
+/* Where a taught lane takes part, the sides are those of the scores that it was set against. */
+static void find_sides(const Lexicon *lexicon, Workspace *space, LkText text, int32_t label,
+                       Scores *scores, Side sides[2])
+{
+    for (int side = 0; side < 2; side++)
+        sides[side] = find_side(lexicon, scores, label, side);
+    if (lexicon->taught_count == 0)
+        return;
+    Scores base = *scores;
+    score_text(lexicon, space, 0, space->words.count, scores);
+    score_taught_lanes(lexicon, space, text, scores);
+    Side taught[2] = {find_taught_side(lexicon, space, scores, label, FALSE),
+                      find_taught_side(lexicon, space, scores, label, TRUE)};
+    if (taught[0].taught || taught[1].taught)
+        memcpy(sides, taught, sizeof taught);
+    else
+        *scores = base;
+}
+
+static double word_nats(const Lexicon *lexicon, Workspace *space, LkText text, Side side,
+                        const Group *group, size_t index, const Evidence *word)
+{
+    if (side.group != group)
+        return 0;
+    Discount discount = lexicon->discounts[word_form(space, group, index)];
+    int steps = side.taught ? taught_steps(lexicon, space, text, side.taught, index, word)
+                            : word->steps[side.column];
+    return discounted(steps, discount) * NATS_PER_UNIT + discount.offset;
+}
+
+static void list_terms(const Lexicon *lexicon, Workspace *space, LkText text, const Scores *scores,
+                       const Side sides[2], GArray *terms)
+{
+    for (const Group *group = scores->groups; group < scores->groups + scores->group_count; group++)
+        for (size_t i = group->first;
+             (group == sides[0].group || group == sides[1].group) && i < group->end; i++) {
+            Evidence word;
+            read_evidence(lexicon, space, group, i, 1, scores->stage, &word);
+            WordTerm term = {word_source(&space->words.list[i], &lexicon->alphabet, text),
+                             scores->scale *
+                                 (word_nats(lexicon, space, text, sides[0], group, i, &word) -
+                                  word_nats(lexicon, space, text, sides[1], group, i, &word)),
+                             sides[0].group != sides[1].group     ? "script"
+                             : sides[0].taught || sides[1].taught ? "teaching"
+                             : space->entries[i].band             ? "frequency"
+                                                                  : "spelling"};
+            g_array_append_val(terms, term);
+        }
 }
 
 static int by_strength(const void *left, const void *right)
 {
-    double a = fabs(((const Witness *)left)->evidence),
-           b = fabs(((const Witness *)right)->evidence);
+    double a = fabs(((const WordTerm *)left)->nats), b = fabs(((const WordTerm *)right)->nats);
     return (a < b) - (a > b);
 }
 
-static void report_side(const GArray *witnesses, double sign, const char *favoured,
-                        const char *other, LkReport *out)
+/* Returns the sum of the terms that it shows. */
+static double report_words(const GArray *terms, double sign, Side favoured, Side other,
+                           LkReport *out)
 {
-    g_autofree char *title = g_strdup_printf("For %s, against %s", favoured, other);
+    g_autofree char *title = g_strdup_printf("For %s, against %s", favoured.name, other.name);
     LkTable *table =
         lk_report_table(out, title, LK_TABLE_PLAIN, LK_COLUMNS("word", "judged by", "evidence"));
-    for (size_t i = 0, shown = 0; i < witnesses->len && shown < WORDS_SHOWN; i++) {
-        const Witness *witness = &g_array_index(witnesses, Witness, i);
-        if (!(sign * witness->evidence > 0))
-            continue;
-        lk_table_text(table, witness->text);
-        if (isinf(witness->evidence)) {
-            lk_table_string(table, "script");
-            lk_table_real(table, NAN);
-        } else {
-            lk_table_string(table, witness->listed ? "frequency" : "spelling");
-            lk_table_real(table, sign * witness->evidence);
+    double sum = 0;
+    for (size_t i = 0, shown = 0; i < terms->len && shown < WORDS_SHOWN; i++) {
+        const WordTerm *term = &g_array_index(terms, WordTerm, i);
+        if (sign * term->nats > 0) {
+            lk_table_text(table, term->text);
+            lk_table_string(table, term->judged_by);
+            lk_table_real(table, sign * term->nats);
+            sum += term->nats;
+            shown++;
         }
-        shown++;
     }
+    return sum;
 }
 
-void lexicon_explain(const void *self, const LkCall *call, const LkScores *scores, size_t item,
+/* Adds a side's log prior, its bias and its words' sum, each times `sign`. */
+static void add_side(const Lexicon *lexicon, const Workspace *space, const Scores *scores,
+                     Side side, double sign, double totals[3])
+{
+    if (!side.group)
+        return;
+    if (side.taught) {
+        totals[0] += sign * scores->prior_scale * side.taught->log_prior;
+        totals[1] -= sign * scores->scale * side.taught->words *
+                     side.taught->taught->lesson.strength.handicap;
+        totals[2] += sign * scores->scale * (side.taught->sum + side.taught->offset);
+        return;
+    }
+    size_t slot = slot_of_column(side.group, side.column);
+    totals[0] += sign * scores->prior_scale * space->priors.allowed[slot];
+    totals[1] += sign * scores->scale * side.group->words * lexicon->biases[slot];
+    totals[2] += sign * scores->scale * (side.group->sums[side.column] + side.group->offset);
+}
+
+/* The log of a label's odds over those of its best lane. */
+static double other_lanes(const Lexicon *lexicon, const Scores *scores, Side side)
+{
+    double odds = 0;
+    for (const Group *group = scores->groups; group < scores->groups + scores->group_count; group++)
+        for (unsigned column = 0; column < group->script->width + group->candidate_count;
+             column++) {
+            const Lane *lane = lexicon->slots[slot_of_column(group, column)].lane;
+            if (lane && lexicon->labels->names[lane->label] == side.name)
+                odds += exp((double)group->logits[column] - side.group->logits[side.column]);
+        }
+    return log(odds);
+}
+
+void lexicon_explain(const void *self, const LkCall *call, const LkScores *answers, size_t item,
                      LkReport *out)
 {
     const Lexicon *lexicon = self;
-    int32_t best = scores->decisions[item];
-    if (best == LK_NO_LABEL)
+    Workspace *space = call->scratch;
+    int32_t label = answers->decisions[item];
+    if (label == LK_NO_LABEL)
         return;
-    g_autoptr(GArray) texts = g_array_new(FALSE, FALSE, sizeof(LkText));
-    /* Weighing the words uses the workspace's buffers again. */
-    LkText prose = find_prose(lexicon, call->scratch, call->input.batch.texts[item]);
-    g_autofree char *copy = g_memdup2(prose.data, prose.length);
-    lk_split_words((LkText){copy, prose.length}, texts);
-    size_t count = MIN(texts->len, WORDS_WEIGHED);
-    g_autofree float *probabilities = g_new(float, count * lexicon->labels->count);
-    g_autofree float *confidences = g_new(float, count);
-    g_autofree float *familiarities = g_new0(float, count);
-    g_autofree int32_t *decisions = g_new(int32_t, count);
-    LkScores words = {.count = count,
-                      .labels = lexicon->labels,
-                      .probabilities = probabilities,
-                      .decisions = decisions,
-                      .confidences = confidences,
-                      .familiarities = familiarities};
-    const float *weights = call_weights(lexicon, call);
-    weigh_texts(lexicon, call->scratch, (const LkText *)texts->data, weights, &words);
-
-    int32_t rival = find_rival(lk_scores_row(scores, item), best, &words);
-    if (lexicon->profiles && rival != LK_NO_LABEL) {
-        /* Alone, few words would nominate a sparse lane. */
-        g_autofree float *pair = g_new0(float, lexicon->labels->count);
-        pair[best] = pair[rival] = 1;
-        weigh_texts(lexicon, call->scratch, (const LkText *)texts->data, pair, &words);
-    }
-    g_autoptr(GArray) witnesses = g_array_new(FALSE, FALSE, sizeof(Witness));
-    for (size_t word = 0; word < count; word++) {
-        const float *row = lk_scores_row(&words, word);
-        Witness witness = {g_array_index(texts, LkText, word),
-                           logf(row[best]) - logf(rival == LK_NO_LABEL ? 0 : row[rival]),
-                           familiarities[word] > 0};
-        if (!isnan(witness.evidence))
-            g_array_append_val(witnesses, witness);
-    }
-    g_array_sort(witnesses, by_strength);
-
-    const char *const *names = lexicon->labels->names;
-    report_side(witnesses, 1, names[best], rival == LK_NO_LABEL ? "all others" : names[rival], out);
-    if (rival != LK_NO_LABEL) {
-        report_side(witnesses, -1, names[rival], names[best], out);
-        lk_report_metric(out, "prior_log_odds", logf(weights[best] / weights[rival]));
-    }
+    char buffer[PIECE_BYTES];
+    Scores scores;
+    set_call_weights(lexicon, space, call);
+    set_hint(lexicon, space, &call->input.batch, item);
+    LkText text = score_prose(
+        lexicon, space, find_prose(lexicon, space, call->input.batch.texts[item]), buffer, &scores);
+    Side sides[2];
+    find_sides(lexicon, space, text, label, &scores, sides);
+    g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(WordTerm));
+    list_terms(lexicon, space, text, &scores, sides, terms);
+    g_array_sort(terms, by_strength);
+    double shown = report_words(terms, 1, sides[0], sides[1], out), totals[3] = {0};
+    if (!sides[1].group)
+        return;
+    shown += report_words(terms, -1, sides[1], sides[0], out);
+    add_side(lexicon, space, &scores, sides[0], 1, totals);
+    add_side(lexicon, space, &scores, sides[1], -1, totals);
+    if (fabs(totals[2] - shown) > 1e-3)
+        lk_report_metric(out, "other_words", totals[2] - shown);
+    /* A label that is written in two of the text's scripts has the odds of both lanes. */
+    double lanes =
+        other_lanes(lexicon, &scores, sides[0]) - other_lanes(lexicon, &scores, sides[1]);
+    if (fabs(lanes) > 1e-3)
+        lk_report_metric(out, "other_lanes", lanes);
+    lk_report_metric(out, "bias", totals[1]);
+    lk_report_metric(out, "prior_log_odds", totals[0]);
+    lk_report_metric(out, "log_odds", totals[0] + totals[1] + totals[2] + lanes);
 }

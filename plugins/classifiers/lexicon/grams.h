@@ -7,11 +7,23 @@
  */
 #pragma once
 
-#include "sums.h"
+#include "plugins/common/lexical/spelling.h"
+#include "table.h"
 
 enum { BATCH_WORDS = 24, BATCH_PLACES = 320 };
 
+typedef int16_t LaneSums[MOST_LANES];
+
+/* What the look-ups have found so far. */
 typedef struct {
+    uint16_t open[BATCH_PLACES + LONGEST_WORD]; /* the places that have no row yet */
+    uint32_t rows[BATCH_PLACES];
+    Cell cells[(BATCH_PLACES * LONGEST_GRAM + 1) * MOST_CELLS];
+    uint8_t owners[(BATCH_PLACES * LONGEST_GRAM + 2) * MOST_CELLS];
+} GramFinds;
+
+typedef struct {
+    GramFinds finds;
     size_t count;
     uint16_t starts[BATCH_WORDS + 1]; /* of each word's places */
     uint64_t histories[BATCH_PLACES];
@@ -40,14 +52,6 @@ KERNEL gboolean gram_batch_add(GramBatch *batch, const uint8_t *letters, size_t 
     return TRUE;
 }
 
-/* What the look-ups have found so far. */
-typedef struct {
-    uint16_t open[BATCH_PLACES + LONGEST_WORD]; /* the places that have no row yet */
-    uint32_t rows[BATCH_PLACES];
-    Cell cells[(BATCH_PLACES * LONGEST_GRAM + 1) * MOST_CELLS];
-    uint8_t owners[(BATCH_PLACES * LONGEST_GRAM + 2) * MOST_CELLS];
-} GramFinds;
-
 /* Adds the places at which this is the longest n-gram: the first ones are too near the word's
  * start for a longer one. */
 KERNEL size_t open_places(const GramBatch *batch, unsigned reach, unsigned order, uint16_t *open,
@@ -67,44 +71,71 @@ KERNEL size_t open_places(const GramBatch *batch, unsigned reach, unsigned order
     return count;
 }
 
+KERNEL void sum_rows(const int8_t *rows, const uint32_t *offsets, size_t count, size_t width,
+                     LaneSums sums)
+{
+    for (size_t lane = 0; lane < whole_blocks(width); lane += 2 * LANE_BLOCK) {
+        Block totals[2] = {{0}};
+        for (size_t i = 0; i < count; i++) {
+            // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): the caller wrote `count` offsets
+            const int8_t *row = rows + offsets[i] + lane;
+            totals[0] += WIDEN(row);
+            totals[1] += WIDEN(row + LANE_BLOCK);
+        }
+        memcpy(sums + lane, totals, sizeof totals);
+    }
+}
+
 KERNEL void gram_batch_score(GramBatch *batch, const Table *table, unsigned script, unsigned order,
                              size_t width)
 {
     const Table grams = *table;
-    GramFinds finds;
+    GramFinds *restrict finds = &batch->finds;
     size_t count = 0, cell_count = 0;
     for (unsigned reach = order; reach > 0; reach--) {
-        count = open_places(batch, reach, order, finds.open, count);
+        count = open_places(batch, reach, order, finds->open, count);
         const Bucket *buckets[BATCH_PLACES];
         uint16_t fingerprints[BATCH_PLACES];
         for (size_t i = 0; i < count; i++) {
-            uint64_t hash = gram_hash(gram_of(batch->histories[finds.open[i]], reach, script));
+            uint64_t hash = gram_hash(gram_of(batch->histories[finds->open[i]], reach, script));
             __builtin_prefetch(buckets[i] = table_bucket(&grams, hash));
             fingerprints[i] = (uint16_t)hash;
         }
         size_t rowless = 0;
         for (size_t i = 0; i < count; i++) {
-            size_t place = finds.open[rowless] = finds.open[i];
+            size_t place = finds->open[rowless] = finds->open[i];
             Entry entry =
                 bucket_entry(&grams, buckets[i], match_slots(buckets[i], fingerprints[i]));
-            prefetch_row(&grams, finds.rows[place] = entry.row);
+            prefetch_row(&grams, finds->rows[place] = entry.row);
             rowless += entry.row == 0;
-            memcpy(finds.cells + cell_count, entry.cells, MOST_CELLS * sizeof(Cell));
-            memset(finds.owners + cell_count, batch->owners[place], sizeof(Bytes));
+            memcpy(finds->cells + cell_count, entry.cells, MOST_CELLS * sizeof(Cell));
+            memset(finds->owners + cell_count, batch->owners[place], sizeof(Bytes));
             cell_count += entry.cell_count;
         }
         count = rowless;
     }
     for (size_t word = 0; word < batch->count; word++)
-        sum_rows(grams.rows, finds.rows + batch->starts[word],
+        sum_rows(grams.rows, finds->rows + batch->starts[word],
                  batch->starts[word + 1] - batch->starts[word], width, batch->sums[word]);
     /* A letter that no lane uses has no row, so its offset of 0 has added what lies there. */
     for (size_t i = 0; G_UNLIKELY(i < count); i++)
         for (size_t lane = 0; lane < width; lane++)
-            batch->sums[batch->owners[finds.open[i]]][lane] -= grams.rows[lane];
+            batch->sums[batch->owners[finds->open[i]]][lane] -= grams.rows[lane];
     for (size_t i = 0; i < cell_count; i++) {
-        int16_t *sum = &batch->sums[finds.owners[i]][finds.cells[i].lane];
-        *sum = (int16_t)(*sum + finds.cells[i].score);
+        int16_t *sum = &batch->sums[finds->owners[i]][finds->cells[i].lane];
+        *sum = (int16_t)(*sum + finds->cells[i].score);
+    }
+}
+
+/* Asks for the longer n-grams of a word; the short ones stay in the cache. */
+KERNEL void prefetch_grams(const Table *table, const uint8_t *letters, size_t length,
+                           unsigned script, unsigned order)
+{
+    uint64_t history = 0;
+    for (size_t place = 0; place <= length; place++) {
+        history = gram_advance(history, letters, length, place);
+        for (unsigned reach = 4; reach <= gram_reach(place, order); reach++)
+            __builtin_prefetch(table_bucket(table, gram_hash(gram_of(history, reach, script))));
     }
 }
 

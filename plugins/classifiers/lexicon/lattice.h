@@ -3,104 +3,59 @@
  * from the prior. */
 #pragma once
 
-#include "sums.h"
+#include "constants.h"
+#include "kernels.h"
 
-#include <math.h>
+enum { LATTICE_WORDS = 96, STATES = LANE_BLOCK };
 
-/* The commonest words are grammar, which is seldom borrowed: "they die" is not half German. */
-#define GRAMMAR_INSERT_CHANCE 0.02F
-#define GRAMMAR_FAMILIARITY 0.7F
-
-enum { LONGEST_LATTICE = 1024 };
-
-/* The pointers lead to a number per language. */
 typedef struct {
-    float switch_chance, insert_chance;
     size_t count;
-    float *rows[LONGEST_LATTICE]; /* each word's likelihoods, and in the end its posteriors */
-    float insert_chances[LONGEST_LATTICE];
-    float *prior;
-    float *forward; /* for each word: the running language, given the words before */
-    float *backward, *spare;
+    float prior[STATES];
+    float rows[LATTICE_WORDS][STATES]; /* each word's likelihoods, and in the end its posteriors */
+    float insert_chances[LATTICE_WORDS];
 } Lattice;
 
-static inline void lattice_add(Lattice *lattice, float *row, float familiarity)
+KERNEL void normalize(float *row)
 {
-    lattice->insert_chances[lattice->count] =
-        familiarity > GRAMMAR_FAMILIARITY ? GRAMMAR_INSERT_CHANCE : lattice->insert_chance;
-    lattice->rows[lattice->count++] = row;
-}
-
-KERNEL float sum_products(const float *left, const float *right, size_t width)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t label = 0; label < width; label++)
-        sum += left[label] * right[label];
-    return sum;
-}
-
-KERNEL void normalize(float *row, size_t width)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t label = 0; label < width; label++)
-        sum += row[label];
-    float scale = sum > 1e-30F ? 1 / sum : 0;
-    for (size_t label = 0; label < width; label++)
-        row[label] *= scale;
+    float sum = sum_lanes(row, STATES), scale = sum > 1e-30F ? 1 / sum : 0;
+    for (size_t state = 0; state < STATES; state++)
+        row[state] *= scale;
 }
 
 /* Multiplies by the word's likelihood under each running language. */
-KERNEL void observe(const Lattice *lattice, size_t width, size_t word, const float *from, float *to)
+KERNEL void observe(const Lattice *lattice, size_t word, const float *from, float *restrict to)
 {
     const float *row = lattice->rows[word];
     float chance = lattice->insert_chances[word];
-    float inserted = chance * sum_products(row, lattice->prior, width);
-    for (size_t label = 0; label < width; label++)
-        to[label] = from[label] * ((1 - chance) * row[label] + inserted);
-    normalize(to, width);
+    float inserted = chance * dot(row, lattice->prior, STATES);
+    for (size_t state = 0; state < STATES; state++)
+        to[state] = from[state] * ((1 - chance) * row[state] + inserted);
+    normalize(to);
 }
 
-KERNEL void run_forward(const Lattice *lattice, size_t width)
+/* The forward-backward algorithm. */
+KERNEL void lattice_solve(Lattice *lattice)
 {
-    /* A word's scores already allow for loans, which would count twice beside insertions. */
-    for (size_t word = 0; word < lattice->count; word++)
-        for (float *score = lattice->rows[word]; score < lattice->rows[word] + width; score++)
-            *score *= sqrtf(sqrtf(*score));
-
-    memcpy(lattice->forward, lattice->prior, width * sizeof(float));
-    for (size_t word = 1; word < lattice->count; word++) {
-        float *state = lattice->forward + word * width;
-        observe(lattice, width, word - 1, state - width, state);
-        for (size_t label = 0; label < width; label++)
-            state[label] += lattice->switch_chance * (lattice->prior[label] - state[label]);
+    float forward[LATTICE_WORDS][STATES], backward[STATES], earlier[STATES];
+    const float *prior = lattice->prior, switches = SWITCH_CHANCE;
+    for (size_t state = 0; state < STATES; state++) {
+        forward[0][state] = prior[state];
+        backward[state] = 1;
     }
-}
-
-KERNEL void run_backward(const Lattice *lattice, size_t width)
-{
-    float *backward = lattice->backward, *earlier = lattice->spare;
-    for (size_t label = 0; label < width; label++)
-        backward[label] = 1;
+    for (size_t word = 1; word < lattice->count; word++) {
+        observe(lattice, word - 1, forward[word - 1], forward[word]);
+        for (size_t state = 0; state < STATES; state++)
+            forward[word][state] += switches * (prior[state] - forward[word][state]);
+    }
     for (size_t word = lattice->count; word-- > 0;) {
         float *row = lattice->rows[word], chance = lattice->insert_chances[word];
-        observe(lattice, width, word, backward, earlier);
-
-        const float *forward = lattice->forward + word * width;
-        float own = (1 - chance) / MAX(sum_products(forward, backward, width), 1e-30F);
-        for (size_t label = 0; label < width; label++)
-            row[label] *= own * forward[label] * backward[label] + chance * lattice->prior[label];
-
-        float switched = sum_products(earlier, lattice->prior, width);
-        for (size_t label = 0; label < width; label++)
-            backward[label] = earlier[label] + lattice->switch_chance * (switched - earlier[label]);
+        observe(lattice, word, backward, earlier);
+        float own = (1 - chance) / MAX(dot(forward[word], backward, STATES), 1e-30F);
+        float switched = dot(earlier, prior, STATES);
+        for (size_t state = 0; state < STATES; state++) {
+            row[state] *= own * forward[word][state] * backward[state] + chance * prior[state];
+            backward[state] = earlier[state] + switches * (switched - earlier[state]);
+        }
+        normalize(row);
     }
-}
-
-/* Leaves each word's posteriors in its row, but not scaled to sum to 1. */
-KERNEL void lattice_solve(const Lattice *lattice, size_t width)
-{
-    run_forward(lattice, width);
-    run_backward(lattice, width);
 }

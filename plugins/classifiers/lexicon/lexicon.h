@@ -1,47 +1,88 @@
-/* What the parts of the lexicon plugin share.
+/* A loaded lexicon.
  *
- * A language has a lane in each script that it is written in, and lanes compete within a script.
- * The popular ones are *dense*: a table scores every word for all of them at once (table.h). The
- * others are *sparse*: they are scored only when a text's words nominate them (sparse.h), so that
- * their number hardly affects the speed. */
+ * A language has a *lane* in each script that it is written in. A word's *evidence* for a lane is
+ * log P(word | lane) - log P(word is quoted), and never below 0, which is what the lanes of other
+ * scripts get. A script's popular lanes are *dense*: every word is scored for all of them. The
+ * others are *sparse*, and are scored only where the gate says that it matters. */
 #pragma once
 
-#include "sparse.h"
+#include "constants.h"
+#include "plugins/common/lexical/postings.h"
+#include "speller.h"
 #include "table.h"
+#include "weights.h"
 
-/* A language as written in one script. */
+#define EXCLUDED (-1e30F)    /* the log of a prior of 0 */
+#define LEAST_LOGIT (-1e20F) /* below which a lane is excluded, however its prior is scaled */
+
+enum { MOST_DENSE_LANES = ROW_MARKER - 1, NO_LANE = UINT16_MAX };
+
 typedef struct {
-    uint32_t label;
-    uint32_t script;
+    uint32_t label, script;
     float share; /* of the language's prior */
-} Variety;
-
-/* What it takes to score a variety by itself. */
-typedef struct {
     uint32_t is_dense;
-    uint32_t word_count; /* in its training data */
-    float unseen;        /* the share of its running text that those words miss */
-    float mixing;        /* the share that it takes from the script's first lane */
-    uint32_t kin;        /* the dense lane that has most of its words, */
-    float overlap;       /* and what share of them */
-    Speller speller;
-} Profile;
+    uint32_t word_count, running_words; /* in its training data: distinct, and in running text */
+    float unseen;                       /* the share of its text that those words miss */
+    float mixing;                       /* the share that it takes from the script's first lane */
+    uint32_t kin;                       /* the dense lane that has most of its words, */
+    float overlap;                      /* and what share of them */
+    Speller speller;                    /* of a sparse lane */
+    float bias;                         /* fitted: nats for each word */
+    float relatives; /* fitted: the log of 1 + how many sparse lanes it would stand in for */
+} Lane;
 
-/* The lanes of a script: the dense ones, the most popular first, and then the sparse ones. In the
- * dense tables, the lane after the last is for noise. */
+typedef struct OldIndex OldIndex;
+
+/* The lanes of a script: the dense ones, the most popular first, and then the sparse ones.
+ *
+ * Each has a *slot*. The first `width` slots are the columns of a row: the dense lanes, then noise,
+ * then the word's *owner*, which is whichever lane it most likely comes from. The sparse lanes
+ * follow, by their codes. */
 typedef struct {
-    const Variety *varieties;
-    const Profile *profiles; /* or NULL */
-    unsigned count;          /* of dense lanes */
-    unsigned total;
-    unsigned width;     /* with the noise lane, up to a multiple of LANE_BLOCK */
-    size_t offset;      /* in an array that has `width` entries for each script */
-    size_t first;       /* among the varieties of all scripts */
-    Table words, grams; /* they share their rows; both are zeroed if there is nothing to look up */
-    Index index;
+    const Lane *lanes;
+    unsigned dense, total;
+    unsigned width, codes; /* multiples of LANE_BLOCK */
+    unsigned code_mask;
+    size_t offset; /* of its slots among those of all scripts */
+    Table words, grams;
+    /* A word that has a row keeps its sparse cells in a list, by code. */
+    const uint32_t *list_starts;
+    const Cell *lists;
+    size_t list_cells;
+    const OldIndex *old_index; /* in a lexicon of an older release, and there only */
 } Script;
 
-enum { MOST_DENSE_LANES = ROW_MARKER - 1 };
+static inline unsigned noise_slot(const Script *script)
+{
+    return script->dense;
+}
+
+static inline unsigned owner_slot(const Script *script)
+{
+    return script->dense + 1;
+}
+
+static inline unsigned slot_of_lane(const Script *script, unsigned lane)
+{
+    return lane < script->dense ? lane : script->width + code_of_sparse_lane(lane - script->dense);
+}
+
+/* What answering reads of a slot, worked out once. */
+typedef struct {
+    const Lane *lane; /* or NULL */
+    float log_prior, log_size, log_unseen, log_overlap;
+} Slot;
+
+/* A row of the quoting table, in whole steps and in parts of FULL_WEIGHT. */
+typedef struct {
+    int16_t shift, weight;
+    float offset;
+} Discount;
+
+enum { FULL_WEIGHT = 16 };
+
+typedef struct TaughtLane TaughtLane;
+typedef struct TaughtScore TaughtScore;
 
 typedef struct {
     int order;
@@ -57,46 +98,43 @@ typedef struct {
     double adaptation;
     double noise;
     gboolean open_set;
+    gboolean prose;
     double hint_trust;
     double temperature;
 
+    /* Stored. */
+    Alphabet alphabet;
+    Lane *lanes; /* in order of script */
+    size_t lane_count;
+    Script scripts[SCRIPT_COUNT];
+    const SpellerBucket *spellings;
+    float *popularities; /* per label; 0 for one that only taught lanes have */
+    Weights weights;
+    OldIndex *old_indexes;
+    TaughtLane *taught;
+    size_t taught_count;
+
+    /* Worked out by lexicon_prepare(). */
     const LkLabels *labels;
     LkLanguages *languages;
-    Alphabet alphabet;
-    const Variety *varieties;
-    size_t variety_count;
-    Script scripts[SCRIPT_COUNT];
-    size_t lane_count;
-    float *popularities;    /* per label */
-    uint32_t *label_starts; /* per label, where its varieties start in `label_varieties` */
-    uint32_t *label_varieties;
-
-    /* A lexicon saved by release 0.1.0 has none of these. Its lanes are all dense, and it weighs
-     * all words alike. */
-    const Profile *profiles;
-    const SpellerBucket *spellings;
-    const uint8_t *capitals; /* a flag for each character below CASED_CHARACTERS */
+    size_t slot_count;
+    Slot *slots;
+    float *biases;          /* per slot */
+    int16_t *lending;       /* per slot: the log of its popularity beside the first's, in steps */
+    uint32_t *label_starts; /* per label, where its slots start in `label_slots` */
+    uint32_t *label_slots;
+    Discount discounts[FORMS];
 } Lexicon;
 
-enum { CASED_CHARACTERS = 0x800 };
+/* Fills in the scripts from the lanes. */
+void lay_out_scripts(Lexicon *lexicon);
+/* Works out the rest from what is stored. It may be called again after that has changed. */
+void lexicon_prepare(Lexicon *lexicon, const LkLabels *labels);
+void lexicon_clear(void *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lexicon, lexicon_clear)
 
-/* No word counts for more than this many nats against a language, so that a name cannot veto.
- * The second limit is for a word that the table lacks. */
-#define WORD_CAP 12.0F
-#define SPELLING_CAP 9.0F
-/* A character model is surer of itself than it should be. */
-#define SPELLING_TRUST 0.7F
-
-static inline gboolean has_tables(const Script *lanes)
-{
-    return lanes->words.buckets != NULL;
-}
-
-/* Groups varieties, which must be in order of script, and returns the total width. */
-size_t lay_out_scripts(Script *scripts, const Variety *varieties, const Profile *profiles,
-                       size_t count);
-/* Overwrites the weights of the labels that `popularity` names. */
-void apply_popularity(const LkList *popularity, const LkLabels *labels, float *weights);
+/* Overwrites the weights of the labels that `list` names. */
+void apply_named_weights(const LkList *list, const LkLabels *labels, float *weights);
 
 /* Each script has arrays of its own, such as "words 25". */
 typedef struct {
@@ -104,6 +142,9 @@ typedef struct {
 } ArrayName;
 ArrayName script_array(const char *kind, unsigned script);
 
-gboolean lexicon_load(void *self, LkLoad *load, GError **error);
-void lexicon_clear(void *self);
-gboolean lexicon_fit(const void *self, LkFit *fit, GError **error);
+/* The spelling of a word of `length` letters, drawn towards that of a typical one. */
+static inline float temper_spelling(float log_probability, size_t length)
+{
+    return SPELLING_TRUST * log_probability -
+           (1 - SPELLING_TRUST) * LETTER_COST * (float)(length + 1);
+}

@@ -1,14 +1,78 @@
-/* Looks the workspace's words up, many at a time. */
-#include "evidence.h"
+/* From a text's words to their shapes and entries. */
+#include "v1/v1.h"
+
+/* `capitals` has a bit for each of five words, with this one's in the middle. */
+static inline unsigned shape_by_capitals(unsigned capitals)
+{
+    enum { P = SHAPE_PLAIN, C = SHAPE_CAPITAL, A = SHAPE_ENCLOSED };
+    static const uint8_t shapes[32] = {P, P, P, P, C, C, A, A, P, A, A, A, A, A, A, A,
+                                       P, P, A, A, C, C, A, A, P, A, A, A, A, A, A, A};
+    return shapes[capitals & 31];
+}
+
+/* Also marks the words that another script encloses. */
+static void group_by_script(Workspace *space, Word *words, uint64_t *hashes, size_t count)
+{
+    Word *other_words = space->other_words;
+    uint64_t *other_hashes = space->other_hashes;
+    for (size_t i = 1; i < count && words[0].script == words[count - 1].script; i++)
+        if (words[i].script != words[0].script)
+            words[i].flags = MAX(words[i].flags, SHAPE_ENCLOSED);
+    for (size_t first = 0; first < count;) {
+        size_t others = 0;
+        for (size_t i = first, script = words[first].script; i < count; i++) {
+            gboolean stays = words[i].script == script;
+            words[first] = other_words[others] = words[i];
+            hashes[first] = other_hashes[others] = hashes[i];
+            first += stays;
+            others += !stays;
+        }
+        memcpy(words + first, other_words, others * sizeof *words);
+        memcpy(hashes + first, other_hashes, others * sizeof *hashes);
+    }
+}
+
+LK_VECTORIZED static void mark_shapes(const Lexicon *lexicon, Workspace *space, size_t first)
+{
+    Word *words = space->words.list + first;
+    uint64_t *hashes = space->hashes + first, previous[2] = {0, 0};
+    size_t count = space->words.count - first;
+    unsigned common_flags = WORD_CAPITAL, scripts_differ = 0;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = words_hash(&space->words, &words[i]);
+        __builtin_prefetch(table_bucket(&lexicon->scripts[words[i].script].words, hashes[i]));
+        common_flags &= words[i].flags;
+        scripts_differ |= words[i].script ^ words[0].script;
+    }
+    /* A capital says nothing at the start of a text, or where every word has one. */
+    unsigned counted = common_flags ^ WORD_CAPITAL;
+    unsigned capitals = count > 1 ? words[1].flags & counted : 0;
+    for (size_t i = 0; i < count; i++) {
+        capitals = capitals << 1 | (i + 2 < count ? words[i + 2].flags & counted : 0);
+        unsigned shape = words[i].flags & WORD_IN_CODE ? SHAPE_CODE : shape_by_capitals(capitals);
+        gboolean repeats = (hashes[i] == previous[0]) | (hashes[i] == previous[1]);
+        words[i].flags = repeats ? SHAPE_REPEATED : shape;
+        previous[1] = previous[0];
+        previous[0] = hashes[i];
+    }
+    if (scripts_differ)
+        group_by_script(space, words, hashes, count);
+}
+
+void mark_words(const Lexicon *lexicon, Workspace *space, size_t first)
+{
+    mark_shapes(lexicon, space, first);
+}
 
 LK_VECTORIZED static void look_up_words(const Lexicon *lexicon, Workspace *space)
 {
     for (size_t i = 0, count = space->words.count; i < count; i++) {
-        const Script *lanes = &lexicon->scripts[space->words.list[i].script];
-        Entry entry = {0};
-        if (has_tables(lanes)) {
-            entry = table_find(&lanes->words, space->hashes[i]);
-            prefetch_row(&lanes->words, entry.row);
+        static const Cell none[LANE_BLOCK];
+        const Table *table = &lexicon->scripts[space->words.list[i].script].words;
+        Entry entry = {.cells = none};
+        if (table->buckets) {
+            entry = table_find(table, space->hashes[i]);
+            prefetch_row(table, entry.row);
         }
         space->entries[i] = entry;
     }
@@ -17,27 +81,6 @@ LK_VECTORIZED static void look_up_words(const Lexicon *lexicon, Workspace *space
 void find_entries(const Lexicon *lexicon, Workspace *space)
 {
     look_up_words(lexicon, space);
-}
-
-LK_VECTORIZED static size_t look_up_grams(const Lexicon *lexicon, Workspace *space,
-                                          const uint16_t *places, size_t count)
-{
-    const Words *words = &space->words;
-    unsigned script = words->list[*places].script;
-    const Script *lanes = &lexicon->scripts[script];
-    gram_batch_reset(&space->batch);
-    for (size_t i = 0; i < count; i++) {
-        const Word *word = &words->list[places[i]];
-        if (!gram_batch_add(&space->batch, words->letters + word->start, word->length))
-            break;
-        if (lanes->index.filters) /* for the second look, which an unknown word invites */
-            __builtin_prefetch(index_filter(&lanes->index, space->hashes[places[i]]));
-    }
-    gram_batch_score(&space->batch, &lanes->grams, script, lexicon->order, lanes->width);
-    return space->batch.count;
-}
-
-size_t spell_words(const Lexicon *lexicon, Workspace *space, const uint16_t *places, size_t count)
-{
-    return look_up_grams(lexicon, space, places, count);
+    if (lexicon->old_indexes)
+        convert_old_entries(lexicon, space);
 }

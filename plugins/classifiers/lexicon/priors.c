@@ -1,145 +1,118 @@
 /* Keeps each lane's log prior up to date with the call's weights and the item's hint. */
-#include "detect.h"
+#include "workspace.h"
 
 #include <math.h>
 
-/* The chance that a text is not in one of the languages that were asked for. */
-#define OUTSIDE_CHANCE 0.002F
-
-static void set_bias(const Lexicon *lexicon, Workspace *space, size_t index, float bias)
+float log_prior_of(const Lexicon *lexicon, const Priors *priors, uint32_t label, float share)
 {
-    const Script *lanes = &lexicon->scripts[lexicon->varieties[index].script];
-    if (index - lanes->first < lanes->count)
-        space->biases[lanes->offset + index - lanes->first] = bias;
-    else
-        space->prior_votes[index] = (int16_t)lrintf(MAX(bias, -100) * VOTES_PER_NAT);
+    /* With probability hint_trust a text is in the hinted language, and otherwise in any. */
+    float hint = (float)(lexicon->hint_trust / (1 - lexicon->hint_trust));
+    float prior = priors->weights[label] / priors->weight_sum;
+    return logf((prior + (priors->hinted == (int32_t)label ? hint : 0)) * share);
 }
 
-static float log_prior(const Workspace *space, const Variety *variety, float extra)
+static void set_script(const Lexicon *lexicon, Priors *priors, unsigned index)
 {
-    return logf((space->weights[variety->label] / space->weight_sum + extra) * variety->share);
-}
-
-static float *list_usual_biases(const Lexicon *lexicon)
-{
-    float *biases = g_new(float, lexicon->variety_count + 1), sum = 0;
-    for (size_t label = 0; label < lexicon->labels->count; label++)
-        sum += lexicon->popularities[label];
-    for (size_t i = 0; i < lexicon->variety_count; i++)
-        biases[i] = logf(lexicon->popularities[lexicon->varieties[i].label] / sum *
-                         lexicon->varieties[i].share);
-    return biases;
-}
-
-static void set_script(const Lexicon *lexicon, Workspace *space, unsigned script, gboolean is_usual)
-{
-    const Script *lanes = &lexicon->scripts[script];
-    float *biases = space->biases + lanes->offset, *outside = space->outside_biases + lanes->offset;
-    Allowed *allowed = &space->allowed[script];
-    *allowed = (Allowed){0};
-    for (unsigned lane = 0; lane < lanes->width; lane++)
-        biases[lane] = outside[lane] = EXCLUDED;
-    for (unsigned lane = 0; lane < lanes->total; lane++) {
-        const Variety *variety = &lanes->varieties[lane];
-        space->prior_votes[lanes->first + lane] = EXCLUDED_VOTES;
-        float weight = space->weights[variety->label],
-              usual = space->usual_biases[lanes->first + lane];
-        if (weight > 0 && (is_usual || weight / space->weight_sum > 0)) {
-            set_bias(lexicon, space, lanes->first + lane,
-                     is_usual ? usual : log_prior(space, variety, 0));
-            if (lane < lanes->count)
-                allowed->dense_count++;
-            else if (allowed->sparse_count++ < FEW_SPARSE_LANES)
-                allowed->sparse_lanes[allowed->sparse_count - 1] = lane;
-        } else if (lane < lanes->count) {
-            outside[lane] = logf(OUTSIDE_CHANCE) + usual;
-        }
+    const Script *script = &lexicon->scripts[index];
+    float best_sparse = EXCLUDED, best = EXCLUDED, log_outside = logf(OUTSIDE_CHANCE);
+    for (size_t i = script->offset; i < script->offset + script->width + script->codes; i++) {
+        const Slot *slot = &lexicon->slots[i];
+        priors->allowed[i] = priors->outside[i] = EXCLUDED;
+        if (!slot->lane)
+            continue;
+        if (priors->is_usual)
+            priors->allowed[i] = slot->log_prior;
+        else if (priors->weights[slot->lane->label] / priors->weight_sum > 1e-30F)
+            priors->allowed[i] =
+                log_prior_of(lexicon, priors, slot->lane->label, slot->lane->share);
+        else
+            priors->outside[i] = log_outside + slot->log_prior;
+        best = MAX(best, priors->allowed[i]);
+        best_sparse = slot->lane->is_dense ? best_sparse : MAX(best_sparse, priors->allowed[i]);
     }
-    float dense = EXCLUDED;
-    for (unsigned lane = 0; lane < lanes->count; lane++)
-        dense = MAX(dense, biases[lane]);
-    for (unsigned i = 0; allowed->sparse_count <= FEW_SPARSE_LANES && i < allowed->sparse_count;
-         i++)
-        allowed->expects_sparse |= space->prior_votes[lanes->first + allowed->sparse_lanes[i]] >
-                                   (dense - 1) * VOTES_PER_NAT;
-    if (allowed->dense_count && has_tables(lanes) && lexicon->noise > 0)
-        biases[lanes->count] = logf((float)lexicon->noise);
-}
-
-const float *call_weights(const Lexicon *lexicon, const LkCall *call)
-{
-    if (!call->label_weights || !call->keeps_prior)
-        return call->label_weights ? call->label_weights : lexicon->popularities;
-    Workspace *space = call->scratch;
-    space->scaled_prior = g_renew(float, space->scaled_prior, lexicon->labels->count);
-    for (size_t label = 0; label < lexicon->labels->count; label++)
-        space->scaled_prior[label] = call->label_weights[label] * lexicon->popularities[label];
-    return space->scaled_prior;
+    priors->best_sparse[index] = priors->hinted_sparse[index] = best_sparse;
+    if (best > EXCLUDED && lexicon->noise > 0 && script->grams.buckets)
+        priors->allowed[script->offset + noise_slot(script)] = logf((float)lexicon->noise);
 }
 
 void set_weights(const Lexicon *lexicon, Workspace *space, const float *weights)
 {
+    Priors *priors = &space->priors;
     size_t bytes = lexicon->labels->count * sizeof *weights;
-    if (!space->weights) {
-        space->weights = g_malloc(bytes);
-        space->usual_biases = list_usual_biases(lexicon);
-        space->biases = g_new(float, lexicon->lane_count);
-        space->outside_biases = g_new(float, lexicon->lane_count);
-        space->prior_votes = g_new(int16_t, lexicon->variety_count);
-        space->votes = g_new0(int16_t, 1 << LANE_BITS);
-        space->totals = g_new0(double, lexicon->lane_count);
-    } else if (memcmp(space->weights, weights, bytes) == 0) {
+    if (!priors->weights) {
+        priors->weights = g_malloc(bytes);
+        priors->allowed = g_new(float, lexicon->slot_count + 1);
+        priors->outside = g_new(float, lexicon->slot_count + 1);
+    } else if (weights ? !priors->is_usual && memcmp(priors->weights, weights, bytes) == 0
+                       : priors->is_usual) {
         return;
     }
-    memcpy(space->weights, weights, bytes);
-    space->weight_sum = 0;
-    space->restricted = FALSE;
-    space->hinted = LK_NO_LABEL;
-    for (size_t label = 0; label < lexicon->labels->count; label++) {
-        space->weight_sum += weights[label];
-        space->restricted |= weights[label] == 0;
-    }
+    memcpy(priors->weights, weights ? weights : lexicon->popularities, bytes);
+    priors->is_usual = !weights;
+    priors->is_restricted = FALSE;
+    priors->hinted = LK_NO_LABEL;
+    priors->weight_sum = 0;
+    /* A label that was only taught leaves the others' priors as they were. */
+    for (size_t label = 0; label < lexicon->labels->count; label++)
+        if (lexicon->popularities[label] > 0) {
+            priors->weight_sum += priors->weights[label];
+            priors->is_restricted |= priors->weights[label] == 0;
+        }
+    priors->weight_sum = priors->weight_sum > 0 ? priors->weight_sum : 1;
     for (unsigned script = 0; script < SCRIPT_COUNT; script++)
         if (lexicon->scripts[script].total)
-            set_script(lexicon, space, script, weights == lexicon->popularities);
+            set_script(lexicon, priors, script);
 }
 
-static void set_label(const Lexicon *lexicon, Workspace *space, int32_t label, float extra)
+void set_call_weights(const Lexicon *lexicon, Workspace *space, const LkCall *call)
+{
+    size_t count = call->label_weights && call->keeps_prior ? lexicon->labels->count : 0;
+    g_autofree float *scaled = g_new(float, count);
+    for (size_t label = 0; label < count; label++) {
+        float popularity = lexicon->popularities[label];
+        scaled[label] = call->label_weights[label] * (popularity > 0 ? popularity : 1);
+    }
+    set_weights(lexicon, space, scaled ? scaled : call->label_weights);
+}
+
+static void update_label(const Lexicon *lexicon, Priors *priors, int32_t label)
 {
     if (label == LK_NO_LABEL)
         return;
     for (size_t i = lexicon->label_starts[label]; i < lexicon->label_starts[label + 1]; i++) {
-        size_t index = lexicon->label_varieties[i];
-        const Variety *variety = &lexicon->varieties[index];
-        size_t lane = index - lexicon->scripts[variety->script].first;
-        set_bias(lexicon, space, index, log_prior(space, variety, extra));
-        if (lane >= lexicon->scripts[variety->script].count)
-            space->allowed[variety->script].hinted_lane = extra > 0 ? lane + 1 : 0;
+        const Lane *lane = lexicon->slots[lexicon->label_slots[i]].lane;
+        float prior = log_prior_of(lexicon, priors, label, lane->share);
+        priors->allowed[lexicon->label_slots[i]] = prior;
+        if (!lane->is_dense)
+            priors->hinted_sparse[lane->script] = MAX(priors->best_sparse[lane->script], prior);
     }
 }
 
-void set_hint(const Lexicon *lexicon, Workspace *space, int32_t label)
+void set_hint(const Lexicon *lexicon, Workspace *space, const LkBatch *batch, size_t item)
 {
-    if (label != LK_NO_LABEL && !(space->weights[label] / space->weight_sum > 0))
+    Priors *priors = &space->priors;
+    int32_t old = priors->hinted,
+            label = batch->hints ? lk_languages_find(lexicon->languages, batch->hints[item])
+                                 : LK_NO_LABEL;
+    if (label != LK_NO_LABEL && !priors->is_usual &&
+        !(priors->weights[label] / priors->weight_sum > 1e-30F))
         label = LK_NO_LABEL;
-    if (label == space->hinted)
+    if (label == old)
         return;
-    set_label(lexicon, space, space->hinted, 0);
-    set_label(lexicon, space, label, hint_odds(lexicon));
-    space->hinted = label;
+    priors->hinted = label;
+    update_label(lexicon, priors, old);
+    update_label(lexicon, priors, label);
 }
 
 void workspace_clear(void *scratch)
 {
     Workspace *space = scratch;
     prose_clear(&space->prose);
-    g_free(space->scaled_prior);
-    g_free(space->weights);
-    g_free(space->usual_biases);
-    g_free(space->biases);
-    g_free(space->outside_biases);
-    g_free(space->prior_votes);
+    g_free(space->priors.weights);
+    g_free(space->priors.allowed);
+    g_free(space->priors.outside);
     g_free(space->votes);
-    g_free(space->loan_penalties);
-    g_free(space->totals);
+    g_free(space->taught_scores);
+    g_free(space->folded);
+    g_clear_pointer(&space->old_entries, g_byte_array_unref);
 }

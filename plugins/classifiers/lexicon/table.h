@@ -5,26 +5,25 @@
  * one cache line. Whatever a damaged table holds, reads stay within it and its padding. */
 #pragma once
 
+#include "kernels.h"
 #include "plugins/common/lexical/bytes.h"
-#include "sparse.h"
 
 enum {
     STEPS_PER_NAT = 8,      /* the unit of words' scores */
     GRAM_STEPS_PER_NAT = 4, /* n-grams carry backoff weights, and so need a wider range */
     MOST_LANES = 256,
     ROW_MARKER = 255, /* the first "lane" of an entry that has a row */
-    LANE_BLOCK = 16,  /* rows are as wide as a multiple of this, and start at one */
     BUCKET_SLOTS = 10,
     BUCKET_CELLS = 17,
-    MOST_CELLS =
-        12,        /* in one entry; this many can be read from any cell without leaving the line */
-    ROW_CELLS = 2, /* the marker, then three bytes that count LANE_BLOCKs */
+    MOST_CELLS = 12, /* in one entry */
+    ROW_CELLS = 2,   /* the marker, then three bytes that count LANE_BLOCKs */
     END_BITS = 5,
     TOP_BAND = 7,
     RAREST_DECADE = 8,
-    ROW_ZERO = 108, /* in a word's row, the score of a lane in which its band is exact */
 };
 
+/* A word's cell for a sparse lane has a negative score, and is read by sparse_code() and
+ * cell_steps(). */
 typedef struct {
     uint8_t lane;
     int8_t score;
@@ -57,8 +56,15 @@ typedef struct {
     const Cell *cells;
     uint32_t row; /* an offset in Table.rows; 0 for none */
     uint8_t cell_count;
-    uint8_t band; /* 0 if it is no known word; else RAREST_DECADE + log10 of its frequency */
+    uint8_t band;    /* 0 if it is no known word; else RAREST_DECADE + log10 of its frequency */
+    uint8_t spelled; /* 0, or 1 more than the place of its sums among those spelled ahead */
 } Entry;
+
+/* Grows with the hash, so that neighbouring buckets can be merged. */
+static inline size_t bucket_index(uint64_t hash, size_t bucket_count)
+{
+    return (hash >> 32) * bucket_count >> 32;
+}
 
 static inline const Bucket *table_bucket(const Table *table, uint64_t hash)
 {
@@ -114,27 +120,51 @@ static inline Entry table_find(const Table *table, uint64_t hash)
     return bucket_entry(table, bucket, match_slots(bucket, (uint16_t)hash));
 }
 
-/* A word's score in one lane, and by how much that is above its band. */
-typedef struct {
-    int32_t score, excess;
-} Standing;
-
-/* Without a branch. A word's band is that of its first cell. */
-static inline Standing entry_standing(const Table *table, Entry entry, unsigned lane)
+static inline void prefetch_row(const Table *table, uint32_t row)
 {
-    Bytes wanted = (Bytes){0} + (uint8_t)lane;
-    unsigned places = bytes_mask((Bytes)(bytes_load(entry.cells) == wanted)) |
-                      bytes_mask((Bytes)(bytes_load(entry.cells + 4) == wanted)) << 8;
-    places &= 0x555555 & ((1U << 2 * entry.cell_count) - 1);
-    int32_t cell = entry.cells[__builtin_ctz(places | 1U << 2 * (MOST_CELLS - 1)) / 2].score;
-    int32_t has_row = -(entry.row != 0);
-    int32_t score = (cell & -(places != 0)) | (table->rows[entry.row + lane] & has_row);
-    return (Standing){score, score - ((ROW_ZERO & has_row) | (entry.cells[0].score & ~has_row))};
+    for (size_t line = 0; line < 2; line++)
+        __builtin_prefetch(table->rows + row + 64 * line);
 }
 
-/* Of a word that the table has. */
-static inline float log_frequency(Entry entry, Standing standing)
+/* The log of a band's frequency, in steps. */
+static inline int band_steps(unsigned band)
 {
-    return (float)(entry.band - RAREST_DECADE) * (float)G_LN10 +
-           (float)standing.excess / STEPS_PER_NAT;
+    return ((int)band - RAREST_DECADE) * (int)(16 * STEPS_PER_NAT * G_LN10) / 16;
+}
+
+static inline uint8_t band_near(float log_frequency)
+{
+    int band = (int)(RAREST_DECADE + 0.5F + log_frequency / (float)G_LN10);
+    return CLAMP(band, 1, TOP_BAND);
+}
+
+/* A sparse lane's code fills a cell's lane and as many low bits of its score as `code_mask` has.
+ * No code's low byte is ROW_MARKER. */
+static inline unsigned code_of_sparse_lane(unsigned index)
+{
+    return index + index / ROW_MARKER;
+}
+
+static inline unsigned sparse_code(Cell cell, unsigned code_mask)
+{
+    return ((uint8_t)cell.score & code_mask) << 8 | cell.lane;
+}
+
+/* Of a dense or a sparse cell. */
+static inline int cell_steps(Cell cell, unsigned code_mask)
+{
+    return (uint8_t)cell.score & INT8_MAX & ~(code_mask & -(unsigned)(cell.score < 0));
+}
+
+static inline Cell sparse_cell(unsigned code, int steps, unsigned code_mask)
+{
+    unsigned rounded = (unsigned)CLAMP(steps + (int)(code_mask + 1) / 2, 0, INT8_MAX) & ~code_mask;
+    return (Cell){(uint8_t)code, (int8_t)(0x80 | rounded | code >> 8)};
+}
+
+/* A word's first cell is its owner's, and its dense cells come before the other sparse ones. */
+static inline gboolean has_dense_evidence(Entry entry)
+{
+    return entry.row || (entry.cell_count > 0 && entry.cells[0].score >= 0) ||
+           (entry.cell_count > 1 && entry.cells[1].score >= 0);
 }

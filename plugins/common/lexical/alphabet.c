@@ -103,8 +103,22 @@ static Glyph glyph_of(Numbering *numbering, uint32_t character)
     return order_marks(glyph);
 }
 
+static gpointer list_capitals(gpointer unused G_GNUC_UNUSED)
+{
+    static uint8_t capitals[0x800];
+    for (gunichar character = 0; character < sizeof capitals; character++)
+        capitals[character] = g_unichar_isupper(character);
+    return capitals;
+}
+
+static const uint8_t *capitals(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, list_capitals, NULL);
+}
+
 /* Stores a glyph for every character, and overwrites `glyphs`. */
-static Alphabet store_pages(LkFit *fit, Glyph *glyphs, size_t *bytes)
+static Alphabet store_pages(LkFit *fit, Glyph *glyphs)
 {
     uint16_t *pages = lk_fit_array(fit, "alphabet pages", LK_U16, PAGE_COUNT);
     size_t size = 0;
@@ -118,8 +132,8 @@ static Alphabet store_pages(LkFit *fit, Glyph *glyphs, size_t *bytes)
     }
     Glyph *stored = lk_fit_array(fit, "alphabet glyphs", LK_U32, size);
     memcpy(stored, glyphs, size * sizeof *stored);
-    *bytes = size * sizeof *stored + PAGE_COUNT * sizeof *pages;
-    return (Alphabet){.pages = pages, .glyphs = stored};
+    return (Alphabet){
+        .pages = pages, .glyphs = stored, .glyph_count = size, .capitals = capitals()};
 }
 
 Alphabet alphabet_fit(LkFit *fit)
@@ -128,7 +142,7 @@ Alphabet alphabet_fit(LkFit *fit)
     g_autofree Glyph *glyphs = g_new(Glyph, CHARACTER_COUNT);
     for (uint32_t character = 0; character < CHARACTER_COUNT; character++)
         glyphs[character] = glyph_of(numbering, character);
-    return store_pages(fit, glyphs, &(size_t){0});
+    return store_pages(fit, glyphs);
 }
 
 /* A page with letters, none of which is wanted, becomes all letters of a script that no one has. */
@@ -145,24 +159,24 @@ static void blank_page(Glyph *page, const uint8_t *kept)
         page[offset] = (Glyph)G_UNICODE_SCRIPT_UNKNOWN << 24 | 'a';
 }
 
-size_t alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept)
+Alphabet alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept)
 {
     g_autofree Glyph *glyphs = g_new(Glyph, CHARACTER_COUNT);
     for (uint32_t character = 0; character < CHARACTER_COUNT; character++)
         glyphs[character] = alphabet_glyph(alphabet, character);
     for (size_t run = 0; kept && run < PAGE_COUNT; run++)
         blank_page(glyphs + run * PAGE_GLYPHS, kept);
-    size_t bytes;
-    store_pages(fit, glyphs, &bytes);
-    return bytes;
+    return store_pages(fit, glyphs);
 }
 
 gboolean alphabet_load(Alphabet *alphabet, LkLoad *load, GError **error)
 {
     size_t size;
+    alphabet->capitals = capitals();
     if (!(alphabet->pages = lk_load_array(load, "alphabet pages", LK_U16, PAGE_COUNT, error)) ||
         !(alphabet->glyphs = lk_load_list(load, "alphabet glyphs", LK_U32, &size, error)))
         return FALSE;
+    alphabet->glyph_count = size;
     for (size_t run = 0; run < PAGE_COUNT; run++)
         if (alphabet->pages[run] >= size / PAGE_GLYPHS)
             return lk_fail(error, LK_ERROR_MODEL, "the alphabet names a page that it lacks");

@@ -28,13 +28,15 @@ enum { SKIPPED_GLYPH = SCRIPT_MARK << 24, GLYPH_LETTERS = 0xFFFFFF };
 typedef struct {
     const uint16_t *pages; /* for each run of PAGE_GLYPHS characters, its page in `glyphs` */
     const Glyph *glyphs;
+    size_t glyph_count;
+    const uint8_t *capitals; /* a flag for each character of one or two bytes */
 } Alphabet;
 
 /* Adds the table to the model. The result lasts as long as the fit. */
 Alphabet alphabet_fit(LkFit *fit);
-/* Adds a loaded table to the model, and returns its bytes. With a flag per script in `kept`, the
+/* Adds a loaded table to the model. With a flag per script in `kept`, the
  * letters of the other scripts all become one letter, which takes less room. */
-size_t alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept);
+Alphabet alphabet_copy(LkFit *fit, const Alphabet *alphabet, const uint8_t *kept);
 gboolean alphabet_load(Alphabet *alphabet, LkLoad *load, GError **error);
 
 /* `character` is below PAGE_GLYPHS * PAGE_COUNT. */

@@ -9,6 +9,8 @@
 /* Rarer words get no variant spellings. */
 #define LEAST_TYPED_BARE 3e-7
 #define LEAST_MISENCODED 3e-6
+/* An item with no more words is an entry of a list, and no running text. */
+enum { LONGEST_PHRASE = 4 };
 
 /* Neighbouring items of one label and one file. */
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
     GArray *terms;
     GArray *counts; /* a double per term, in the current file */
     GByteArray *letters;
+    size_t running_words;
     Words words;
 } Counter;
 
@@ -52,6 +55,7 @@ static void count_text(Counter *counter, const Alphabet *alphabet, LkText text, 
 {
     Words *words = &counter->words;
     while (words_next(words, alphabet, &text)) {
+        counter->running_words += words->count > LONGEST_PHRASE ? words->count : 0;
         for (const Word *word = words->list; word < words->list + words->count; word++) {
             uint32_t term =
                 find_term(counter, words->letters + word->start, word->length, word->script);
@@ -145,7 +149,7 @@ static void add_bare_spellings(Counter *counter, float share)
 
 static Vocabulary finish(Counter *counter)
 {
-    Vocabulary vocabulary = {0};
+    Vocabulary vocabulary = {.running_words = counter->running_words};
     size_t count = counter->terms->len;
     double total = total_frequency(counter);
     Term *terms = vocabulary.terms = (Term *)g_array_free(counter->terms, FALSE);

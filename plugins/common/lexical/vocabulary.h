@@ -16,6 +16,7 @@ typedef struct {
     Term *terms;
     uint8_t *letters;
     double script_shares[SCRIPT_COUNT];
+    size_t running_words; /* how many it counted in texts of several words */
 } Vocabulary;
 
 typedef struct {

@@ -35,12 +35,35 @@ static inline gboolean is_digit(uint8_t byte)
 }
 
 static inline void add_word(Scanner *scanner, const uint8_t *letters, size_t length,
-                            unsigned script, const uint8_t *source)
+                            unsigned script, const uint8_t *source, unsigned flags)
 {
     *scanner->next++ = (Word){.start = letters - scanner->letters,
                               .source = source - scanner->text,
                               .length = length,
-                              .script = script};
+                              .script = script,
+                              .flags = flags};
+}
+
+/* Whether the bytes around a word are those of code, as in `a_b`, `\\frac{a}`, `f(x)` or `a.b`. */
+static inline unsigned code_flag(const uint8_t *start, const uint8_t *end)
+{
+    enum { BEFORE = 1, AFTER = 2, INSIDE = 4, ANYWHERE = BEFORE | AFTER };
+    static const uint8_t places[256] = {
+        ['\\'] = ANYWHERE,       ['_'] = ANYWHERE,       ['{'] = ANYWHERE, ['}'] = ANYWHERE,
+        ['='] = ANYWHERE,        ['/'] = ANYWHERE,       ['|'] = ANYWHERE, ['$'] = ANYWHERE,
+        ['^'] = ANYWHERE,        ['%'] = BEFORE,         ['('] = AFTER,    ['['] = AFTER,
+        ['.'] = INSIDE | BEFORE, [':'] = INSIDE | BEFORE};
+    gboolean touches = (places[start[-1]] & BEFORE) | (places[*end] & AFTER) |
+                       (places[*end] & INSIDE && is_ascii_letter(end[1]));
+    return touches ? WORD_IN_CODE : 0;
+}
+
+static inline unsigned capital_flag(const Scanner *scanner, const uint8_t *source)
+{
+    if (*source < 0x80)
+        return !(*source & 0x20);
+    uint32_t character = (source[0] & 0x1F) << 6 | (source[1] & 0x3F);
+    return *source < 0xE0 && scanner->alphabet.capitals[character];
 }
 
 /* ---- Links ---- */
@@ -116,9 +139,10 @@ static inline void copy_ascii_letters(Scanner *scanner)
 static inline void end_word(Scanner *scanner, const uint8_t *word, unsigned script,
                             const uint8_t *source)
 {
+    unsigned flags = capital_flag(scanner, source) | code_flag(source, scanner->at);
     for (; G_UNLIKELY(scanner->out - word > LONGEST_WORD); word += LONGEST_WORD)
-        add_word(scanner, word, LONGEST_WORD, script, source);
-    add_word(scanner, word, scanner->out - word, script, source);
+        add_word(scanner, word, LONGEST_WORD, script, source, flags);
+    add_word(scanner, word, scanner->out - word, script, source, flags);
     scanner->at += *scanner->at == ' ';
 }
 
@@ -152,11 +176,13 @@ static inline void read_plain_words(Scanner *scanner)
     if (!ends)
         return;
     size_t last_end = 63 - __builtin_clzll(ends);
+    Word *first = scanner->next;
     for (; ends; starts &= starts - 1, ends &= ends - 1) {
         size_t start = __builtin_ctzll(starts);
         add_word(scanner, scanner->out + start, __builtin_ctzll(ends) - start, SCRIPT_LATIN,
-                 scanner->at + start);
+                 scanner->at + start, !(scanner->at[start] & 0x20));
     }
+    first->flags |= code_flag(scanner->at, scanner->at + first->length);
     scanner->out += last_end;
     scanner->at += last_end + 1;
 }
@@ -220,9 +246,9 @@ static inline void read_han(Scanner *scanner)
         *scanner->out++ = 1 + character / 255 % 255;
         *scanner->out++ = 1 + character % 255;
         if (previous)
-            add_word(scanner, scanner->out - 2 * HAN_LETTERS, 2 * HAN_LETTERS, SCRIPT_HAN,
-                     previous);
-        add_word(scanner, scanner->out - HAN_LETTERS, HAN_LETTERS, SCRIPT_HAN, source);
+            add_word(scanner, scanner->out - 2 * HAN_LETTERS, 2 * HAN_LETTERS, SCRIPT_HAN, previous,
+                     0);
+        add_word(scanner, scanner->out - HAN_LETTERS, HAN_LETTERS, SCRIPT_HAN, source, 0);
         previous = source;
     }
 }
@@ -279,6 +305,23 @@ void words_add(Words *words, const Alphabet *alphabet, LkText piece)
 {
     if (piece.length > 0)
         scan(words, alphabet, piece);
+}
+
+LkText word_source(const Word *word, const Alphabet *alphabet, LkText piece)
+{
+    const char *start = piece.data + word->source, *end = start, *limit = piece.data + piece.length;
+    size_t left = word->script == SCRIPT_HAN ? word->length / HAN_LETTERS : SIZE_MAX;
+    for (; left > 0 && end < limit; left--) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)end, limit - end, &character);
+        if (size < 1 || character >= PAGE_GLYPHS * PAGE_COUNT)
+            break;
+        unsigned script = glyph_script(alphabet_glyph(alphabet, character));
+        if (script != word->script && script != SCRIPT_MARK)
+            break;
+        end += size;
+    }
+    return (LkText){start, end - start};
 }
 
 /* Ends a piece at white space, or else between two characters. */

@@ -14,11 +14,17 @@ enum {
     WORDS_PADDING = 64, /* lets vector code run past the end of a buffer's contents */
 };
 
+enum {
+    WORD_CAPITAL = 1, /* it begins with one */
+    WORD_IN_CODE = 2, /* it touches punctuation that prose does not put there */
+};
+
 typedef struct {
     uint16_t start;  /* in Words.letters */
     uint16_t source; /* where it begins in its piece of text */
     uint8_t length;
     uint8_t script;
+    uint16_t flags;
 } Word;
 
 /* The words of any number of pieces, of at most PIECE_BYTES together. */
@@ -35,6 +41,9 @@ static inline void words_reset(Words *words)
 
 /* Appends the words of `piece`. */
 void words_add(Words *words, const Alphabet *alphabet, LkText piece);
+
+/* A word as it stands in its piece. */
+LkText word_source(const Word *word, const Alphabet *alphabet, LkText piece);
 
 /* Takes the next piece off the front of `rest`. */
 LkText take_piece(LkText *rest);

@@ -1,4 +1,4 @@
-/* Merges the character models of all varieties into one entry per n-gram. */
+/* Merges the character models of all lanes into one entry per n-gram. */
 #include "compile.h"
 
 /* How full the buckets are. The few n-grams that overflow are left out. */
@@ -23,22 +23,22 @@ static void fit_lane(void *data, size_t lane, unsigned thread G_GNUC_UNUSED)
 {
     const ModelFitting *fitting = data;
     const Compiler *compiler = fitting->compiler;
-    const Script *lanes = compiler->lanes;
-    const Lexicon *options = compiler->roster->options;
+    const Script *script = compiler->script;
+    const Lexicon *options = &compiler->training->model;
     Spelling spelling = {.order = options->order,
-                         .least_gain = options->prune * (lanes->count > 1 ? 1 : LONE_PRUNING),
-                         .word_weight = logf(lanes->profiles[lane].unseen)};
-    fitting->models[lane] = spelling_fit(lane_vocabulary(compiler->roster, &lanes->varieties[lane]),
-                                         compiler->script, &spelling);
+                         .least_gain = options->prune * (script->dense > 1 ? 1 : LONE_PRUNING),
+                         .word_weight = logf(script->lanes[lane].unseen)};
+    fitting->models[lane] = spelling_fit(lane_vocabulary(compiler->training, &script->lanes[lane]),
+                                         compiler->script_id, &spelling);
 }
 
-/* In nats, over the variety's distinct words. */
-static double letter_entropy(const Compiler *compiler, const Variety *variety)
+/* In nats, over the lane's distinct words. */
+static double letter_entropy(const Compiler *compiler, const Lane *lane)
 {
-    const Vocabulary *vocabulary = lane_vocabulary(compiler->roster, variety);
+    const Vocabulary *vocabulary = lane_vocabulary(compiler->training, lane);
     double counts[LETTER_COUNT] = {0}, total = 0, entropy = 0;
     for (const Term *term = vocabulary->terms; term < vocabulary->terms + vocabulary->count; term++)
-        for (size_t place = 0; place < term->length && term->script == variety->script; place++) {
+        for (size_t place = 0; place < term->length && term->script == lane->script; place++) {
             counts[vocabulary->letters[term->start + place]]++;
             total++;
         }
@@ -51,12 +51,12 @@ static double letter_entropy(const Compiler *compiler, const Variety *variety)
  * languages use in effect: 27 letters for Latin. */
 static void add_noise(GArray *weights, const Compiler *compiler)
 {
-    const Script *lanes = compiler->lanes;
+    const Script *script = compiler->script;
     double cost = log(1.5);
-    for (unsigned lane = 0; lane < lanes->count; lane++)
-        cost += letter_entropy(compiler, &lanes->varieties[lane]) / lanes->count;
-    LaneWeight noise = {gram_of(0, 0, compiler->script), (float)(log(LETTER_COUNT) - cost),
-                        lanes->count};
+    for (unsigned lane = 0; lane < script->dense; lane++)
+        cost += letter_entropy(compiler, &script->lanes[lane]) / script->dense;
+    LaneWeight noise = {gram_of(0, 0, compiler->script_id), (float)(log(LETTER_COUNT) - cost),
+                        script->dense};
     g_array_append_val(weights, noise);
 }
 
@@ -71,12 +71,12 @@ static int compare_weights(const void *left, const void *right)
 
 static GArray *gather_weights(const Compiler *compiler)
 {
-    g_autofree GArray **models = g_new0(GArray *, compiler->lanes->count);
+    g_autofree GArray **models = g_new0(GArray *, compiler->script->dense);
     ModelFitting fitting = {compiler, models};
-    lk_fit_parallel(compiler->roster->fit, compiler->lanes->count, fit_lane, &fitting);
+    lk_fit_parallel(compiler->training->fit, compiler->script->dense, fit_lane, &fitting);
 
     GArray *weights = g_array_new(FALSE, FALSE, sizeof(LaneWeight));
-    for (unsigned lane = 0; lane < compiler->lanes->count; lane++) {
+    for (unsigned lane = 0; lane < compiler->script->dense; lane++) {
         g_autoptr(GArray) model = models[lane];
         for (size_t j = 0; j < model->len; j++) {
             const GramWeight *own = &g_array_index(model, GramWeight, j);
@@ -113,9 +113,9 @@ static uint32_t add_gram_row(Compiler *compiler, const GArray *weights, Gram gra
              i++)
             totals[all[i].lane] += all[i].weight;
     }
-    const Script *lanes = compiler->lanes;
-    uint32_t row = add_row(compiler, lanes->width);
-    for (unsigned lane = 0; lane <= lanes->count; lane++)
+    const Script *script = compiler->script;
+    uint32_t row = add_row(compiler);
+    for (unsigned lane = 0; lane <= script->dense; lane++)
         compiler->rows->data[row + lane] = to_gram_steps(totals[lane]);
     return row;
 }
@@ -132,7 +132,7 @@ static GArray *draft_grams(Compiler *compiler)
         if (gram_length(gram) == 0)
             continue;
         Draft draft = {.hash = gram_hash(gram)};
-        size_t width = compiler->lanes->width;
+        size_t width = compiler->script->width;
         if (gram_length(gram) == 1 || end - first > MIN(MOST_CELLS, width / sizeof(Cell)))
             draft_point_to_row(&draft, add_gram_row(compiler, weights, gram));
         else
@@ -155,7 +155,7 @@ size_t compile_grams(Compiler *compiler)
         cells += MAX(grams[i].cell_count, ROW_CELLS);
     size_t count = (size_t)((double)cells / (GRAM_LOAD * BUCKET_CELLS));
     count = (count + MIN(count, SPARE_BUCKETS)) / LEAST_BUCKETS * LEAST_BUCKETS + LEAST_BUCKETS;
-    compiler->gram_buckets = add_buckets(compiler, "n-grams", count, &compiler->lanes->grams);
+    compiler->gram_buckets = add_buckets(compiler, "n-grams", count, &compiler->script->grams);
     for (size_t i = 0; i < drafts->len; i++)
         bucket_add(&compiler->gram_buckets[bucket_index(grams[i].hash, count)], &grams[i]);
     return (count + 1) * sizeof(Bucket) + compiler->rows->len + MOST_LANES;

@@ -1,7 +1,7 @@
 /* Building the dense tables of one script. */
 #pragma once
 
-#include "roster.h"
+#include "training.h"
 
 #include <math.h>
 
@@ -9,12 +9,13 @@
 enum { BIN_COUNT = 64, LEAST_BUCKETS = BIN_COUNT };
 
 typedef struct {
-    Roster *roster;
-    unsigned script;
-    Script *lanes; /* its tables are filled in as they are made */
+    Training *training;
+    unsigned script_id;
+    Script *script; /* its tables are filled in as they are made */
     Bucket *gram_buckets;
     GByteArray *rows; /* until they are closed */
     int8_t *closed_rows;
+    float least_sparse; /* a sparse lane keeps the words whose frequency times attention is this */
 } Compiler;
 
 /* An entry on its way into a bucket. */
@@ -36,7 +37,7 @@ static inline int8_t to_gram_steps(float nats)
     return to_steps(nats * GRAM_STEPS_PER_NAT / STEPS_PER_NAT);
 }
 
-Compiler *compiler_new(Roster *roster, unsigned script);
+Compiler *compiler_new(Training *training, unsigned script);
 void compiler_free(Compiler *compiler);
 /* Adds the rows to the model, after which there can be no more. */
 void compiler_close_rows(Compiler *compiler);
@@ -44,7 +45,13 @@ void compiler_close_rows(Compiler *compiler);
 Bucket *add_buckets(const Compiler *compiler, const char *kind, size_t count, Table *table);
 
 /* Appends a row of zeros and returns its offset. */
-uint32_t add_row(Compiler *compiler, size_t width);
+uint32_t add_row(Compiler *compiler);
+
+static inline size_t row_count(const Compiler *compiler)
+{
+    return compiler->rows->len / compiler->script->width;
+}
+
 void draft_point_to_row(Draft *draft, uint32_t row);
 /* The worthiest first. */
 void sort_drafts(GArray *drafts);
@@ -53,3 +60,14 @@ void bucket_add(Bucket *bucket, const Draft *draft);
 
 /* Makes the table of n-grams, and returns the bytes that it takes with its rows. */
 size_t compile_grams(Compiler *compiler);
+
+/* Adds the lists of sparse cells to the model. `lists` has NULL or an array of Cell for each row.
+ */
+void store_lists(const Compiler *compiler, GArray *const *lists);
+
+/* Appends a speller for one script of a vocabulary to `buckets`. */
+Speller add_speller(GArray *buckets, const Vocabulary *vocabulary, unsigned script, double prune);
+/* Gives each sparse lane its speller, and returns the bytes that they take. */
+size_t compile_spellers(Training *training);
+/* Adds an array of SpellerBucket to the model. */
+const SpellerBucket *store_spellers(LkFit *fit, const char *name, const GArray *buckets);

@@ -1,14 +1,14 @@
 /* Entries on their way into the tables. */
 #include "compile.h"
 
-Compiler *compiler_new(Roster *roster, unsigned script)
+Compiler *compiler_new(Training *training, unsigned script)
 {
     Compiler *compiler = g_new(Compiler, 1);
-    *compiler = (Compiler){.roster = roster,
-                           .script = script,
-                           .lanes = &roster->scripts[script],
+    *compiler = (Compiler){.training = training,
+                           .script_id = script,
+                           .script = &training->model.scripts[script],
                            .rows = g_byte_array_new()};
-    add_row(compiler, sizeof(Bucket)); /* an offset of 0 means no row */
+    add_row(compiler); /* an offset of 0 means no row */
     return compiler;
 }
 
@@ -20,28 +20,29 @@ void compiler_free(Compiler *compiler)
 
 void compiler_close_rows(Compiler *compiler)
 {
-    Script *lanes = compiler->lanes;
+    Script *script = compiler->script;
     size_t bytes = compiler->rows->len;
     compiler->closed_rows =
-        lk_fit_array(compiler->roster->fit, script_array("rows", compiler->script).text, LK_U8,
+        lk_fit_array(compiler->training->fit, script_array("rows", compiler->script_id).text, LK_U8,
                      bytes + MOST_LANES);
     memcpy(compiler->closed_rows, compiler->rows->data, bytes);
-    lanes->words.rows = lanes->grams.rows = compiler->closed_rows;
-    lanes->words.last_row = lanes->grams.last_row = bytes;
+    script->words.rows = script->grams.rows = compiler->closed_rows;
+    script->words.last_row = script->grams.last_row = bytes;
 }
 
 Bucket *add_buckets(const Compiler *compiler, const char *kind, size_t count, Table *table)
 {
-    Bucket *buckets = lk_fit_array(compiler->roster->fit, script_array(kind, compiler->script).text,
-                                   LK_U8, (count + 1) * sizeof(Bucket));
+    Bucket *buckets =
+        lk_fit_array(compiler->training->fit, script_array(kind, compiler->script_id).text, LK_U8,
+                     (count + 1) * sizeof(Bucket));
     table->buckets = buckets;
     table->bucket_count = count;
     return buckets;
 }
 
-uint32_t add_row(Compiler *compiler, size_t width)
+uint32_t add_row(Compiler *compiler)
 {
-    uint32_t row = compiler->rows->len;
+    uint32_t row = compiler->rows->len, width = compiler->script->width;
     g_byte_array_set_size(compiler->rows, row + width);
     memset(compiler->rows->data + row, 0, width);
     return row;
@@ -75,9 +76,30 @@ void bucket_add(Bucket *bucket, const Draft *draft)
     }
     size_t count = MIN(draft->cell_count, BUCKET_CELLS - used);
     size_t least = draft->cells[0].lane == ROW_MARKER ? ROW_CELLS : (draft->cell_count + 1U) / 2;
-    if (slot == BUCKET_SLOTS || count < least)
+    if (slot == BUCKET_SLOTS || count < MAX(least, 1))
         return;
     bucket->fingerprints[slot] = (uint16_t)draft->hash;
     bucket->ends[slot] = draft->band << END_BITS | (used + count);
     memcpy(bucket->cells + used, draft->cells, count * sizeof(Cell));
+}
+
+void store_lists(const Compiler *compiler, GArray *const *lists)
+{
+    LkFit *fit = compiler->training->fit;
+    Script *script = compiler->script;
+    if (script->codes == 0)
+        return;
+    size_t rows = row_count(compiler);
+    uint32_t *starts =
+        lk_fit_array(fit, script_array("list starts", compiler->script_id).text, LK_U32, rows + 2);
+    for (size_t row = 0; row <= rows; row++)
+        starts[row + 1] = starts[row] + (row < rows && lists[row] ? lists[row]->len : 0);
+    Cell *cells =
+        lk_fit_array(fit, script_array("lists", compiler->script_id).text, LK_U16, starts[rows]);
+    for (size_t row = 0; row < rows; row++)
+        if (starts[row + 1] > starts[row])
+            memcpy(cells + starts[row], lists[row]->data, lists[row]->len * sizeof *cells);
+    script->list_starts = starts;
+    script->lists = cells;
+    script->list_cells = starts[rows];
 }

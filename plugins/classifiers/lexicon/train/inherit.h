@@ -1,41 +1,37 @@
-/* Building a lexicon from a saved one, its base, which holds no text: its entries are carried over
- * by their places and fingerprints, for the lanes that remain. */
+/* Carries the entries of one script over from a base, for the lanes that remain. */
 #pragma once
 
 #include "compile.h"
 
-/* Where the lanes of one script of the base have gone. */
-typedef struct {
-    const Script *old;
-    const Script *lanes;
-    const int32_t *moves; /* per old lane: its new one, or -1 */
-} Legacy;
+/* Worths lie within this many nats of 1, but for those of entries that no model can do without. */
+#define LOG_WORTH_RANGE 40.0F
+#define ESSENTIAL 1e35F
 
-static inline Legacy legacy_of(const Roster *roster, unsigned script)
+typedef struct {
+    Draft draft;
+    int8_t *row;  /* or NULL; it goes into the model only if the entry does */
+    GArray *list; /* or NULL: the row's sparse cells */
+} Heir;
+
+typedef struct {
+    const Table *old;
+    GArray *heirs; /* the worthiest first */
+} Heirs;
+
+/* `moves` has the new index in its script of each of the old script's lanes, or NO_LANE.
+ * With `is_tight`, entries lose the cells that say least. */
+void inherit_entries(const Compiler *compiler, const Lexicon *base, const uint16_t *moves,
+                     gboolean is_tight, Heirs *words, Heirs *grams);
+
+/* What it takes outside the buckets. */
+static inline size_t row_bytes(const Script *script, const Heir *heir)
 {
-    const Script *old = &roster->base->scripts[script];
-    return (Legacy){old, &roster->scripts[script], roster->moves + old->first};
+    return (heir->row ? script->width + (script->codes ? sizeof(uint32_t) : 0) : 0) +
+           (heir->list ? heir->list->len * sizeof(Cell) : 0);
 }
 
-/* The most that the training data may supply of the words of one of the base's lanes. */
-#define OWN_SHARE 0.05F
-
-/* The least top half of a hash that leads to a bucket. */
+/* An entry's hash is gone, but for its fingerprint and its bucket, whose least hash this is. */
 static inline uint64_t first_hash(size_t bucket, size_t bucket_count)
 {
-    return (((uint64_t)bucket << 32) + bucket_count - 1) / bucket_count;
+    return (((uint64_t)bucket << 32) + bucket_count - 1) / bucket_count << 32;
 }
-
-/* Entries of the base, as drafts. Each one's hash is the least that its bucket holds, with its
- * fingerprint. */
-typedef struct {
-    Compiler *compiler;
-    GArray *words, *grams;
-    GArray *own_words; /* of the training data, with their whole hashes */
-} Inheritance;
-
-/* Also moves the words of the training data towards their frequencies there. */
-Inheritance inherit_entries(Roster *roster, unsigned script);
-void inheritance_clear(Inheritance *inheritance);
-
-gboolean derive_lexicon(Roster *roster, GError **error);

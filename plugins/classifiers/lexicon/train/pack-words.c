@@ -33,7 +33,8 @@ static void pack_bin(void *data, size_t bin, unsigned thread G_GNUC_UNUSED)
 void pack_words(const WordList *list, size_t bucket_count)
 {
     Compiler *compiler = list->compiler;
-    Bucket *buckets = add_buckets(compiler, "words", bucket_count, &compiler->lanes->words);
-    lk_fit_parallel(compiler->roster->fit, BIN_COUNT, pack_bin,
+    Bucket *buckets = add_buckets(compiler, "words", bucket_count, &compiler->script->words);
+    lk_fit_parallel(compiler->training->fit, BIN_COUNT, pack_bin,
                     &(Packer){list, buckets, bucket_count});
+    store_lists(compiler, list->lists);
 }

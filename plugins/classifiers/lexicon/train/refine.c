@@ -3,7 +3,7 @@
  * towards telling the languages' rare words apart. */
 #include "word-list.h"
 
-/* About this many words of each variety are used, the more frequent by preference. */
+/* About this many words of each lane are used, the more frequent by preference. */
 #define SAMPLE_SIZE 400000.0F
 #define SAMPLE_EXPONENT 0.3F
 /* In nats; it falls to 0 over the pass. */
@@ -13,7 +13,7 @@
 
 typedef struct {
     float rates[MOST_LANES];   /* a word's chance to be used, over frequency^SAMPLE_EXPONENT */
-    float offsets[MOST_LANES]; /* allow for how many of each variety's words are used */
+    float offsets[MOST_LANES]; /* allow for how many of each lane's words are used */
 } Sampling;
 
 typedef struct {
@@ -43,16 +43,18 @@ static void plan_sampling(Refiner *refiner)
     Sampling *sampling = &refiner->sampling;
     double sums[MOST_LANES] = {0}, chances[MOST_LANES] = {0};
     for (const Use *use = uses; use < end; use++)
-        sums[use->lane] += powf(use->frequency, SAMPLE_EXPONENT);
+        if (use->lane < compiler->script->dense)
+            sums[use->lane] += powf(use->frequency, SAMPLE_EXPONENT);
     for (size_t lane = 0; lane < MOST_LANES; lane++) {
         sampling->rates[lane] = sums[lane] > 0 ? (float)(SAMPLE_SIZE / sums[lane]) : 0;
         sampling->offsets[lane] = -1000;
     }
     for (const Use *use = uses; use < end; use++)
-        chances[use->lane] += fminf(sample_chance(refiner, use), 1);
-    for (size_t lane = 0; lane < compiler->lanes->count; lane++)
+        if (use->lane < compiler->script->dense)
+            chances[use->lane] += fminf(sample_chance(refiner, use), 1);
+    for (size_t lane = 0; lane < compiler->script->dense; lane++)
         sampling->offsets[lane] = logf((float)chances[lane] + 1) -
-                                  SPELLING_TRUST * logf(compiler->lanes->profiles[lane].unseen);
+                                  SPELLING_TRUST * logf(compiler->script->lanes[lane].unseen);
 }
 
 KERNEL float *cell_changes(const Refiner *refiner, const Entry *entry)
@@ -63,15 +65,16 @@ KERNEL float *cell_changes(const Refiner *refiner, const Entry *entry)
 KERNEL void trace(const Refiner *refiner, const Use *word, Path *path)
 {
     const uint8_t *letters = letters_of(refiner->list, word);
-    unsigned order = refiner->list->compiler->roster->options->order;
+    unsigned order = refiner->list->compiler->training->model.order;
     uint64_t history = 0;
     path->count = 0;
     for (size_t place = 0; place <= word->length; place++) {
         history = gram_advance(history, letters, word->length, place);
         Entry entry = {0};
         for (unsigned reach = gram_reach(place, order); reach > 0 && !entry.row; reach--) {
-            entry = table_find(refiner->table,
-                               gram_hash(gram_of(history, reach, refiner->list->compiler->script)));
+            entry =
+                table_find(refiner->table,
+                           gram_hash(gram_of(history, reach, refiner->list->compiler->script_id)));
             path->entries[path->count] = entry;
             path->count += entry.row || entry.cell_count;
             __builtin_prefetch(cell_changes(refiner, &entry));
@@ -108,11 +111,11 @@ KERNEL void move_path(const Refiner *refiner, const Path *path, size_t width,
     }
 }
 
-/* `lanes` are those of the varieties that gave the word to the sample. */
+/* `lanes` are those of the lanes that gave the word to the sample. */
 LK_VECTORIZED static void learn(const Refiner *refiner, const Use *word, const uint8_t *lanes,
                                 size_t lane_count, float rate)
 {
-    size_t width = whole_blocks(refiner->list->compiler->lanes->width);
+    size_t width = whole_blocks(refiner->list->compiler->script->width);
     const float *offsets = refiner->sampling.offsets;
     Path path;
     float values[MOST_LANES] = {0};
@@ -142,7 +145,7 @@ static void learn_bin(const Refiner *refiner, size_t bin)
         next = word_end(word, end);
         uint8_t lanes[MOST_LANES];
         size_t count = 0;
-        for (const Use *use = word; use < next && count < MOST_LANES; use++)
+        for (const Use *use = word; use < next && use->lane < list->compiler->script->dense; use++)
             if (sample_chance(refiner, use) * UINT16_MAX > (uint16_t)word->hash)
                 lanes[count++] = use->lane;
         if (count > 0) {
@@ -160,8 +163,8 @@ static void apply(int8_t *score, float change)
 
 gboolean refine_grams(const WordList *list, GError **error)
 {
-    const Table *grams = &list->compiler->lanes->grams;
-    if (list->compiler->lanes->count == 1)
+    const Table *grams = &list->compiler->script->grams;
+    if (list->compiler->script->dense == 1)
         return TRUE;
     size_t places = grams->bucket_count * sizeof(Bucket) / sizeof(Cell);
     g_autofree float *row_changes = g_new0(float, grams->last_row);
@@ -173,7 +176,7 @@ gboolean refine_grams(const WordList *list, GError **error)
     refiner->cell_changes = changes;
     plan_sampling(refiner);
     for (size_t bin = 0; bin < BIN_COUNT; bin++) {
-        if (!lk_fit_continues(list->compiler->roster->fit, error))
+        if (!lk_fit_continues(list->compiler->training->fit, error))
             return FALSE;
         learn_bin(refiner, bin);
     }

@@ -1,0 +1,110 @@
+"""examples/adapt/small.ini: smaller lexicons. The texts are model-written and model-labelled."""
+
+import struct
+from itertools import pairwise
+
+import pytest
+from model_files import resealed
+
+LATIN = 25  # as GLib numbers scripts
+SENTENCES = {
+    "de": "Die Größe der Wohnung überrascht mich",
+    "en": "The train to the coast leaves at nine",
+    "es": "Mañana vamos a comprar los regalos",
+    "fr": "Où est passée la clé de la chambre",
+    "it": "Domani torniamo tutti in città",
+    "ast": "Los nenos tán xugando na cai y nun quieren dir pa casa entá",
+    "uk": "Її найкращий друг живе у Львові",
+    "zh": "圖書館的開放時間是幾點到幾點",
+}
+
+
+def shrink(lidkit, *settings):
+    flags = [word for setting in settings for word in ("--set", setting)]
+    lidkit("train", lidkit.source / "examples/adapt/small.ini", *flags, "-o", "mine.lidkit")
+
+
+def labels(lidkit, texts, model="mine.lidkit"):
+    lines = lidkit("detect", "-m", model, stdin="\n".join(texts)).splitlines()
+    return [line.split("\t")[0] for line in lines]
+
+
+@pytest.mark.parametrize("kept", ["de,en,es,fr,it", "ast,uk,zh"])
+def test_a_small_model_keeps_its_languages_within_its_size(lidkit, kept):
+    shrink(lidkit, f"data.labels={kept}")
+    assert (lidkit.folder / "mine.lidkit").stat().st_size <= 1_000_000
+    assert lidkit.json("inspect", "mine.lidkit")["labels"] == kept.split(",")
+    texts = [SENTENCES[label] for label in kept.split(",")]
+    assert labels(lidkit, [*texts, "Ο καιρός αύριο"]) == [*kept.split(","), "und"]
+
+
+def test_check_draws_no_empty_tables_without_data(lidkit):
+    printed = lidkit("check", lidkit.source / "examples/adapt/small.ini")
+    assert printed.endswith("lexicon\n\nThe config and its data are valid.\n")
+
+
+@pytest.mark.parametrize("kept", ["de,ru", "ru,uk", "de,es,fr,it"])
+def test_a_small_model_is_not_sure_of_a_language_that_it_dropped(lidkit, kept):
+    shrink(lidkit, f"data.labels={kept}")
+    texts = [SENTENCES["en"], "Waar is het station van de trein naar de kust?"]
+    for line in lidkit("detect", "-m", "mine.lidkit", stdin="\n".join(texts)).splitlines():
+        assert float(line.split("\t")[1]) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("data.labels=de,xxx", "'xxx'"),
+        ("data.base=missing.lidkit", "missing.lidkit"),
+        ("data.base=romanised", "'de'"),
+        ("words.order=3", "must be 5"),
+        ("words.megabytes=0.1", "do not fit"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(lidkit, setting, message):
+    config = lidkit.source / "examples/adapt/small.ini"
+    assert message in lidkit.error("train", config, "--set", setting, "-o", "mine.lidkit")
+
+
+def test_a_script_with_few_letters_survives_beside_large_ones(lidkit):
+    shrink(lidkit, "data.labels=zh,ja,ko,yue", "words.megabytes=0.5")
+    assert labels(lidkit, ["내일 집에 갈 거예요"]) == ["ko"]
+
+
+def test_without_a_limit_the_kept_labels_rank_as_in_the_base(lidkit):
+    shrink(lidkit, "data.labels=de,en,es,fr,it", "words.megabytes=0")
+    sentences = [SENTENCES[label] for label in ("de", "en", "es", "fr", "it")]
+    texts = [" ".join(pair) for sentence in sentences for pair in pairwise(sentence.split())]
+    base = lidkit("detect", "--languages", "de,en,es,fr,it", stdin="\n".join(texts)).splitlines()
+    answers = zip(labels(lidkit, texts), (line.split("\t") for line in base), strict=True)
+    sure = [(own, label) for own, (label, confidence) in answers if float(confidence) > 0.9]
+    assert len(sure) > 10
+    assert all(own == label for own, label in sure)
+
+
+def test_popularity_moves_an_ambiguous_word(lidkit):
+    shrink(lidkit)
+    assert labels(lidkit, ["hotel"]) == ["en"]
+    shrink(lidkit, "words.popularity=it=1e5")
+    assert labels(lidkit, ["hotel", SENTENCES["en"]]) == ["it", "en"]
+
+
+def test_a_small_model_can_be_cut_down_again(lidkit):
+    shrink(lidkit, "data.labels=ast,de,en,uk")
+    base = (lidkit.folder / "mine.lidkit").rename(lidkit.folder / "base.lidkit")
+    shrink(lidkit, f"data.base={base}", "data.labels=ast,de", "words.megabytes=0.6")
+    assert (lidkit.folder / "mine.lidkit").stat().st_size <= 600_000
+    texts = [SENTENCES[label] for label in ("ast", "de", "uk")]
+    assert labels(lidkit, texts) == ["ast", "de", "und"]
+
+
+def test_a_base_whose_lanes_are_out_of_order_is_refused(lidkit):
+    shrink(lidkit, "data.labels=en,hi")
+    model = bytearray((lidkit.folder / "mine.lidkit").read_bytes())
+    # A lane starts with its label, its script, its share and whether it is dense.
+    is_dense = model.index(struct.pack("<IIfI", 0, LATIN, 1, True)) + 12
+    model[is_dense] = False
+    base = lidkit.write("damaged.lidkit", resealed(model))
+    config = lidkit.source / "examples/adapt/small.ini"
+    settings = ["--set", f"data.base={base}", "--set", "data.labels=en"]
+    assert "damaged" in lidkit.error("train", config, *settings, "-o", "x").replace(base.name, "")
