@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([lidkit], [0.2.0])
+AC_INIT([lidkit], [0.3.0])
 
 dnl Autoconf tidies up with `rm -f core`, which fails on our folder of that name.
 rm() {
