@@ -132,7 +132,7 @@ gboolean print_summary(const Invocation *call, const json_t *summary, const char
     g_autoptr(GString) out = g_string_new(NULL), table = g_string_new(NULL);
     put_table(table, files, totals);
     clear_progress();
-    if (!call->json && isatty(STDOUT_FILENO))
+    if (!call->json && isatty(results_descriptor()))
         return print_rows(g_string_append_c(table, '\n'), error);
     for (size_t i = 0; i < json_array_size(files); i++) {
         json_t *file = json_array_get(files, i);

@@ -122,6 +122,18 @@ def test_a_terminal_shows_progress_and_a_table(lidkit):
     assert b"\033[Klabel " in shown
 
 
+def test_redirected_counts_are_the_same_beside_a_terminal(lidkit):
+    names, _ = write_logs(lidkit, 2, 10)
+    counts = lidkit(*SPLIT, *names)
+    (lidkit.folder / "out").rename(lidkit.folder / "piped")
+    _, terminal = pty.openpty()
+    command = [lidkit.program, *SPLIT, *names]
+    printed = subprocess.check_output(
+        command, cwd=lidkit.folder, env=lidkit.environment, stderr=terminal, text=True
+    )
+    assert printed == counts
+
+
 @pytest.mark.parametrize("flags", [[], ["--compress=zstd"]])
 def test_a_kill_at_any_time_loses_and_doubles_nothing(lidkit, flags):
     names, expected = write_logs(lidkit, 4, 6000)
