@@ -52,18 +52,22 @@ typedef struct {
 static Token take_token(const char *at, const char *end)
 {
     Token token = {.start = at, .end = at};
-    size_t ending = 0; /* after a word and a dot, 1 more than its letters so far */
+    size_t ending = 0;          /* after a word and a dot, 1 more than its letters so far */
+    gboolean in_handle = FALSE; /* which may be in any script */
     for (uint32_t code, before = ' '; at < end; before = code, token.end = at) {
-        if (separates(code = take_character(&at, end))) {
+        code = take_character(&at, end);
+        gboolean letter = is_letter(code);
+        if (separates(code) && !(in_handle && letter)) {
             if (token.start < token.end)
                 break;
             token.start = at;
             continue;
         }
-        gboolean letter = is_letter(code);
         token.digits += !letter && is_digit(code);
         token.has_letters |= letter;
         token.is_lone_at = code == '@' && token.start == token.end;
+        in_handle = token.is_lone_at ||
+                    (in_handle && (letter || is_digit(code) || code == '_' || code == '-'));
         if (code == '.')
             ending = is_letter(before) || is_digit(before);
         else

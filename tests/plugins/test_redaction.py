@@ -9,6 +9,8 @@ PRIVATE = {
     "müllerqz@example.org,": ["llerqz"],
     "fjordik @ wazzup": ["fjordik", "wazzup"],
     "@zyxhandle": ["zyxh"],
+    "@张伟明_北京：谢谢": ["张伟", "北京"],
+    "＠ミズホ": ["ミズホ"],
     "https://example.org/reset?key=kwyjibo": ["kwyj"],
     "www.pyxvault.example": ["pyxv"],
     "call+4915738264097": ["4915", "4097"],
