@@ -116,6 +116,11 @@ def test_escaped_words_of_other_encodings_go(prose):
     assert letters(prose("=97=D0=B0=D0=B2=D1=82=D1=")) == "авт"
 
 
+def test_a_word_after_a_percent_sign_is_no_escape(prose):
+    for text in ["100%Baumwolle", "80%Acryl 20%Baumwolle", "50%Descuento"]:
+        assert prose(text) == text
+
+
 def test_machine_strings_go(prose):
     digests = [hashlib.sha256(bytes([seed])) for seed in range(40)]
     keys = [digest.hexdigest()[:12] for digest in digests]

@@ -6,11 +6,13 @@ enum { ESCAPE_BYTES = 3, NO_BYTE = -1 };
 /* Of bytes in UTF-8 to others. A line may be cut inside a character. */
 enum { LEAST_MAJORITY = 2 };
 
-/* Mail has no small letters in its escapes. */
+/* Mail has no small letters in its escapes, and no encoder mixes cases as "100%Baumwolle" does. */
 static int escaped_byte(const Edit *edit, const char *at, char sign)
 {
     if (edit->end - at < ESCAPE_BYTES || *at != sign || !g_ascii_isxdigit(at[1]) ||
-        !g_ascii_isxdigit(at[2]) || (sign == '=' && MAX(at[1], at[2]) >= 'a'))
+        !g_ascii_isxdigit(at[2]))
+        return NO_BYTE;
+    if (MAX(at[1], at[2]) >= 'a' && (sign == '=' || g_ascii_isupper(MIN(at[1], at[2]))))
         return NO_BYTE;
     return g_ascii_xdigit_value(at[1]) << 4 | g_ascii_xdigit_value(at[2]);
 }
