@@ -19,11 +19,24 @@ static gboolean starts_with_domain_ending(LkText text)
     return FALSE;
 }
 
+/* Within a Latin word, as in "amig@s", an "@" stands for a letter unless a host's name follows. */
+static gboolean is_written_as_letter(LkText before, LkText after)
+{
+    uint32_t last = lk_last_character(before);
+    if (g_unichar_get_script(last) != G_UNICODE_SCRIPT_LATIN)
+        return FALSE;
+    const char *at = after.data, *end = lk_span_end(after);
+    while (at < end && (g_ascii_isalnum(*at) || *at == '-' || (guchar)*at >= 0x80))
+        at++;
+    return at == end || (*at != '_' && (*at != '.' || at + 1 == end || !g_ascii_isalnum(at[1])));
+}
+
 LkLinkMark lk_link_mark(LkText text, const char *at)
 {
     LkText after = lk_span_between(at + 1, lk_span_end(text));
     if (*at == '@')
-        return LK_LINK_AT;
+        return is_written_as_letter(lk_span_between(text.data, at), after) ? LK_LINK_NONE
+                                                                           : LK_LINK_AT;
     if (*at == ':' && lk_span_starts_with(after, "//"))
         return LK_LINK_SCHEME;
     if (*at != '.' || at == text.data || !g_ascii_isalnum(at[-1]))

@@ -153,7 +153,7 @@ typedef enum {
     LK_LINK_NONE,
     LK_LINK_SCHEME, /* the colon of "://" */
     LK_LINK_WWW,    /* the dot of "www." */
-    LK_LINK_AT,     /* an "@", as in an e-mail address or a handle */
+    LK_LINK_AT,     /* the "@" of an e-mail address or a handle, but not of "amig@s" */
     LK_LINK_DOMAIN, /* the dot before a usual ending, such as "com" or "de/" */
 } LkLinkMark;
 

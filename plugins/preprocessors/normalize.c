@@ -100,9 +100,8 @@ static void map_unicode(LkText text, utf8proc_option_t mapping, GString *out)
 static const char *find_link_mark(LkText text, const char *at)
 {
     for (; at < text.data + text.length; at++) {
-        LkLinkMark mark =
-            *at == '@' || *at == ':' || *at == '.' ? lk_link_mark(text, at) : LK_LINK_NONE;
-        if (mark != LK_LINK_NONE && mark != LK_LINK_DOMAIN)
+        LkLinkMark mark = *at == ':' || *at == '.' ? lk_link_mark(text, at) : LK_LINK_NONE;
+        if (*at == '@' || mark == LK_LINK_SCHEME || mark == LK_LINK_WWW)
             break;
     }
     return at;

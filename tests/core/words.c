@@ -99,6 +99,29 @@ static void test_characters(void)
     }
 }
 
+static void test_at_signs(void)
+{
+    static const struct {
+        const char *text;
+        LkLinkMark mark;
+    } examples[] = {
+        {"@ana", LK_LINK_AT},
+        {"(@ana)", LK_LINK_AT},
+        {"ana@example.org", LK_LINK_AT},
+        {"josé@münchen.de", LK_LINK_AT},
+        {"RT@ana_b", LK_LINK_AT},
+        {"谢谢@ana", LK_LINK_AT},
+        {"amig@s", LK_LINK_NONE},
+        {"niñ@s. Hola", LK_LINK_NONE},
+        {"querid@", LK_LINK_NONE},
+        {"p@ssword.", LK_LINK_NONE},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(examples); index++) {
+        LkText text = {examples[index].text, strlen(examples[index].text)};
+        g_assert_cmpint(lk_link_mark(text, strchr(text.data, '@')), ==, examples[index].mark);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -106,5 +129,6 @@ int main(int argc, char **argv)
     g_test_add_func("/words/of-prose", test_words_of_prose);
     g_test_add_func("/words/any-bytes", test_any_bytes);
     g_test_add_func("/words/characters", test_characters);
+    g_test_add_func("/words/at-signs", test_at_signs);
     return g_test_run();
 }

@@ -10,7 +10,7 @@
 #define PIECES                                                                                     \
     "a|Q|7|xD| |\n|<|>|</|<a| b=|\"|'|<script>|[|]|[/|[code]|`|``|&|&lt;|&#x44f;|;|#|(|)|_|:|-|"   \
     "<!|<!--|<?|0x|о|ж|α|我|ツ|ᴀ|ⓐ|🅰|•|＃|\u200b|\u200c|\u0301|\u0336|"             \
-    "=|%|%C3|%A9|=D0|=3D|%00|=?u?Q?|</a>|</script|-->|&amp|&#|네|^"
+    "=|%|%C3|%A9|=D0|=3D|%00|=?u?Q?|</a>|</script|-->|&amp|&#|네|^|@"
 #define STRAY_PIECES "\xe2|\x80|\xd0|\xff"
 
 static void check_searches(LkText text, unsigned kinds)

@@ -121,6 +121,12 @@ def test_a_word_after_a_percent_sign_is_no_escape(prose):
         assert prose(text) == text
 
 
+def test_an_at_sign_in_an_ending_is_a_letter(prose):
+    assert prose("Querid@s niñ@s, bienvenid@!") == "Queridas niñas, bienvenida!"
+    for text in ["ana@x.org", "@s", "meet@home", "5@a"]:
+        assert prose(text) == text
+
+
 def test_machine_strings_go(prose):
     digests = [hashlib.sha256(bytes([seed])) for seed in range(40)]
     keys = [digest.hexdigest()[:12] for digest in digests]

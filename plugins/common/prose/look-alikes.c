@@ -59,10 +59,21 @@ static void respell(Edit *edit, const char *at, unsigned alphabet)
             edit_replace(edit, next.start, next.end, look_alikes[next.code][alphabet]);
 }
 
+/* An "@" in a word's ending is "a" and "o" at once. Further in, it may as well part two words. */
+static const char *read_at_sign(Edit *edit, const char *at)
+{
+    if (lk_link_mark((LkText){edit->start, edit->end - edit->start}, at) == LK_LINK_NONE &&
+        read_word(edit, at + 1).length <= 1)
+        edit_replace(edit, at, at + 1, 'a');
+    return at + 1;
+}
+
 /* A short word may be in disguise as a whole, so the words that follow are read too, until one has
  * needed no change. */
 const char *read_look_alikes(Edit *edit, const char *at)
 {
+    if (at + 1 < edit->end && at[1] == '@')
+        return read_at_sign(edit, at + 1);
     const char *suspect = at;
     for (Character before;
          at > edit->settled && is_alphabetic((before = character_before(edit, at)).code);)

@@ -48,6 +48,7 @@ static const struct {
     {STYLED, {"\xE2", "\x92\x93"}}, /* circled letters */
     {LOOK_ALIKE, {LETTER, GREEK}},
     {LOOK_ALIKE, {LETTER, CYRILLIC_OR_ARMENIAN}},
+    {LOOK_ALIKE, {LETTER "\xA0\xB0", "@"}},
 
     [24] = {LOOK_ALIKE, {GREEK, NULL, LETTER}},
     {LOOK_ALIKE, {CYRILLIC_OR_ARMENIAN, NULL, LETTER}},
