@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/base/span.h"
 #include "lib/languages/tags.h"
+#include "lib/readers/cells.h"
 #include "lib/training/contents.h"
 
 #define FASTTEXT_PREFIX "__label__"
@@ -10,14 +11,17 @@
 /* fastText's probabilities pass 1 by a rounding. */
 static gboolean parse_confidence(LkText text, float *confidence)
 {
-    g_autofree char *digits = g_strndup(text.data, text.length);
-    char *end;
-    double number = g_ascii_strtod(digits, &end);
+    double number = lk_cell_number(text);
     *confidence = (float)MIN(number, 1);
-    return end > digits && *end == '\0' && number >= 0 && number < 1.001;
+    return number >= 0 && number < 1.001;
 }
 
 /* ---- A label to a line ---- */
+
+static gboolean has_fraction(LkText number)
+{
+    return lk_span_has(number, '.') || lk_span_starts_with(number, "0,");
+}
 
 /* Removes the label from the start of a trimmed line. Unless a tab or a confidence ends it, it may
  * have spaces and commas. */
@@ -32,8 +36,8 @@ static LkText take_label(LkText *line)
         LkText rest = lk_text_trim(lk_span_between(at + 1, lk_span_end(*line)));
         gboolean may_be_confidence =
             rest.length && (g_ascii_isdigit(*rest.data) || *rest.data == '.');
-        if (may_be_confidence &&
-            (*at == ' ' || ((*at == ',' || *at == ';') && lk_span_has(rest, '.')))) {
+        if (may_be_confidence && (*at == ' ' || (*at == ',' && lk_span_has(rest, '.')) ||
+                                  (*at == ';' && has_fraction(rest)))) {
             LkText label = lk_span_between(line->data, at);
             *line = rest;
             return label;
@@ -54,7 +58,7 @@ static gboolean is_label_of(const LkLabelTable *labels, LkText text)
 /* In "7<TAB>1", the first is more likely a row's number than a label. */
 static gboolean are_whole_numbers(LkText label, LkText rest)
 {
-    return label.length && g_ascii_isdigit(*label.data) && rest.length && !lk_span_has(rest, '.');
+    return label.length && g_ascii_isdigit(*label.data) && rest.length && !has_fraction(rest);
 }
 
 /* Takes "de", "de 0.93" and "__label__de 0.93", and passes over any runners-up. */
@@ -72,7 +76,7 @@ static gboolean parse_answer(LkText line, const LkLabelTable *labels, GStringChu
     row->has_confidence = rest.length > 0 && !lk_span_starts_with(rest, FASTTEXT_PREFIX);
     return !are_whole_numbers(label, rest) &&
            (!row->has_confidence ||
-            parse_confidence(lk_span_unquote(lk_span_take_first_word(&rest)), &row->confidence));
+            parse_confidence(lk_span_take_first_word(&rest), &row->confidence));
 }
 
 /* "EN-GB,EN-US" and "Swiss German" are answers, but "id,label" and "en,good day" start tables. */

@@ -3,6 +3,7 @@
 #include "cells.h"
 
 #include <lidkit/vector.h>
+#include <math.h>
 
 LK_VECTORIZED static size_t count_equal(const char *bytes, size_t length, char wanted)
 {
@@ -22,6 +23,18 @@ LK_VECTORIZED static size_t count_equal(const char *bytes, size_t length, char w
 size_t lk_count_byte(LkText text, char byte)
 {
     return count_equal(text.data, text.length, byte);
+}
+
+double lk_cell_number(LkText cell)
+{
+    cell = lk_span_unquote(cell);
+    char copy[128] = "";
+    memcpy(copy, cell.data, MIN(cell.length, sizeof copy - 1));
+    char *comma = strchr(copy, ','), *end;
+    if (comma && (strlen(comma) != strlen(",000") || g_str_has_prefix(copy, "0,")))
+        *comma = '.';
+    double number = g_ascii_strtod(copy, &end);
+    return cell.length && (size_t)(end - copy) == cell.length && isfinite(number) ? number : NAN;
 }
 
 static const char *skip_padding(const LkDialect *dialect, const char *at, const char *end)

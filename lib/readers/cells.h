@@ -17,6 +17,10 @@ typedef struct {
 } LkQuoteState;
 
 size_t lk_count_byte(LkText text, char byte);
+/* The finite number that is all of a cell, or NAN. Its decimal mark may be a comma, except where
+ * that could mark thousands, as in "12,765". */
+double lk_cell_number(LkText cell);
+
 /* The first newline outside quotes in `lines`, which starts and ends with a line; or NULL. */
 const char *lk_find_row_end(const LkDialect *dialect, LkText lines, LkQuoteState *state);
 /* Removes the first row and returns it without its line ending. */

@@ -28,16 +28,6 @@ static gboolean add_lines(GArray *entries, LkBatch lines, size_t *line, const ch
     return TRUE;
 }
 
-static double number_in(LkText cell)
-{
-    cell = lk_span_unquote(cell);
-    if (!cell.length)
-        return NAN;
-    char *end;
-    double number = g_ascii_strtod(cell.data, &end);
-    return isfinite(number) && end == lk_span_end(cell) ? number : NAN;
-}
-
 /* Where the first cell of a line ends, or NULL if it has only one. In "Paris, Texas" the comma is
  * the phrase's own. */
 static const char *find_cut(const char *line, char separator)
@@ -47,7 +37,7 @@ static const char *find_cut(const char *line, char separator)
         in_quotes ^= *at == '"' && *line == '"' && separator != '\t';
         if (*at == separator && !in_quotes &&
             (separator == '\t' || at[1] != ' ' || at[2] == '"' ||
-             !isnan(number_in(lk_span_of(at + 1)))))
+             !isnan(lk_cell_number(lk_span_of(at + 1)))))
             return at;
     }
     return NULL;
@@ -71,7 +61,7 @@ static void take_first_cell(LkListEntry *entry, char separator)
     g_autofree char *line = entry->text;
     const char *cut = find_cut(line, separator);
     LkText rest = lk_span_of(cut ? cut + 1 : "");
-    entry->number = number_in(lk_span_take_until(&rest, separator));
+    entry->number = lk_cell_number(lk_span_take_until(&rest, separator));
     LkText cell = lk_text_trim(cut ? lk_span_between(line, cut) : lk_span_of(line));
     LkText bare = lk_span_unquote(cell);
     GString *text = g_string_new_len(bare.data, (gssize)bare.length);
@@ -102,7 +92,8 @@ static gboolean take_cells(GArray *entries, const char *path, GError **error)
     for (guint i = 0; i < entries->len; i++) {
         gboolean has_more = find_cut(all[i].text, separator) != NULL;
         take_first_cell(&all[i], separator);
-        numbered += has_more && isnan(all[i].number) && !isnan(number_in(lk_span_of(all[i].text)));
+        numbered +=
+            has_more && isnan(all[i].number) && !isnan(lk_cell_number(lk_span_of(all[i].text)));
         LkListEntry entry = all[i];
         all[i] = all[kept];
         all[kept] = entry;

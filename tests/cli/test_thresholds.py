@@ -26,6 +26,7 @@ def accepted(lidkit, least):
         "label\tthreshold\tnote\nde\t1\ta\nsr-Latn\t1\tb\n",
         '"code","least"\n"de","1"\n"sr-Latn","1"\n',
         "de;1\nsr-Latn;1\n",
+        "de;1,0\nsr-Latn;1\nsr-Cyrl;0,001\n",
         "code least\nde  1\nsr-Latn 1\n",
     ],
 )
@@ -37,7 +38,7 @@ def test_a_file_as_people_write_it(lidkit, contents):
 
 @pytest.mark.parametrize(
     ("contents", "line"),
-    [("de=0,8\nen=0,9", 1), ("de;0,8\nen;0,9", 1), ("de=0.5\nen=80", 2), ("de\nen=1", 1)],
+    [("de=0,8\nen=0,9", 1), ("de;1,000\nen;0,9", 1), ("de=0.5\nen=80", 2), ("de\nen=1", 1)],
 )
 def test_a_fault_is_named_by_its_line(lidkit, contents, line):
     lidkit.write("least.txt", contents)

@@ -44,6 +44,8 @@ FILES = {
     "contest.csv": lines("{n},{answer}", "Id,Predicted\n"),
     "answers.csv": lines("{answer},0.75", "prediction,confidence\n"),
     "headless.csv": lines("{answer},0.75"),
+    "commas.csv": lines("{n};{answer};0,75", "id;predicted;confidence\n"),
+    "commas.txt": lines("{answer};0,75"),
     "both.csv": lines("{n},{text},{gold},{answer},0.75", "id,content,label,predicted,confidence\n"),
     "guarded.csv": lines("{text},{answer}", "text,label\n").replace("=", "'="),
     "run.jsonl": lines(
@@ -66,7 +68,7 @@ FILES = {
 def test_each_kind_of_file_gives_the_same_scores(lidkit, name):
     (row,) = score(lidkit, name, FILES[name])
     assert (row["name"], row["accuracy"], row["macro_f1"]) == (name, 0.6, approx(MACRO_F1))
-    assert row["expected_calibration_error"] == approx(0.15 if "0.75" in FILES[name] else 0.4)
+    assert row["expected_calibration_error"] == approx(0.15 if "75" in FILES[name] else 0.4)
     assert "log_loss" not in row
 
 
