@@ -26,6 +26,19 @@ PyObject *raise_error(const GError *error)
     return NULL;
 }
 
+void keep_warning(void *warnings, const char *message)
+{
+    g_ptr_array_add(warnings, g_utf8_make_valid(message, -1));
+}
+
+gboolean issue_warnings(const GPtrArray *warnings)
+{
+    for (guint i = 0; i < warnings->len; i++)
+        if (PyErr_WarnEx(PyExc_UserWarning, warnings->pdata[i], 2) != 0)
+            return FALSE;
+    return TRUE;
+}
+
 PyObject *take_json(char *json, const GError *error)
 {
     g_autofree char *text = json;

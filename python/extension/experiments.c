@@ -139,11 +139,6 @@ static PyObject *find_columns(G_GNUC_UNUSED PyObject *module, PyObject *argument
                          PyBool_FromLong(found.unit == LK_UNIT_WORD));
 }
 
-static void keep_warning(void *warnings, const char *message)
-{
-    g_ptr_array_add(warnings, g_utf8_make_valid(message, -1));
-}
-
 static PyObject *read_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"",           COLUMN_OPTIONS,  "format", "encoding", "sentence_end",
@@ -159,9 +154,8 @@ static PyObject *read_data(G_GNUC_UNUSED PyObject *module, PyObject *arguments, 
     g_autoptr(GError) error = NULL;
     g_autoptr(LkData) data = NULL;
     WITHOUT_GIL(data = lk_data_read((const char *const *)paths, &options, &error));
-    for (guint i = 0; i < warnings->len; i++)
-        if (PyErr_WarnEx(PyExc_UserWarning, warnings->pdata[i], 2) != 0)
-            return NULL;
+    if (!issue_warnings(warnings))
+        return NULL;
     return data ? PyCapsule_New(g_steal_pointer(&data), DATA, free_data) : raise_error(error);
 }
 

@@ -28,6 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PyObject, Py_DecRef)
 PyObject *call_python(const char *module_name, const char *function, const char *format, ...);
 /* Raises the exception for the library's error. Returns NULL. */
 PyObject *raise_error(const GError *error);
+/* Gathers the library's warnings in a GPtrArray, without the GIL, to be issued afterwards. */
+void keep_warning(void *warnings, const char *message);
+gboolean issue_warnings(const GPtrArray *warnings);
 /* Takes over the JSON that the library returned, or raises its error. */
 PyObject *take_json(char *json, const GError *error);
 /* For "O&": a sequence of str, bytes or paths as a GStrv. */

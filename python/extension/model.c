@@ -42,11 +42,6 @@ static void free_model(PyObject *object)
     Py_TYPE(object)->tp_free(object);
 }
 
-static void keep_warning(void *warnings, const char *message)
-{
-    g_ptr_array_add(warnings, g_utf8_make_valid(message, -1));
-}
-
 /* `source` is a path as a str, the contents of a file as bytes, or None for the ready model. */
 static PyObject *open_model(PyObject *type, PyObject *arguments)
 {
@@ -73,9 +68,8 @@ static PyObject *open_model(PyObject *type, PyObject *arguments)
     }
     if (!model)
         return raise_error(error);
-    for (guint i = 0; i < warnings->len; i++)
-        if (PyErr_WarnEx(PyExc_UserWarning, warnings->pdata[i], 2) != 0)
-            return NULL;
+    if (!issue_warnings(warnings))
+        return NULL;
     return wrap_model((PyTypeObject *)type, g_steal_pointer(&model), plugin_path);
 }
 
@@ -147,7 +141,9 @@ static PyGetSetDef properties[] = {
     {0},
 };
 
-#define OPTIONS "languages=None, hint=None, min_confidence=0, codes=None, threads=0)\n--\n\n"
+#define OPTIONS                                                                                    \
+    "languages=None, hint=None, min_confidence=0, codes=None, threads=0, "                         \
+    "keep_prior=False)\n--\n\n"
 
 static PyMethodDef methods[] = {
     {"_open", open_model, METH_VARARGS | METH_CLASS, NULL},

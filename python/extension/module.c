@@ -13,7 +13,7 @@ static PyObject *detect(G_GNUC_UNUSED PyObject *module, PyObject *arguments, PyO
 static PyMethodDef functions[] = {
     KEYWORD_METHOD("detect", detect,
                    "detect(text, *, languages=None, hint=None, min_confidence=0, codes=None, "
-                   "threads=0)\n--\n\n"
+                   "threads=0, keep_prior=False)\n--\n\n"
                    "The ready model's Answer for a text, or a list of them for many texts."),
     {0},
 };
