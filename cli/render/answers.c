@@ -14,7 +14,7 @@ struct LabelTexts {
     size_t starts[];        /* of "und", of each label, and of the padding */
 };
 
-void put_number(GString *out, size_t number)
+static void put_number(GString *out, size_t number)
 {
     char digits[24], *end = digits + sizeof digits, *start = end;
     do

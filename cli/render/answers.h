@@ -44,7 +44,6 @@ static inline void put_key(GString *out, const char *prefix, const char *name)
     put(out, "\": ");
 }
 
-void put_number(GString *out, size_t number);
 void put_probability(GString *out, float probability);
 /* In quotes. Each byte that is not UTF-8 becomes U+FFFD. */
 void put_json_string(GString *out, LkText text);

@@ -12,11 +12,8 @@ static gboolean starts_with_domain_ending(LkText text)
     if (ending.length < text.length && *lk_span_end(ending) == '/' &&
         (ending.length == 2 || ending.length == 3))
         return TRUE;
-    static const char *const usual[] = {"com", "org", "net", "edu", "gov", "info", "html"};
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-        if (lk_span_is(ending, usual[i]))
-            return TRUE;
-    return FALSE;
+    static const char *const usual[] = {"com", "org", "net", "edu", "gov", "info", "html", NULL};
+    return lk_span_is_one_of(ending, usual);
 }
 
 /* Within a Latin word, as in "amig@s", an "@" stands for a letter unless a host's name follows. */

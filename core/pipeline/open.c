@@ -45,7 +45,6 @@ static char *locate(const char *path)
     return g_strdup(!path || g_file_test(installed, G_FILE_TEST_EXISTS) ? installed : path);
 }
 
-#undef lk_model_open
 /* Installers unlink a file or rename another over it, and never write into it. So an installed
  * model is safe to map, and processes share it. */
 static GBytes *get_bytes(const char *file, const LkHost *host, GError **error)
@@ -56,6 +55,7 @@ static GBytes *get_bytes(const char *file, const LkHost *host, GError **error)
     return lk_is_inside(file, installed) ? lk_map_file(file, error) : lk_read_file(file, error);
 }
 
+#undef lk_model_open
 LkModel *lk_model_open(const char *path, const LkHost *host, GError **error)
 {
     LkHost given = lk_host_given(host);

@@ -1,12 +1,9 @@
 #include "prediction-rows.h"
 
 #include "core/base/names.h"
-#include "core/base/span.h"
 #include "lib/languages/tags.h"
-#include "lib/readers/cells.h"
+#include "lib/readers/schema.h"
 #include "lib/training/contents.h"
-
-#define FASTTEXT_PREFIX "__label__"
 
 /* fastText's probabilities pass 1 by a rounding. */
 static gboolean parse_confidence(LkText text, float *confidence)
@@ -27,9 +24,9 @@ static gboolean has_fraction(LkText number)
  * have spaces and commas. */
 static LkText take_label(LkText *line)
 {
-    if (lk_span_starts_with(*line, FASTTEXT_PREFIX)) {
+    if (lk_span_starts_with(*line, LK_FASTTEXT_PREFIX)) {
         LkText word = lk_span_take_first_word(line);
-        return lk_span_between(word.data + strlen(FASTTEXT_PREFIX), lk_span_end(word));
+        return lk_span_between(word.data + strlen(LK_FASTTEXT_PREFIX), lk_span_end(word));
     }
     size_t searched = lk_span_has(*line, '\t') ? 0 : MIN(line->length, LK_MAX_LABEL_BYTES + 1);
     for (const char *at = line->data; at < line->data + searched; at++) {
@@ -73,7 +70,7 @@ static gboolean parse_answer(LkText line, const LkLabelTable *labels, GStringChu
     rest = lk_text_trim(rest);
     row->label = lk_span_keep(strings, lk_span_unquote(label)).data;
     row->confidence = 1;
-    row->has_confidence = rest.length > 0 && !lk_span_starts_with(rest, FASTTEXT_PREFIX);
+    row->has_confidence = rest.length > 0 && !lk_span_starts_with(rest, LK_FASTTEXT_PREFIX);
     return !are_whole_numbers(label, rest) &&
            (!row->has_confidence ||
             parse_confidence(lk_span_take_first_word(&rest), &row->confidence));

@@ -309,9 +309,7 @@ int32_t lk_languages_find(LkLanguages *languages, LkText name)
         return LK_NO_LABEL;
     if (name.length > MAX_CACHED_BYTES)
         return find_most_wanted(languages, name);
-    uint32_t hash = 0;
-    for (size_t i = 0; i < name.length; i++)
-        hash = 31 * hash + (guchar)name.data[i];
+    uint32_t hash = lk_span_hash(&name);
     for (uint32_t probe = 0; probe < CACHE_PROBES; probe++) {
         _Atomic(Found *) *slot = &index_of(languages)->cache[(hash + probe) % CACHE_SLOTS];
         const Found *found = *slot;

@@ -1,5 +1,7 @@
 #include "scripts.h"
 
+#include "lib/markup/markup.h"
+
 #include <stdlib.h>
 
 enum {
@@ -23,15 +25,6 @@ static int has_han(LkText table, const char *bytes)
     return bsearch(bytes, table.data, table.length / HAN_BYTES, HAN_BYTES, compare_han) != NULL;
 }
 
-/* Gives the character at `*at`, or the one that a reference there stands for, and moves past it. */
-static gunichar take_character(const char **at, const char *end)
-{
-    uint32_t character;
-    size_t length = **at == '&' ? lk_read_reference(lk_span_between(*at, end), &character) : 0;
-    *at += length;
-    return length ? character : lk_next_character(at, end);
-}
-
 static gboolean is_traditional(const GArray *prose, LkText usual)
 {
     LkText rest = lk_span_of(lk_han_table);
@@ -41,7 +34,7 @@ static gboolean is_traditional(const GArray *prose, LkText usual)
         LkText span = g_array_index(prose, LkText, i);
         for (const char *at = span.data; at < lk_span_end(span);) {
             char bytes[6];
-            if (g_unichar_to_utf8(take_character(&at, lk_span_end(span)), bytes) == HAN_BYTES)
+            if (g_unichar_to_utf8(lk_next_unescaped(&at, lk_span_end(span)), bytes) == HAN_BYTES)
                 lead += has_han(traditional, bytes) - has_han(simplified, bytes);
         }
     }
@@ -103,7 +96,7 @@ static void count_letters(LkText span, Census *census)
             at++;
             continue;
         }
-        GUnicodeScript script = g_unichar_get_script(take_character(&at, end));
+        GUnicodeScript script = g_unichar_get_script(lk_next_unescaped(&at, end));
         for (const char *name = start; *start == '&' && name < at; name++)
             latin -= g_ascii_isalpha(*name);
         if (is_letters_script(script))

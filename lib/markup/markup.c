@@ -258,11 +258,10 @@ static gboolean has_word(LkText span)
         LkText token = lk_span_take_first_word(&rest);
         size_t letter_bytes = 0;
         const char *at = token.data, *end = lk_span_end(token);
-        for (size_t length; at < end && lk_link_mark(token, at) == LK_LINK_NONE; at += length) {
-            uint32_t code;
-            if (!(length = lk_read_reference(lk_span_between(at, end), &code)))
-                length = lk_read_character(lk_span_between(at, end), &code);
-            letter_bytes += g_unichar_isalpha(code) ? length : 0;
+        while (at < end && lk_link_mark(token, at) == LK_LINK_NONE) {
+            const char *start = at;
+            if (g_unichar_isalpha(lk_next_unescaped(&at, end)))
+                letter_bytes += at - start;
         }
         if (at == end && letter_bytes > 1)
             return TRUE;

@@ -1,28 +1,27 @@
 /* The table of formats, how one is chosen, and the rows of fastText and CoNLL-U. */
 #include "schema.h"
 
-#define FASTTEXT_PREFIX "__label__"
-
 /* ---- fastText ---- */
 
 static gboolean has_fasttext_label(LkText text)
 {
-    return memmem(text.data, text.length, FASTTEXT_PREFIX, strlen(FASTTEXT_PREFIX)) != NULL;
+    return memmem(text.data, text.length, LK_FASTTEXT_PREFIX, strlen(LK_FASTTEXT_PREFIX)) != NULL;
 }
 
 static gboolean parse_fasttext(const LkSchema *schema, LkCells *cells G_GNUC_UNUSED,
                                LkParsedRow *record, GError **error)
 {
-    LkText text = lk_text_trim(record->row->bytes), label = lk_span_of(FASTTEXT_PREFIX),
+    LkText text = lk_text_trim(record->row->bytes), label = lk_span_of(LK_FASTTEXT_PREFIX),
            rest = text;
-    if (lk_span_starts_with(text, FASTTEXT_PREFIX)) {
+    if (lk_span_starts_with(text, LK_FASTTEXT_PREFIX)) {
         label = lk_span_take_first_word(&text);
-    } else if (lk_span_starts_with(lk_span_take_last_word(&rest), FASTTEXT_PREFIX)) {
+    } else if (lk_span_starts_with(lk_span_take_last_word(&rest), LK_FASTTEXT_PREFIX)) {
         label = lk_span_take_last_word(&text);
     }
     if (lk_schema_is_labelled(schema) && has_fasttext_label(text))
         return lk_fail(error, LK_ERROR_DATA, "more than one label");
-    record->row->label = lk_span_between(label.data + strlen(FASTTEXT_PREFIX), lk_span_end(label));
+    record->row->label =
+        lk_span_between(label.data + strlen(LK_FASTTEXT_PREFIX), lk_span_end(label));
     record->text = text;
     return TRUE;
 }

@@ -8,7 +8,6 @@
 #include <jansson.h>
 
 #define JANSSON_FLAGS (JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL)
-#define REPLACEMENT_CHARACTER 0xFFFD
 #define MAX_DEPTH 512
 
 typedef enum { TEXT, LABEL, HINT, SENTENCE_ID, ROLE_COUNT } Role;
@@ -72,7 +71,7 @@ static int32_t read_escape(const char **at, const char *end)
         return code;
     int32_t low = read_code_unit(*at, end);
     if (code > 0xDBFF || low < 0xDC00 || low > 0xDFFF)
-        return REPLACEMENT_CHARACTER;
+        return LK_REPLACEMENT_CHARACTER;
     *at += 6;
     return 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
 }

@@ -8,6 +8,8 @@
 #include "reader.h"
 #include "row-checks.h"
 
+#include <lidkit/options.h>
+
 typedef struct {
     LkData *data;
     LkReadOptions options;
@@ -152,13 +154,11 @@ static gboolean load_file(Loader *loader, const LkDataFile *file, GError **error
 /* Hidden files, backups and the notes that come with a corpus. */
 static gboolean is_beside_the_data(const char *name)
 {
-    static const char *const notes[] = {"readme", "license", "licence", "notice", "copying"};
     LkText stem = {name, strcspn(name, ".")};
-    for (size_t note = 0; note < G_N_ELEMENTS(notes); note++)
-        if (lk_span_is(stem, notes[note]))
-            return TRUE;
-    return stem.length == 0 || g_str_has_suffix(name, "~") || strcmp(name, "__MACOSX") == 0 ||
-           lk_span_is(lk_span_of(name), "thumbs.db") || lk_span_is(lk_span_of(name), "desktop.ini");
+    return stem.length == 0 || g_str_has_suffix(name, "~") ||
+           lk_span_is_one_of(stem,
+                             LK_CHOICES("readme", "license", "licence", "notice", "copying")) ||
+           lk_span_is_one_of(lk_span_of(name), LK_CHOICES("__MACOSX", "thumbs.db", "desktop.ini"));
 }
 
 /* The paths in a folder, sorted by bytes. */

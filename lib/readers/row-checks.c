@@ -121,12 +121,9 @@ static gboolean could_name_a_column(LkText text)
 
 static gboolean names_column(LkText text)
 {
-    static const char *const names[] = {"form",    "content", "lid",     "langid",
-                                        "lang_id", "class",   "category"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (lk_span_is(text, names[i]))
-            return TRUE;
-    return lk_is_usual_column_name(text);
+    static const char *const names[] = {"form",    "content", "lid",      "langid",
+                                        "lang_id", "class",   "category", NULL};
+    return lk_span_is_one_of(text, names) || lk_is_usual_column_name(text);
 }
 
 /* CoNLL seldom has a header, so it takes a known name. Nearly any three letters are some

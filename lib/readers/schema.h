@@ -8,6 +8,7 @@
 
 #define LK_NO_COLUMN (-1)
 #define LK_MAX_TITLE_ROWS 10
+#define LK_FASTTEXT_PREFIX "__label__"
 
 typedef struct LkSchema LkSchema;
 
