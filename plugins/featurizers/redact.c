@@ -13,15 +13,31 @@ typedef struct {
     GString *is_private; /* a flag for each byte */
 } Sentence;
 
-/* As it reads: a reference or a wide form, such as "＠", is the character that it stands for. */
+/* The length of an escape such as "%40", or 0. That of a space is not read, as it ends no link. */
+static size_t read_escape(const char *at, const char *end, uint32_t *code)
+{
+    if (end - at < 3 || !g_ascii_isxdigit(at[1]) || !g_ascii_isxdigit(at[2]))
+        return 0;
+    *code = (uint32_t)(g_ascii_xdigit_value(at[1]) << 4 | g_ascii_xdigit_value(at[2]));
+    return g_ascii_isgraph(*code) && *code != '<' && *code != '>' ? 3 : 0;
+}
+
+/* As it reads: a reference, an escape or a wide form, such as "＠", is the character that it stands
+ * for. Every wide dot is "。". */
 static inline uint32_t take_character(const char **at, const char *end)
 {
     uint32_t code;
-    size_t length = **at == '&' ? lk_read_reference((LkText){*at, end - *at}, &code) : 0;
+    size_t length = **at == '&'   ? lk_read_reference((LkText){*at, end - *at}, &code)
+                    : **at == '%' ? read_escape(*at, end, &code)
+                                  : 0;
     *at += length ? length : lk_read_character((LkText){*at, end - *at}, &code);
+    if (code < U'﹒')
+        return code;
+    if (code == U'．' || code == U'｡' || code == U'﹒')
+        return U'。';
     if (code >= U'！' && code <= U'～')
         return code - U'！' + '!';
-    return code == U'﹫' ? '@' : code == U'﹒' ? '.' : code;
+    return code == U'﹫' ? '@' : code;
 }
 
 static inline gboolean is_digit(uint32_t code)
@@ -41,34 +57,92 @@ static inline gboolean separates(uint32_t code)
            (code >= 0x80 && lk_is_unspaced(code) && !is_digit(code));
 }
 
+/* Such as a soft hyphen or a space of no width. */
+static inline gboolean is_invisible(uint32_t code)
+{
+    return code == 0xAD || (code >= 0x200B && g_unichar_type(code) == G_UNICODE_FORMAT);
+}
+
+static gboolean starts_with_usual_ending(const char *at, const char *end)
+{
+    char host[sizeof "x.info/"] = "x.";
+    memcpy(host + 2, at, MIN((size_t)(end - at), sizeof host - 3));
+    return lk_link_mark((LkText){host, strlen(host)}, host + 1) == LK_LINK_DOMAIN;
+}
+
+/* Whether the `code` that ends at `at` may be a host's dot. In a script without spaces, "。" ends a
+ * sentence, unless "com" or the like follows. */
+static inline gboolean is_dot(uint32_t before, uint32_t code, const char *at, const char *end)
+{
+    if (code != U'。')
+        return code == '.';
+    return !lk_is_unspaced(before) ||
+           (at < end && g_ascii_islower(*at) && starts_with_usual_ending(at, end));
+}
+
+/* Passes comments, and the tags that a page shows no gap for. A NUL ends the text. */
+static const char *skip_inline_tags(const char *at)
+{
+    static const char *const names[] = {
+        "a",    "abbr",  "b",    "bdi",    "bdo", "big", "code", "em", "font", "i",   "mark",
+        "nobr", "small", "span", "strong", "sub", "sup", "tt",   "u",  "s",    "wbr", NULL};
+    while (*at == '<') {
+        const char *name = at + 1 + (at[1] == '/'), *closer = name + strcspn(name, "<>");
+        gboolean is_inline = g_str_has_prefix(name, "!--");
+        size_t length = strcspn(name, " \t\r\n/<>");
+        for (const char *const *known = names; *known && !is_inline; known++)
+            is_inline = g_ascii_strncasecmp(name, *known, length) == 0 && !(*known)[length];
+        if (!is_inline || *closer != '>')
+            break;
+        at = closer + 1;
+    }
+    return at;
+}
+
 typedef struct {
     const char *start, *end;
     size_t digits;
     gboolean has_letters, is_lone_at;
     const char *address; /* where the private part of an address starts, or NULL */
+    const char *name;    /* where the name that is still open at `end` starts, or NULL */
 } Token;
 
-/* Any word may end a host's name, so "end.start" counts too. Empty at the end of the text. */
-static Token take_token(const char *at, const char *end)
+/* Any word may end a host's name, so "end.start" counts too. Where no spaces show how far back a
+ * name goes, as in "太郎@example.jp", it goes to the last punctuation. Empty at the end of the
+ * text.
+ */
+static Token take_token(const Token *previous, const char *end, gboolean joins_at_tags)
 {
-    Token token = {.start = at, .end = at};
-    size_t ending = 0;          /* after a word and a dot, 1 more than its letters so far */
-    gboolean in_handle = FALSE; /* which may be in any script */
-    for (uint32_t code, before = ' '; at < end; before = code, token.end = at) {
-        code = take_character(&at, end);
-        gboolean letter = is_letter(code);
-        if (separates(code) && !(in_handle && letter)) {
-            if (token.start < token.end)
-                break;
+    Token token = {.start = previous->end, .end = previous->end, .name = previous->name};
+    size_t ending = 0;           /* after a word and a dot, 1 more than its letters so far */
+    const char *owner = NULL;    /* the name before an "@", or an unspaced one before a dot */
+    gboolean in_address = FALSE; /* in a handle, a mail's host or a path, which may be unspaced */
+    uint32_t before = ' ';
+    for (const char *at = token.end; at < end; token.end = at) {
+        const char *here = at = joins_at_tags ? skip_inline_tags(at) : at;
+        if (token.start == token.end)
+            token.start = token.end = here;
+        uint32_t code = take_character(&at, end);
+        if (is_invisible(code))
+            continue;
+        gboolean letter = is_letter(code), digit = !letter && is_digit(code);
+        gboolean parts = separates(code) && !(in_address && letter);
+        if (parts && token.start < token.end)
+            break;
+        gboolean dot = is_dot(before, code, at, end) || (in_address && code == U'。');
+        if (!owner && (code == '@' || (dot && lk_is_unspaced(before))))
+            owner = token.name;
+        gboolean in_name = letter || digit || code == '_' || code == '-' || code == '.';
+        token.name = !in_name && code != '+' ? NULL : token.name ? token.name : here;
+        if (parts) {
             token.start = at;
+            before = code;
             continue;
         }
-        token.digits += !letter && is_digit(code);
+        token.digits += digit;
         token.has_letters |= letter;
         token.is_lone_at = code == '@' && token.start == token.end;
-        in_handle = token.is_lone_at ||
-                    (in_handle && (letter || is_digit(code) || code == '_' || code == '-'));
-        if (code == '.')
+        if (dot)
             ending = is_letter(before) || is_digit(before);
         else
             ending = ending && letter ? ending + 1 : 0;
@@ -76,7 +150,13 @@ static Token take_token(const char *at, const char *end)
             token.address = at;
         if (!token.address && (code == '@' || ending > SHORTEST_ENDING))
             token.address = token.start;
+        if (ending > SHORTEST_ENDING && owner && token.address == token.start)
+            token.address = MIN(owner, token.start);
+        in_address = code == '@' || (in_address && in_name) ||
+                     (token.address && (code == '/' || code == '=' || code == '#'));
+        before = code;
     }
+    token.name = token.address ? NULL : token.name;
     return token;
 }
 
@@ -87,14 +167,13 @@ static gboolean mark(Sentence *sentence, const char *from, const char *to)
 }
 
 /* Returns whether it found any. Whatever has no letter may part the digits of a number. */
-static gboolean mark_private_tokens(Sentence *sentence)
+static gboolean mark_private_tokens(Sentence *sentence, gboolean joins_at_tags)
 {
     const char *start = sentence->text->str, *end = start + sentence->text->len, *number = NULL;
-    memset(g_string_set_size(sentence->is_private, end - start)->str, FALSE, end - start);
     gboolean found = FALSE;
     size_t digits = 0; /* in the tokens from `number` on */
     for (Token previous = {.start = start, .end = start}, token;
-         (token = take_token(previous.end, end)).start < end; previous = token) {
+         (token = take_token(&previous, end, joins_at_tags)).start < end; previous = token) {
         if (token.has_letters && !token.digits)
             digits = 0;
         else if (!digits)
@@ -115,11 +194,13 @@ static gboolean mark_private_tokens(Sentence *sentence)
 static gboolean may_be_private(const LkText *texts, size_t count)
 {
     size_t digits = 0;
+    uint32_t code = ' ';
     for (const LkText *text = texts; text < texts + count; text++)
         for (const char *at = text->data, *end = at + text->length; at < end;) {
-            uint32_t code = take_character(&at, end);
+            uint32_t before = code;
+            code = take_character(&at, end);
             if (code == '@' || (digits += is_digit(code)) >= PRIVATE_DIGITS ||
-                ((code == '.' || code == ':') && at < end && *at != ' '))
+                ((code == ':' || is_dot(before, code, at, end)) && at < end && *at != ' '))
                 return TRUE;
         }
     return FALSE;
@@ -133,7 +214,12 @@ static gboolean find_private(Sentence *sentence, const LkText *texts, size_t cou
     for (size_t item = 0; item < count; item++)
         g_string_append_c(
             g_string_append_len(sentence->text, texts[item].data, (gssize)texts[item].length), ' ');
-    return mark_private_tokens(sentence);
+    size_t length = sentence->text->len;
+    memset(g_string_set_size(sentence->is_private, length)->str, FALSE, length);
+    /* A tag may hold an address, or break one. */
+    gboolean found = mark_private_tokens(sentence, FALSE);
+    return (memchr(sentence->text->str, '<', length) && mark_private_tokens(sentence, TRUE)) ||
+           found;
 }
 
 /* ---- Hiding it ---- */

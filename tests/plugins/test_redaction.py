@@ -26,6 +26,22 @@ PRIVATE = {
     "жмырк.рф": ["жмыр"],
     "<b>trux@wyvv.org</b>": ["trux", "wyvv"],
     "电话13961728405谢谢": ["1396", "8405"],
+    "电话：太郎@example.jp": ["太郎"],
+    "山田.花子7@例え。jp": ["山田", "花子", "例え"],
+    "百度.com": ["百度"],
+    "https://example.org/wiki/鈴木": ["鈴木"],
+    "淘宝。com": ["淘宝"],
+    "楽天．jp/vybz": ["楽天", "vybz"],
+    "vorx。com": ["vorx"],
+    "电话zurq．com谢谢": ["zurq"],
+    "ｊｙｖｑ｡ｄｅ": ["ｊｙｖｑ", "jyvq"],
+    "plix<wbr>@hozt.com": ["plix", "hozt"],
+    'kru<B class="a b">vq</B>.<!-- -->de': ["kru", "vq"],
+    "572<b>90</b>46": ["572"],
+    "dwyq.\u200bcom": ["dwyq"],
+    "snyv%40qhost%2Ecom": ["snyv", "qhost"],
+    "%40fwip": ["fwip"],
+    "https://example.org/a%20glyrb": ["glyrb"],
 }
 SECRETS = [part for parts in PRIVATE.values() for part in parts]
 SENTENCES = [f"please call {private} around 1999 thanks" for private in PRIVATE] * 2
@@ -110,3 +126,21 @@ def test_the_rest_of_the_text_is_learned(lidkit):
     probe = Probe(lidkit, SENTENCES, analyzer="word", ngrams=1)
     public = {"please", "call", "around", "1999", "thanks", "https", "b", "64", "电话", "谢谢"}
     assert set(probe.row(" ".join([*SENTENCES, "电话 谢谢"]))) == public
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "今天很好。明天见。iphone不错。我用Android。它也好",
+        "これは例である．CPUは速い．HTMLも．次にwww。それだけ",
+        "<p>It ends.</p><p>Then<br>more</p>",
+    ],
+)
+def test_the_end_of_a_sentence_is_no_address(lidkit, text):
+    rows = [Probe(lidkit, [text], ngrams=2, redact=on).row(text) for on in ("true", "false")]
+    assert rows[0] == rows[1]
+
+
+def test_the_words_before_a_handle_are_learned(lidkit):
+    text = "谢谢@张伟。明天见"
+    assert set(Probe(lidkit, [text], analyzer="word", ngrams=1).row(text)) == {"谢谢", "明天见"}
