@@ -60,8 +60,10 @@ static void take_first_cell(LkListEntry *entry, char separator)
 {
     g_autofree char *line = entry->text;
     const char *cut = find_cut(line, separator);
-    LkText rest = lk_span_of(cut ? cut + 1 : "");
-    entry->number = lk_cell_number(lk_span_take_until(&rest, separator));
+    LkText rest = lk_span_of(cut ? cut + 1 + strspn(cut + 1, " ") : "");
+    const char *closer = *rest.data == '"' ? strchr(rest.data + 1, '"') : NULL;
+    entry->number = lk_cell_number(closer ? lk_span_between(rest.data, closer + 1)
+                                          : lk_span_take_until(&rest, separator));
     LkText cell = lk_text_trim(cut ? lk_span_between(line, cut) : lk_span_of(line));
     LkText bare = lk_span_unquote(cell);
     GString *text = g_string_new_len(bare.data, (gssize)bare.length);
@@ -84,9 +86,42 @@ static guint count_header_rows(const GArray *entries)
     return lk_is_usual_column_name(name) || lk_span_is(name, "name") ? count : 0;
 }
 
+static gboolean is_whole_number(LkText cell)
+{
+    return !lk_span_has(cell, '.') && !isnan(lk_cell_number(cell));
+}
+
+/* "de,0,5" and "de,1,200.5" may hold one number or two. Only a header as wide shows that it is two.
+ */
+static gboolean check_commas(const GArray *entries, const char *path, GError **error)
+{
+    static const LkDialect commas = {.newline = '\n', .separator = ',', .quoting = TRUE};
+    g_auto(LkCells) row;
+    lk_cells_init(&row);
+    size_t header_width = 0;
+    gboolean in_header = TRUE;
+    for (guint i = 0; i < entries->len; i++) {
+        const LkListEntry *entry = &g_array_index(entries, LkListEntry, i);
+        lk_cells_split(&row, &commas, lk_span_of(entry->text));
+        size_t width = lk_cells_used(&row);
+        in_header &= width < 2 || isnan(lk_cell_number(row.cells[1]));
+        if (in_header)
+            header_width = MAX(header_width, width);
+        else if (width > MAX(header_width, 2) && *entry->text != '#' &&
+                 is_whole_number(row.cells[1]) && !isnan(lk_cell_number(row.cells[2])))
+            return lk_fail(error, LK_ERROR_DATA,
+                           "%s:%zu: a comma may be inside the number; write it as 0.5 or 1200, or "
+                           "name every column in a header",
+                           path, entry->line);
+    }
+    return TRUE;
+}
+
 static gboolean take_cells(GArray *entries, const char *path, GError **error)
 {
     char separator = choose_separator(entries);
+    if (separator == ',' && !check_commas(entries, path, error))
+        return FALSE;
     LkListEntry *all = (LkListEntry *)entries->data;
     guint kept = 0, numbered = 0;
     for (guint i = 0; i < entries->len; i++) {

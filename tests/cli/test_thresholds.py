@@ -27,6 +27,8 @@ def accepted(lidkit, least):
         '"code","least"\n"de","1"\n"sr-Latn","1"\n',
         "de;1\nsr-Latn;1\n",
         "de;1,0\nsr-Latn;1\nsr-Cyrl;0,001\n",
+        "code,least,lines\nde,1,50\nsr-Latn,1,20\n",
+        'de,"1,0"\nsr-Latn,1.0,20\n# was,0,5\n',
         "code least\nde  1\nsr-Latn 1\n",
     ],
 )
@@ -44,6 +46,21 @@ def test_a_fault_is_named_by_its_line(lidkit, contents, line):
     lidkit.write("least.txt", contents)
     message = lidkit.error("detect", "--min-confidence=@least.txt", status=2)
     assert f"least.txt:{line}: expected a number from 0 to 1" in message
+
+
+@pytest.mark.parametrize(
+    ("contents", "line"),
+    [
+        ("de,0,5\n", 1),
+        ("en,1\nde, 0,5\n", 2),
+        ("label,least,\nde,0,5\n", 2),
+        ("label,least,note\nde,0,5,mine\n", 2),
+    ],
+)
+def test_a_decimal_comma_among_commas_is_refused(lidkit, contents, line):
+    lidkit.write("least.txt", contents)
+    message = lidkit.error("detect", "--min-confidence=@least.txt", status=2)
+    assert f"least.txt:{line}: a comma may be inside the number" in message
 
 
 def test_a_column_of_numbers_alone_is_refused(lidkit):

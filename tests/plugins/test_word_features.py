@@ -262,6 +262,7 @@ def test_gazetteer_counts_the_matches_in_a_text(lidkit):
         (b"Paris\nK\xf6ln\n", "people.tsv:2: not UTF-8"),
         ("Paris\n".encode("utf-16"), "people.tsv:1: not UTF-8"),
         (b"1,Paris\n2,Rome\n", "people.tsv starts its rows with numbers"),
+        (b"Paris,1,200\n", "people.tsv:1: a comma may be inside the number"),
         (b" \n\n", "people.tsv has no entries"),
         (None, "people.tsv.*No such file"),
     ],
