@@ -92,6 +92,21 @@ static void read_subtags(LkTag *tag, LkText rest)
     }
 }
 
+/* A POSIX locale names its script last, as in "sr_RS.UTF-8@latin". */
+static void read_modifier(LkTag *tag, LkText rest)
+{
+    static const struct {
+        char name[12], script[5];
+    } modifiers[] = {
+        {"latin", "Latn"}, {"iqtelif", "Latn"}, {"cyrillic", "Cyrl"}, {"devanagari", "Deva"}};
+    lk_span_take_until(&rest, '@');
+    for (size_t i = 0; rest.length && i < G_N_ELEMENTS(modifiers); i++)
+        if (lk_span_is(rest, modifiers[i].name) || lk_span_is(rest, modifiers[i].script)) {
+            memcpy(tag->script, modifiers[i].script, sizeof tag->script);
+            tag->names_script = TRUE;
+        }
+}
+
 LkTag lk_tag_parse(LkText text)
 {
     char lower[MAX_TAG_BYTES + 1];
@@ -110,6 +125,7 @@ LkTag lk_tag_parse(LkText text)
     LkTag tag = is_language(row) ? (LkTag){.language = row} : lk_tag_parse(cell_of(row, 1));
     tag.names_script = FALSE;
     read_subtags(&tag, lk_span_between(lower + MIN(end + 1, length), lower + length));
+    read_modifier(&tag, lk_span_between(text.data + length, lk_span_end(text)));
     tag.has_more |= length < text.length;
     return tag;
 }
