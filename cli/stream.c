@@ -26,9 +26,8 @@ typedef struct {
 
 struct Stream {
     LkReader *reader;
-    gboolean (*read)(LkReader *reader, LkBlock *block, GError **error);
     const StreamPlan *plan;
-    size_t slot_count, max_taken;
+    size_t slot_count;
     Slot *slots;
 
     pthread_mutex_t reading; /* guards the reader and these two */
@@ -90,7 +89,7 @@ static gboolean wait_until_printed(Stream *stream, size_t count)
 /* Returns a slot with a block or an error in it, or NULL when there is nothing more to do. */
 static Slot *fill_next_slot(Stream *stream)
 {
-    if (stream->is_drained || stream->taken == stream->max_taken)
+    if (stream->is_drained || (stream->plan->is_whole && stream->taken))
         return NULL;
     size_t number = stream->taken, count = stream->slot_count;
     pthread_mutex_lock(&stream->lock);
@@ -104,7 +103,8 @@ static Slot *fill_next_slot(Stream *stream)
         buffers_init(&slot->buffers);
     slot->stream = stream;
     slot->number = stream->taken++;
-    stream->is_drained = !stream->read(stream->reader, slot->buffers.block, &slot->error);
+    stream->is_drained = !(stream->plan->is_whole ? lk_reader_rest : lk_reader_next)(
+        stream->reader, slot->buffers.block, &slot->error);
     return stream->is_drained && !slot->error ? NULL : slot;
 }
 
@@ -211,41 +211,29 @@ static void join_threads(Stream *stream)
     pthread_mutex_unlock(&stream->lock);
 }
 
-static gboolean run_stream(Stream *stream, unsigned threads, GError **error)
-{
-    stream->max_threads = threads - 1;
-    stream->slot_count = 2 * threads - 1;
-    stream->slots = g_new0(Slot, stream->slot_count);
-    stream->threads = g_new(pthread_t, threads);
-    pthread_mutex_init(&stream->reading, NULL);
-    pthread_mutex_init(&stream->lock, NULL);
-    pthread_cond_init(&stream->moved_on, NULL);
-
-    work_through(stream);
-    join_threads(stream);
-
-    for (size_t index = 0; index < stream->slot_count && stream->slots[index].stream; index++) {
-        buffers_clear(&stream->slots[index].buffers);
-        g_clear_error(&stream->slots[index].error);
-    }
-    g_free(stream->slots);
-    g_free(stream->threads);
-    pthread_mutex_destroy(&stream->reading);
-    pthread_mutex_destroy(&stream->lock);
-    pthread_cond_destroy(&stream->moved_on);
-    if (!stream->error)
-        return TRUE;
-    g_propagate_error(error, stream->error);
-    return FALSE;
-}
-
 gboolean stream_blocks(LkReader *reader, const StreamPlan *plan, GError **error)
 {
+    unsigned threads = plan->is_whole ? 1 : plan->threads ? plan->threads : lk_core_count();
+    g_autofree Slot *slots = g_new0(Slot, 2 * threads - 1);
+    g_autofree pthread_t *others = g_new(pthread_t, threads);
     Stream stream = {.reader = reader,
-                     .read = plan->is_whole ? lk_reader_rest : lk_reader_next,
                      .plan = plan,
-                     .max_taken = plan->is_whole ? 1 : SIZE_MAX};
-    unsigned threads = plan->threads ? plan->threads : lk_core_count();
-    return run_stream(&stream, plan->is_whole ? 1 : threads, error) &&
-           lk_reader_finish(reader, error);
+                     .slot_count = 2 * threads - 1,
+                     .slots = slots,
+                     .reading = PTHREAD_MUTEX_INITIALIZER,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .moved_on = PTHREAD_COND_INITIALIZER,
+                     .threads = others,
+                     .max_threads = threads - 1};
+    work_through(&stream);
+    join_threads(&stream);
+
+    for (Slot *slot = slots; slot < slots + stream.slot_count && slot->stream; slot++) {
+        buffers_clear(&slot->buffers);
+        g_clear_error(&slot->error);
+    }
+    if (!stream.error)
+        return lk_reader_finish(reader, error);
+    g_propagate_error(error, stream.error);
+    return FALSE;
 }
