@@ -48,9 +48,17 @@ static LkText take_last_cell(LkText *line)
     return lk_span_unquote(lk_span_between(cut + 1, end));
 }
 
+/* As in "the,12,765". In "1,000,5" the word may be the number. */
+static gboolean holds_start_of_count(LkText word)
+{
+    const char *comma = *lk_span_end(word) == ',' ? lk_span_find_last(word, ',') : NULL;
+    return comma && g_ascii_isdigit(comma[1]) && !g_ascii_isdigit(*word.data);
+}
+
 static gboolean take_count(LkText *line, float *count)
 {
-    return read_count(take_last_cell(line), count) && !lk_span_has(*line, '\t');
+    return read_count(take_last_cell(line), count) && !lk_span_has(*line, '\t') &&
+           !holds_start_of_count(*line);
 }
 
 /* Also true of a count that cannot be read, such as 12,765, which must then be refused as one. */

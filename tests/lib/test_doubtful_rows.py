@@ -42,6 +42,7 @@ def check(lidkit, name, contents):
         ("lists/en.tsv", "the\t70\nof\t30\nTOTAL\t100\n", "en.tsv:3: this row is a total"),
         ("lists/en.tsv", "the\t12.000\nof\t900\n", "en.tsv:1: the count's point"),
         ("lists/en.tsv", "the\t12,765\nof\t9,000\n", "en.tsv:1: expected a word, a tab and a"),
+        ("lists/en.tsv", "the,12,765\nof,9,000\n", "en.tsv:1: expected a word, a tab and a"),
         ("lists/en.txt", "     70 the\n     30 of\n", "en.txt:1: expected a word, a tab and a"),
         ("a.json", '[\n{"text": "hi", "label": "en"}\n]', "a.json:1: expected one JSON object"),
         ("lists/en.txt", "\n", "en.txt is empty"),
