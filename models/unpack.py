@@ -144,6 +144,8 @@ def main(corpus: Path, folder: Path) -> None:
         (folder / "counts" / "subtitles" / f"{tag}.tsv").unlink()
     # It is headed by the words of web pages' templates.
     (folder / "words" / "tesseract" / "tt.txt").unlink()
+    # Beside a large language's other sources its messages need more weight than a small one's.
+    (folder / "more" / "text" / "mediawiki").rename(folder / "more" / "text" / "interface")
     for name in UNSPACED_TEXTS:
         join_lines(folder / name)
     choose_languages(corpus, folder)

@@ -124,7 +124,7 @@ def test_adaptation_overrides_the_prior(lidkit):
         teach(lidkit, LESSONS["new"], f"words.adaptation={adaptation}")
         top = answers(lidkit, "mine.lidkit", ["mi wile lape at home now"], "--top", 2000)[0]["top"]
         confidences += [entry["confidence"] for entry in top if entry["label"] == "tok"] or [0]
-    assert confidences[1] > 2 * confidences[0]
+    assert 1 - confidences[1] < (1 - confidences[0]) / 4
 
 
 def test_tag_follows_taught_languages(lidkit):
@@ -145,6 +145,7 @@ def test_the_terms_of_a_taught_answer_add_up(lidkit, text):
     assert any(label in step["tables"][0]["title"] for label in ("tok", "non"))
     assert "other_words" not in metrics
     total = sum(pro) - sum(contra) + metrics["bias"] + metrics["prior_log_odds"]
+    total += metrics.get("other_lanes", 0)
     assert total == pytest.approx(metrics["log_odds"], abs=1e-3)
 
 

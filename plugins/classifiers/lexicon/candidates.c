@@ -17,20 +17,20 @@ static inline gboolean is_long(Cells list)
     return list.end - list.first > LONGEST_VOTING_LIST;
 }
 
-/* Returns the units that the words with long lists give to `column`, and lists those words. */
-KERNEL int count_votes(const Lexicon *lexicon, Workspace *space, const Group *group,
-                       unsigned column)
+/* Returns the units that the words with long lists give to the best dense lane. */
+KERNEL int count_votes(const Lexicon *lexicon, Workspace *space, const Group *group)
 {
     const Script *script = group->script;
     Votes *votes = space->votes;
     size_t count = 0;
-    int shared = 0;
+    int shared = 0, column = -1;
     for (size_t word = group->first; word < group->end && !script->old_index; word++)
         __builtin_prefetch(sparse_cells(space, script, word).first);
     for (size_t word = group->first; word < group->end; word++) {
-        Discount discount = lexicon->discounts[word_form(space, group, word)];
+        Discount discount = word_discount(lexicon, space, group, word);
         Cells list = sparse_cells(space, script, word);
         if (is_long(list)) {
+            column = column < 0 ? (int)best_lane(group->logits, script->width) : column;
             shared +=
                 discounted(entry_rows(space, script)[space->entries[word].row + column], discount);
             continue;
@@ -72,7 +72,7 @@ KERNEL void sum_candidates(const Lexicon *lexicon, Workspace *space, Group *grou
         Cells list = sparse_cells(space, script, word);
         if (!is_long(list))
             continue;
-        Discount discount = lexicon->discounts[word_form(space, group, word)];
+        Discount discount = word_discount(lexicon, space, group, word);
         int16_t steps[MOST_CANDIDATES];
         find_in_list(group, list, steps);
         for (size_t i = 0; i < group->candidate_count; i++)
@@ -88,7 +88,7 @@ LK_VECTORIZED static void find_candidates(const Lexicon *lexicon, Workspace *spa
     const Script *script = group->script;
     const float *priors = space->priors.allowed + script->offset + script->width;
     Votes *votes = space->votes;
-    int shared = count_votes(lexicon, space, group, best_lane(group->logits, script->width));
+    int shared = count_votes(lexicon, space, group);
     float per_unit = scale * NATS_PER_UNIT, words = scale * group->words, logits[MOST_CANDIDATES];
     float least = leader - scale * group->offset - (float)shared * per_unit - BEAM -
                   BEAM_PER_WORD * words - BEAM_PER_UNKNOWN_WORD * scale * group->unknown_words;

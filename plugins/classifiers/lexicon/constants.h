@@ -7,6 +7,11 @@
  * else the text has. */
 enum { MOST_FEW_WORDS = 3, OWN_TEXT_LETTERS = 60 };
 
+/* Many scripts join words that Latin letters would part, or have no spaces at all. There, each
+ * letter of a word beyond these counts so many nats for its script. */
+enum { USUAL_LETTERS = 16 };
+#define LETTER_OFFSET 0.4F
+
 /* ---- Spelling ---- */
 
 /* A character model is too sure of itself, so it is drawn towards one in which every letter costs
@@ -20,21 +25,19 @@ enum { MOST_FEW_WORDS = 3, OWN_TEXT_LETTERS = 60 };
 #define LENDING_TRUST 0.5F
 /* By Zipf's law, a list of n words is complete down to a frequency of about e^LOG_DEPTH / n. */
 #define LOG_DEPTH (-2.0F)
-/* A list of e^this words lacks as many of a rival's as it has. */
-#define LOG_SHORT_LIST 5.0F
 
 /* ---- How much work a text gets ---- */
 
 /* Sparse lanes, and spelling, are tried when the log odds that they help are above these. */
-#define SPARSE_GATE (-6.5F)
-#define SPELLING_GATE (-4.0F)
+#define SPARSE_GATE (-4.8F)
+#define SPELLING_GATE (-3.6F)
 /* A sparse lane is a candidate within this many nats of the leader, and so many more for each word
  * and each unknown word; and within so many a word of the best candidate. */
 #define BEAM 3.0F
 #define BEAM_PER_WORD 0.5F
 #define BEAM_PER_UNKNOWN_WORD 3.0F
-#define RIVAL_BEAM_PER_WORD 2.0F
-enum { CHOSEN_CANDIDATES = 6, LONGEST_VOTING_LIST = 64 };
+#define RIVAL_BEAM_PER_WORD 1.0F
+enum { CHOSEN_CANDIDATES = 6, LONGEST_VOTING_LIST = 32 };
 /* A sample settles a long text when its leader is ahead by this many nats, and by twice the
  * evidence that it leaves to other lanes. */
 #define SAMPLE_LEAD 30.0F
@@ -69,15 +72,13 @@ enum { CHOSEN_CANDIDATES = 6, LONGEST_VOTING_LIST = 64 };
             5, 0.2F, 1.25F, 0.03F                                                                  \
         }                                                                                          \
     }
-/* At each word the running language may switch, or the word alone may be from another. The
- * commonest words are grammar, which is seldom borrowed: "they die" is not half German. */
-#define SWITCH_CHANCE 0.05F
-#define INSERT_CHANCE 0.25F
+/* The scale of a word's evidence, and the chances that the running language switches at a word, and
+ * that the word alone is from another. */
+#define USUAL_MOVES ((Moves){0.97F, 0.08F, 0.3F})
+/* The commonest words are grammar, which is seldom borrowed: "they die" is not half German. */
 #define GRAMMAR_INSERT_CHANCE 0.02F
 #define GRAMMAR_FAMILIARITY 0.7F
-/* A word's evidence allows for loans, which would count twice beside insertions. */
-#define TAGGING_SCALE 1.04F
 /* A word that a code-mixed lane uses no more than this many nats above the most popular lane is a
  * loan there, and loses so many. */
-#define LOAN_LEAD 0.625F
+#define LOAN_LEAD 0.75F
 #define LOAN_PENALTY 5.0F

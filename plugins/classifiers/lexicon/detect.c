@@ -5,7 +5,7 @@
 #include "plugins/common/utf8.h"
 #include "taught.h"
 
-enum { LOOK_UP_WORDS = 128, LOOK_UP_TEXTS = 128 };
+enum { LOOK_UP_WORDS = 128, LOOK_UP_TEXTS = 128, TEXTS_IN_STEP = 4 };
 enum { WINDOWS = 24, WINDOW_BYTES = 40, LONGEST_UNSAMPLED = 2 * WINDOWS * WINDOW_BYTES };
 
 /* The first space from `place` on if one is near, or else the next start of a character. */
@@ -106,7 +106,7 @@ LkText score_prose(const Lexicon *lexicon, Workspace *space, LkText prose, char 
                    Scores *scores)
 {
     LkText sample = choose_sample(lexicon, space, prose, buffer);
-    score_text(lexicon, space, 0, space->words.count, scores);
+    score_text(lexicon, space, scores);
     weigh_taught_lanes(lexicon, space, sample, scores);
     if (sample.length == prose.length || (sample.data == buffer && sample_settles(scores)))
         return sample;
@@ -133,6 +133,28 @@ static void write_answer(const Lexicon *lexicon, const LkCall *call, const Score
     out->confidences[item] = answer.confidence;
 }
 
+/* A text's scores are one long chain of arithmetic, on which the gate then waits. Several texts go
+ * through each step together, so that their chains overlap. A hint holds for one. */
+static void answer_texts(const Lexicon *lexicon, const LkCall *call, size_t item,
+                         const uint16_t *starts, size_t count, LkScores *out)
+{
+    Workspace *space = call->scratch;
+    const LkBatch *batch = &call->input.batch;
+    Scores scores[TEXTS_IN_STEP];
+    for (size_t step; count > 0; count -= step, item += step, starts += step) {
+        step = batch->hints ? 1 : MIN(count, TEXTS_IN_STEP);
+        set_hint(lexicon, space, batch, item);
+        for (size_t i = 0; i < step; i++)
+            score_first_stage(lexicon, space, starts[i], starts[i + 1], &scores[i]);
+        for (size_t i = 0; i < step; i++)
+            score_later_stages(lexicon, space, &scores[i]);
+        for (size_t i = 0; i < step; i++)
+            write_answer(lexicon, call, &scores[i], item + i, out);
+        for (size_t i = 0; out->familiarities && i < step; i++)
+            out->familiarities[item + i] = familiarity(space->entries, starts[i], starts[i + 1]);
+    }
+}
+
 /* Labels a long text, or short ones from `item` on, and returns how many. */
 static size_t detect_some(const Lexicon *lexicon, const LkCall *call, size_t item, LkScores *out)
 {
@@ -142,7 +164,6 @@ static size_t detect_some(const Lexicon *lexicon, const LkCall *call, size_t ite
     size_t most = lexicon->taught_count ? 1 : MIN(LOOK_UP_TEXTS, batch->count - item);
     size_t count = 0, bytes = 0;
     uint16_t starts[LOOK_UP_TEXTS + 1];
-    Scores scores;
     words_reset(&space->words);
     for (starts[0] = 0;
          count < most && space->words.count < LOOK_UP_WORDS &&
@@ -152,6 +173,7 @@ static size_t detect_some(const Lexicon *lexicon, const LkCall *call, size_t ite
             if (count > 0)
                 break;
             char buffer[PIECE_BYTES];
+            Scores scores;
             set_hint(lexicon, space, batch, item);
             score_prose(lexicon, space, prose, buffer, &scores);
             write_answer(lexicon, call, &scores, item, out);
@@ -164,14 +186,7 @@ static size_t detect_some(const Lexicon *lexicon, const LkCall *call, size_t ite
     }
     find_entries(lexicon, space);
     spell_short_texts(lexicon, space, starts, count);
-    for (size_t i = 0; i < count; i++) {
-        if (batch->hints || space->priors.hinted != LK_NO_LABEL)
-            set_hint(lexicon, space, batch, item + i);
-        score_text(lexicon, space, starts[i], starts[i + 1], &scores);
-        write_answer(lexicon, call, &scores, item + i, out);
-        if (out->familiarities)
-            out->familiarities[item + i] = familiarity(space->entries, starts[i], starts[i + 1]);
-    }
+    answer_texts(lexicon, call, item, starts, count, out);
     return count;
 }
 

@@ -84,8 +84,6 @@ KERNEL void spell_dense(const Lexicon *lexicon, const Group *group, Entry entry,
         int16_t spelled = (int16_t)((grams[lane] * trust >> 8) + base);
         word->steps[lane] = MAX(word->steps[lane], MIN(spelled, most));
     }
-    int16_t *noise = &word->steps[noise_slot(script)];
-    *noise = MIN(*noise, (int16_t)(WORD_CAP * STEPS_PER_NAT));
     word->steps[owner_slot(script)] = owner;
     word->is_spelled = TRUE;
 }
@@ -106,9 +104,6 @@ KERNEL void spell_candidates(const Lexicon *lexicon, const Group *group, const u
     float floor = (float)word->floor / STEPS_PER_NAT;
     GramHashes hashes;
     hashes.count = 0;
-    int16_t listed = 0;
-    for (size_t i = 0; i < group->candidate_count; i++)
-        listed = MAX(listed, word->steps[script->width + i]);
     for (size_t i = 0; i < group->candidate_count; i++) {
         const Slot *slot = &slots[group->candidates[i]];
         int16_t *own = &word->steps[script->width + i], *kin = &word->steps[slot->lane->kin];
@@ -122,8 +117,6 @@ KERNEL void spell_candidates(const Lexicon *lexicon, const Group *group, const u
             float spelling = speller_score(&slot->lane->speller, lexicon->spellings, &hashes);
             float spelled = temper_spelling(spelling + slot->log_unseen, length) - floor;
             float lent = MIN((float)*kin / STEPS_PER_NAT, depth) + slot->log_overlap;
-            lent = MAX(lent,
-                       MIN((float)listed / STEPS_PER_NAT, depth) + LOG_SHORT_LIST - slot->log_size);
             *own = (int16_t)(STEPS_PER_NAT * MAX(MIN(spelled, depth), MAX(lent, 0)));
         }
     }

@@ -16,6 +16,7 @@ typedef struct {
 
     /* The sums over its words, as quoting weighs them. */
     float words, unknown_words, offset;
+    float sparse_words, sparse_sum; /* the words that sparse lanes own, and their evidence there */
     _Alignas(sizeof(Floats)) float sums[MOST_COLUMNS]; /* in nats */
     float logits[MOST_COLUMNS];
 } Group;
@@ -40,6 +41,15 @@ static inline unsigned word_form(const Workspace *space, const Group *group, siz
                                                   WORD_COMMON,   WORD_COMMON};
     return form_of(group->context, space->words.list[word].flags,
                    by_band[space->entries[word].band]);
+}
+
+static inline Discount word_discount(const Lexicon *lexicon, const Workspace *space,
+                                     const Group *group, size_t word)
+{
+    Discount discount = lexicon->discounts[word_form(space, group, word)];
+    int letters = MAX(space->words.list[word].length - USUAL_LETTERS, 0);
+    discount.offset += (group->context < EXTENTS ? 0 : LETTER_OFFSET) * (float)letters;
+    return discount;
 }
 
 #define NATS_PER_UNIT (1.0F / (STEPS_PER_NAT * FULL_WEIGHT))

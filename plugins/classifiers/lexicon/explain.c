@@ -62,7 +62,7 @@ static void find_sides(const Lexicon *lexicon, Workspace *space, LkText text, in
     if (lexicon->taught_count == 0)
         return;
     Scores base = *scores;
-    score_text(lexicon, space, 0, space->words.count, scores);
+    score_text(lexicon, space, scores);
     score_taught_lanes(lexicon, space, text, scores);
     Side taught[2] = {find_taught_side(lexicon, space, scores, label, FALSE),
                       find_taught_side(lexicon, space, scores, label, TRUE)};
@@ -77,7 +77,7 @@ static double word_nats(const Lexicon *lexicon, Workspace *space, LkText text, S
 {
     if (side.group != group)
         return 0;
-    Discount discount = lexicon->discounts[word_form(space, group, index)];
+    Discount discount = word_discount(lexicon, space, group, index);
     int steps = side.taught ? taught_steps(lexicon, space, text, side.taught, index, word)
                             : word->steps[side.column];
     return discounted(steps, discount) * NATS_PER_UNIT + discount.offset;
@@ -150,15 +150,19 @@ static void add_side(const Lexicon *lexicon, const Workspace *space, const Score
 }
 
 /* The log of a label's odds over those of its best lane. */
-static double other_lanes(const Lexicon *lexicon, const Scores *scores, Side side)
+static double other_lanes(const Lexicon *lexicon, const Workspace *space, const Scores *scores,
+                          Side side)
 {
-    double odds = 0;
+    double odds = 0, best = side.taught ? side.taught->logit : side.group->logits[side.column];
+    for (size_t i = 0; i < lexicon->taught_count; i++)
+        if (lexicon->labels->names[lexicon->taught[i].lane.label] == side.name)
+            odds += exp(space->taught_scores[i].logit - best);
     for (const Group *group = scores->groups; group < scores->groups + scores->group_count; group++)
         for (unsigned column = 0; column < group->script->width + group->candidate_count;
              column++) {
             const Lane *lane = lexicon->slots[slot_of_column(group, column)].lane;
             if (lane && lexicon->labels->names[lane->label] == side.name)
-                odds += exp((double)group->logits[column] - side.group->logits[side.column]);
+                odds += exp(group->logits[column] - best);
         }
     return log(odds);
 }
@@ -190,9 +194,10 @@ void lexicon_explain(const void *self, const LkCall *call, const LkScores *answe
     add_side(lexicon, space, &scores, sides[1], -1, totals);
     if (fabs(totals[2] - shown) > 1e-3)
         lk_report_metric(out, "other_words", totals[2] - shown);
-    /* A label that is written in two of the text's scripts has the odds of both lanes. */
-    double lanes =
-        other_lanes(lexicon, &scores, sides[0]) - other_lanes(lexicon, &scores, sides[1]);
+    /* A label that was taught, or is in two of the text's scripts, has the odds of all its lanes.
+     */
+    double lanes = other_lanes(lexicon, space, &scores, sides[0]) -
+                   other_lanes(lexicon, space, &scores, sides[1]);
     if (fabs(lanes) > 1e-3)
         lk_report_metric(out, "other_lanes", lanes);
     lk_report_metric(out, "bias", totals[1]);

@@ -18,6 +18,7 @@ typedef int16_t LaneSums[MOST_LANES];
 typedef struct {
     uint16_t open[BATCH_PLACES + LONGEST_WORD]; /* the places that have no row yet */
     uint32_t rows[BATCH_PLACES];
+    size_t cell_count;
     Cell cells[(BATCH_PLACES * LONGEST_GRAM + 1) * MOST_CELLS];
     uint8_t owners[(BATCH_PLACES * LONGEST_GRAM + 2) * MOST_CELLS];
 } GramFinds;
@@ -86,34 +87,54 @@ KERNEL void sum_rows(const int8_t *rows, const uint32_t *offsets, size_t count, 
     }
 }
 
+/* Looks up the open places' n-grams of one length, and returns how many places stay open. */
+KERNEL size_t find_grams(GramBatch *batch, const Table *grams, unsigned script, unsigned reach,
+                         size_t count)
+{
+    GramFinds *restrict finds = &batch->finds;
+    const Bucket *buckets[BATCH_PLACES];
+    uint16_t keys[BATCH_PLACES], places[BATCH_PLACES];
+    for (size_t i = 0; i < count; i++) {
+        uint64_t hash = gram_hash(gram_of(batch->histories[finds->open[i]], reach, script));
+        __builtin_prefetch(buckets[i] = table_bucket(grams, hash));
+        keys[i] = (uint16_t)hash;
+    }
+    /* Few look-ups leave memory idle, and most will need the next length too. */
+    for (size_t i = 0; reach > 3 && count < BATCH_PLACES / 4 && i < count; i++)
+        __builtin_prefetch(table_bucket(
+            grams, gram_hash(gram_of(batch->histories[finds->open[i]], reach - 1, script))));
+    size_t found = 0, rowless = 0, cell_count = finds->cell_count;
+    for (size_t i = 0; i < count; i++) {
+        unsigned slots = match_slots(buckets[i], keys[i]);
+        places[found] = finds->open[rowless] = finds->open[i];
+        buckets[found] = buckets[i];
+        keys[found] = slots;
+        found += slots != 0;
+        rowless += slots == 0;
+    }
+    for (size_t i = 0; i < found; i++) {
+        size_t place = finds->open[rowless] = places[i];
+        Entry entry = bucket_entry(grams, buckets[i], keys[i]);
+        prefetch_row(grams, finds->rows[place] = entry.row);
+        rowless += entry.row == 0;
+        memcpy(finds->cells + cell_count, entry.cells, MOST_CELLS * sizeof(Cell));
+        memset(finds->owners + cell_count, batch->owners[place], sizeof(Bytes));
+        cell_count += entry.cell_count;
+    }
+    finds->cell_count = cell_count;
+    return rowless;
+}
+
 KERNEL void gram_batch_score(GramBatch *batch, const Table *table, unsigned script, unsigned order,
                              size_t width)
 {
     const Table grams = *table;
-    GramFinds *restrict finds = &batch->finds;
-    size_t count = 0, cell_count = 0;
-    for (unsigned reach = order; reach > 0; reach--) {
-        count = open_places(batch, reach, order, finds->open, count);
-        const Bucket *buckets[BATCH_PLACES];
-        uint16_t fingerprints[BATCH_PLACES];
-        for (size_t i = 0; i < count; i++) {
-            uint64_t hash = gram_hash(gram_of(batch->histories[finds->open[i]], reach, script));
-            __builtin_prefetch(buckets[i] = table_bucket(&grams, hash));
-            fingerprints[i] = (uint16_t)hash;
-        }
-        size_t rowless = 0;
-        for (size_t i = 0; i < count; i++) {
-            size_t place = finds->open[rowless] = finds->open[i];
-            Entry entry =
-                bucket_entry(&grams, buckets[i], match_slots(buckets[i], fingerprints[i]));
-            prefetch_row(&grams, finds->rows[place] = entry.row);
-            rowless += entry.row == 0;
-            memcpy(finds->cells + cell_count, entry.cells, MOST_CELLS * sizeof(Cell));
-            memset(finds->owners + cell_count, batch->owners[place], sizeof(Bytes));
-            cell_count += entry.cell_count;
-        }
-        count = rowless;
-    }
+    GramFinds *finds = &batch->finds;
+    size_t count = finds->cell_count = 0;
+    memset(finds->rows, 0, batch->starts[batch->count] * sizeof *finds->rows);
+    for (unsigned reach = order; reach > 0; reach--)
+        count = find_grams(batch, &grams, script, reach,
+                           open_places(batch, reach, order, finds->open, count));
     for (size_t word = 0; word < batch->count; word++)
         sum_rows(grams.rows, finds->rows + batch->starts[word],
                  batch->starts[word + 1] - batch->starts[word], width, batch->sums[word]);
@@ -121,7 +142,7 @@ KERNEL void gram_batch_score(GramBatch *batch, const Table *table, unsigned scri
     for (size_t i = 0; G_UNLIKELY(i < count); i++)
         for (size_t lane = 0; lane < width; lane++)
             batch->sums[batch->owners[finds->open[i]]][lane] -= grams.rows[lane];
-    for (size_t i = 0; i < cell_count; i++) {
+    for (size_t i = 0; i < finds->cell_count; i++) {
         int16_t *sum = &batch->sums[finds->owners[i]][finds->cells[i].lane];
         *sum = (int16_t)(*sum + finds->cells[i].score);
     }

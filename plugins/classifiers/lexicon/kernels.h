@@ -55,13 +55,15 @@ KERNEL float sum_lanes(const float *values, size_t width)
     return fold(&sums);
 }
 
-/* The sum of e^(value - top), over up to 512 values. */
+/* The sum of e^(value - top). */
 KERNEL float sum_odds(const float *values, float top, size_t width)
 {
-    float odds[512];
-    for (size_t lane = 0; lane < whole_blocks(width); lane++)
-        odds[lane] = lk_exp(values[lane] - top);
-    return sum_lanes(odds, width);
+    float sums[LANE_BLOCK] = {0};
+    for (const float *end = values + whole_blocks(width); values < end; values += LANE_BLOCK)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANE_BLOCK; lane++)
+            sums[lane] += lk_exp(values[lane] - top);
+    return sum_lanes(sums, LANE_BLOCK);
 }
 
 /* The index of the largest of up to 512 values. Values that agree in their first 15 bits count as

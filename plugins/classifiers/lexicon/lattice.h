@@ -3,14 +3,13 @@
  * from the prior. */
 #pragma once
 
-#include "constants.h"
 #include "kernels.h"
 
 enum { LATTICE_WORDS = 96, STATES = LANE_BLOCK };
 
 typedef struct {
     size_t count;
-    float prior[STATES];
+    float switch_chance, prior[STATES];
     float rows[LATTICE_WORDS][STATES]; /* each word's likelihoods, and in the end its posteriors */
     float insert_chances[LATTICE_WORDS];
 } Lattice;
@@ -22,40 +21,51 @@ KERNEL void normalize(float *row)
         row[state] *= scale;
 }
 
-/* Multiplies by the word's likelihood under each running language. */
-KERNEL void observe(const Lattice *lattice, size_t word, const float *from, float *restrict to)
+/* A word's likelihood under each running language. */
+KERNEL void observe(const Lattice *lattice, size_t word, float *restrict likelihoods)
 {
     const float *row = lattice->rows[word];
     float chance = lattice->insert_chances[word];
     float inserted = chance * dot(row, lattice->prior, STATES);
     for (size_t state = 0; state < STATES; state++)
-        to[state] = from[state] * ((1 - chance) * row[state] + inserted);
-    normalize(to);
+        likelihoods[state] = (1 - chance) * row[state] + inserted;
 }
 
-/* The forward-backward algorithm. */
+/* The forward-backward algorithm. The two passes share a loop, in which their waits overlap. */
 KERNEL void lattice_solve(Lattice *lattice)
 {
-    float forward[LATTICE_WORDS][STATES], backward[STATES], earlier[STATES];
-    const float *prior = lattice->prior, switches = SWITCH_CHANCE;
+    float seen[LATTICE_WORDS][STATES];
+    float forward[LATTICE_WORDS][STATES], backward[LATTICE_WORDS][STATES];
+    const float *prior = lattice->prior, switches = lattice->switch_chance;
+    size_t count = lattice->count;
+    if (count == 0)
+        return;
+    for (size_t word = 0; word < count; word++)
+        observe(lattice, word, seen[word]);
     for (size_t state = 0; state < STATES; state++) {
         forward[0][state] = prior[state];
-        backward[state] = 1;
+        backward[count - 1][state] = 1;
     }
-    for (size_t word = 1; word < lattice->count; word++) {
-        observe(lattice, word - 1, forward[word - 1], forward[word]);
-        for (size_t state = 0; state < STATES; state++)
-            forward[word][state] += switches * (prior[state] - forward[word][state]);
-    }
-    for (size_t word = lattice->count; word-- > 0;) {
-        float *row = lattice->rows[word], chance = lattice->insert_chances[word];
-        observe(lattice, word, backward, earlier);
-        float own = (1 - chance) / MAX(dot(forward[word], backward, STATES), 1e-30F);
-        float switched = dot(earlier, prior, STATES);
+    for (size_t word = 0, later = count - 1; later > 0; word++, later--) {
+        float ahead[STATES], behind[STATES];
         for (size_t state = 0; state < STATES; state++) {
-            row[state] *= own * forward[word][state] * backward[state] + chance * prior[state];
-            backward[state] = earlier[state] + switches * (switched - earlier[state]);
+            ahead[state] = forward[word][state] * seen[word][state];
+            behind[state] = backward[later][state] * seen[later][state];
         }
+        normalize(ahead);
+        normalize(behind);
+        float switched = dot(behind, prior, STATES);
+        for (size_t state = 0; state < STATES; state++) {
+            forward[word + 1][state] = ahead[state] + switches * (prior[state] - ahead[state]);
+            backward[later - 1][state] = behind[state] + switches * (switched - behind[state]);
+        }
+    }
+    for (size_t word = 0; word < count; word++) {
+        float *row = lattice->rows[word], chance = lattice->insert_chances[word];
+        float own = (1 - chance) / MAX(dot(forward[word], backward[word], STATES), 1e-30F);
+        for (size_t state = 0; state < STATES; state++)
+            row[state] *=
+                own * forward[word][state] * backward[word][state] + chance * prior[state];
         normalize(row);
     }
 }

@@ -1,5 +1,5 @@
 /* What fitting and loading both work out about the lanes. */
-#include "lexicon.h"
+#include "v1/v1.h"
 
 #include <math.h>
 
@@ -39,9 +39,13 @@ static void describe_slots(Lexicon *lexicon, const Script *script, float popular
                    logf((float)lane->word_count + 1), logf(MAX(lane->unseen, 1e-6F)),
                    logf(MAX(lane->overlap, 1e-6F))};
         lexicon->biases[script->offset + slot] = lane->bias;
+        if (i > 0 && lane->mixing > 0)
+            lexicon->loan_penalties[script->offset + slot] = LOAN_PENALTY * STEPS_PER_NAT;
     }
     for (unsigned slot = 0; slot < script->width; slot++) {
-        float lag = LENDING_TRUST * (slots[slot].log_prior - slots[0].log_prior);
+        float lag = script->old_index
+                        ? SPELLED_LEAD - OLD_SPELLED_LEAD
+                        : LENDING_TRUST * (slots[slot].log_prior - slots[0].log_prior);
         lexicon->lending[script->offset + slot] =
             (int16_t)(slots[slot].lane ? CLAMP(lag, -WORD_CAP, 0) * STEPS_PER_NAT : INT16_MIN / 2);
     }
@@ -65,6 +69,7 @@ static void forget_prepared(Lexicon *lexicon)
     g_free(lexicon->slots);
     g_free(lexicon->biases);
     g_free(lexicon->lending);
+    g_free(lexicon->loan_penalties);
     g_free(lexicon->label_starts);
     g_free(lexicon->label_slots);
 }
@@ -73,9 +78,11 @@ void lexicon_prepare(Lexicon *lexicon, const LkLabels *labels)
 {
     forget_prepared(lexicon);
     lexicon->labels = labels;
+    lexicon->moves = lexicon->old_moves ? *lexicon->old_moves : USUAL_MOVES;
     lexicon->slots = g_new0(Slot, lexicon->slot_count + 1);
     lexicon->biases = g_new0(float, lexicon->slot_count + 1);
     lexicon->lending = g_new0(int16_t, lexicon->slot_count + 1);
+    lexicon->loan_penalties = g_new0(int16_t, lexicon->slot_count + 1);
     float popularity_sum = 0;
     for (size_t label = 0; label < labels->count; label++)
         popularity_sum += lexicon->popularities[label];

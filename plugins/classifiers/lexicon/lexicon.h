@@ -81,6 +81,11 @@ typedef struct {
 
 enum { FULL_WEIGHT = 16 };
 
+/* How `tag` follows a sentence. */
+typedef struct {
+    float scale, switch_chance, insert_chance;
+} Moves;
+
 typedef struct TaughtLane TaughtLane;
 typedef struct TaughtScore TaughtScore;
 
@@ -111,17 +116,20 @@ typedef struct {
     float *popularities; /* per label; 0 for one that only taught lanes have */
     Weights weights;
     OldIndex *old_indexes;
+    const Moves *old_moves;
     TaughtLane *taught;
     size_t taught_count;
 
     /* Worked out by lexicon_prepare(). */
     const LkLabels *labels;
+    Moves moves;
     LkLanguages *languages;
     size_t slot_count;
     Slot *slots;
-    float *biases;          /* per slot */
-    int16_t *lending;       /* per slot: the log of its popularity beside the first's, in steps */
-    uint32_t *label_starts; /* per label, where its slots start in `label_slots` */
+    float *biases;           /* per slot */
+    int16_t *lending;        /* per slot: the log of its popularity beside the first's, in steps */
+    int16_t *loan_penalties; /* per slot, in steps: for `tag` */
+    uint32_t *label_starts;  /* per label, where its slots start in `label_slots` */
     uint32_t *label_slots;
     Discount discounts[FORMS];
 } Lexicon;

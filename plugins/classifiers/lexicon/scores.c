@@ -89,7 +89,6 @@ KERNEL void describe_fit(const Lexicon *lexicon, const Workspace *space, Scores 
     const Slot *slot = best_slot(lexicon, scores);
     float own = group->sums[scores->best_column], regret = group->sums[owner_slot(script)] - own;
     float per_word = 1 / (group->words + 1), length = group->words / (group->words + 4);
-    float size = CLAMP(slot->log_size, 5, 13) - 9;
     float margin = -logf(MAX(scores->total_odds - 1, 1e-6F));
     float headroom = space->priors.allowed[slot - lexicon->slots] -
                      space->priors.hinted_sparse[script->lanes->script];
@@ -106,9 +105,9 @@ KERNEL void describe_fit(const Lexicon *lexicon, const Workspace *space, Scores 
         [FEATURE_RELATIVES] = length * (slot->lane ? slot->lane->relatives : 0),
         (own - group->sums[noise_slot(script)]) * per_word * length / 4,
         CLAMP(headroom, -2, 10) / 4,
-        length * size / 4,
+        MIN(group->sparse_sum * sqrtf(per_word), 8) / 4,
         length * MAX(slot->log_prior, -16) / 8,
-        scores->best_column >= script->width,
+        3 * group->sparse_words * per_word,
         script->total == 1,
     };
     memcpy(scores->features, features, sizeof features);
@@ -210,9 +209,8 @@ gboolean gate_opens(const Lexicon *lexicon, const Scores *scores, Stage stage)
            is_worth_trying(&lexicon->weights, scores->features, stage);
 }
 
-void score_text(const Lexicon *lexicon, Workspace *space, size_t first, size_t end, Scores *scores)
+void score_later_stages(const Lexicon *lexicon, Workspace *space, Scores *scores)
 {
-    score_first_stage(lexicon, space, first, end, scores);
     if (gate_opens(lexicon, scores, STAGE_SPARSE))
         score_next_stage(lexicon, space, scores);
     if (gate_opens(lexicon, scores, STAGE_SPELLED)) {

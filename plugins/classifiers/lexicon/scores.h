@@ -27,8 +27,15 @@ static inline const Slot *best_slot(const Lexicon *lexicon, const Scores *scores
 void score_first_stage(const Lexicon *lexicon, Workspace *space, size_t first, size_t end,
                        Scores *scores);
 void score_next_stage(const Lexicon *lexicon, Workspace *space, Scores *scores);
-/* The same, through as many stages as the gate asks for. */
-void score_text(const Lexicon *lexicon, Workspace *space, size_t first, size_t end, Scores *scores);
+/* After the first stage, as many as the gate asks for. */
+void score_later_stages(const Lexicon *lexicon, Workspace *space, Scores *scores);
+
+/* Takes all the words of the workspace as one text. */
+static inline void score_text(const Lexicon *lexicon, Workspace *space, Scores *scores)
+{
+    score_first_stage(lexicon, space, 0, space->words.count, scores);
+    score_later_stages(lexicon, space, scores);
+}
 
 /* Works out all else from the groups' sums. */
 void update_scores(const Lexicon *lexicon, const Workspace *space, Scores *scores);

@@ -20,11 +20,39 @@ typedef uint16_t Units __attribute__((vector_size(sizeof(Block))));
 void clear_sums(Group *group)
 {
     group->words = group->unknown_words = group->offset = 0;
+    group->sparse_words = group->sparse_sum = 0;
     memset(group->sums, 0, column_count(group) * sizeof *group->sums);
 }
 
-/* Rows and cells are first set aside, since copying a fixed length needs no branch on their kind.
- */
+/* A group's sums other than its columns', in units and in parts of FULL_WEIGHT. */
+typedef struct {
+    int words, unknown_words, sparse_words, sparse_sum;
+    float offset;
+} Tally;
+
+/* Returns the units of the word's first cell, which is its owner's. */
+KERNEL int tally_word(Tally *tally, const Script *script, Entry entry, Discount discount)
+{
+    int has_cells = -(entry.cell_count != 0), is_sparse = has_cells & -(entry.cells[0].score < 0);
+    int units = discounted(cell_steps(entry.cells[0], script->code_mask), discount) & has_cells;
+    tally->words += discount.weight;
+    tally->unknown_words += discount.weight & -(entry.band == 0);
+    tally->sparse_words += discount.weight & is_sparse;
+    tally->sparse_sum += units & is_sparse;
+    tally->offset += discount.offset;
+    return units;
+}
+
+KERNEL void add_tally(Group *group, Tally tally)
+{
+    group->words += (float)tally.words / FULL_WEIGHT;
+    group->unknown_words += (float)tally.unknown_words / FULL_WEIGHT;
+    group->sparse_words += (float)tally.sparse_words / FULL_WEIGHT;
+    group->sparse_sum += (float)tally.sparse_sum * NATS_PER_UNIT;
+    group->offset += tally.offset;
+}
+
+/* Rows and cells are first set aside: copying a fixed length needs no branch on their kind. */
 KERNEL void add_chunk(const Lexicon *lexicon, const Workspace *space, Group *group, size_t first,
                       size_t end)
 {
@@ -36,11 +64,11 @@ KERNEL void add_chunk(const Lexicon *lexicon, const Workspace *space, Group *gro
     Cell cells[CHUNK_WORDS * MOST_CELLS + LANE_BLOCK];
     uint16_t units[CHUNK_WORDS * MOST_CELLS + LANE_BLOCK], sums[MOST_LANES];
     size_t row_count = 0, cell_count = 0;
-    int owners = 0, words = 0, unknown = 0;
-    float offset = 0;
+    int owners = 0;
+    Tally tally = {0};
     for (size_t word = first; word < end; word++) {
         Entry entry = space->entries[word];
-        Discount discount = lexicon->discounts[word_form(space, group, word)];
+        Discount discount = word_discount(lexicon, space, group, word);
         rows[row_count].offset = entry.row;
         rows[row_count].shift = discount.shift;
         rows[row_count].weight = discount.weight;
@@ -52,13 +80,11 @@ KERNEL void add_chunk(const Lexicon *lexicon, const Workspace *space, Group *gro
         memcpy(cells + cell_count, &own, sizeof own);
         memcpy(units + cell_count, &counted, sizeof counted);
         cell_count += entry.cell_count;
-
-        owners += discounted(cell_steps(entry.cells[0], script->code_mask), discount) &
-                  -(entry.cell_count != 0);
-        words += discount.weight;
-        unknown += discount.weight & -(entry.band == 0);
-        offset += discount.offset;
+        owners += tally_word(&tally, script, entry, discount);
     }
+    add_tally(group, tally);
+    if (row_count + cell_count == 0)
+        return;
     const int8_t *all_rows = entry_rows(space, script);
     for (size_t lane = 0; lane < whole_blocks(script->width); lane += 2 * LANE_BLOCK) {
         Units totals[2] = {{0}};
@@ -75,9 +101,6 @@ KERNEL void add_chunk(const Lexicon *lexicon, const Workspace *space, Group *gro
     for (size_t lane = 0; lane < whole_blocks(script->width); lane++)
         group->sums[lane] += (float)sums[lane] * NATS_PER_UNIT;
     group->sums[owner_slot(script)] += (float)owners * NATS_PER_UNIT;
-    group->words += (float)words / FULL_WEIGHT;
-    group->unknown_words += (float)unknown / FULL_WEIGHT;
-    group->offset += offset;
 }
 
 LK_VECTORIZED static void add_chunks(const Lexicon *lexicon, const Workspace *space, Group *group)
@@ -91,10 +114,18 @@ void add_dense(const Lexicon *lexicon, const Workspace *space, Group *group)
     add_chunks(lexicon, space, group);
 }
 
-LK_VECTORIZED static void add_word(Group *group, const Evidence *word, Discount discount)
+LK_VECTORIZED static void add_words(const Lexicon *lexicon, const Workspace *space, Group *group,
+                                    size_t first, size_t count, const Evidence *words)
 {
-    for (size_t column = 0; column < whole_blocks(column_count(group)); column++)
-        group->sums[column] += (float)discounted(word->steps[column], discount) * NATS_PER_UNIT;
+    Tally tally = {0};
+    for (size_t i = 0; i < count; i++) {
+        Discount discount = word_discount(lexicon, space, group, first + i);
+        for (size_t column = 0; column < whole_blocks(column_count(group)); column++)
+            group->sums[column] +=
+                (float)discounted(words[i].steps[column], discount) * NATS_PER_UNIT;
+        tally_word(&tally, group->script, space->entries[first + i], discount);
+    }
+    add_tally(group, tally);
 }
 
 void add_evidence(const Lexicon *lexicon, Workspace *space, Group *group, Stage stage)
@@ -103,13 +134,6 @@ void add_evidence(const Lexicon *lexicon, Workspace *space, Group *group, Stage 
     for (size_t first = group->first; first < group->end; first += BATCH_WORDS) {
         size_t count = MIN(BATCH_WORDS, group->end - first);
         read_evidence(lexicon, space, group, first, count, stage, words);
-        for (size_t i = 0; i < count; i++) {
-            Discount discount = lexicon->discounts[word_form(space, group, first + i)];
-            float weight = (float)discount.weight / FULL_WEIGHT;
-            add_word(group, &words[i], discount);
-            group->words += weight;
-            group->unknown_words += space->entries[first + i].band ? 0 : weight;
-            group->offset += discount.offset;
-        }
+        add_words(lexicon, space, group, first, count, words);
     }
 }

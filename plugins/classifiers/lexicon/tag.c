@@ -47,9 +47,7 @@ typedef struct {
 KERNEL void return_loans(Sentence *sentence, const Group *group)
 {
     const Script *script = group->script;
-    int16_t penalties[MOST_LANES] = {0};
-    for (size_t lane = 1; lane < script->dense; lane++)
-        penalties[lane] = script->lanes[lane].mixing > 0 ? LOAN_PENALTY * STEPS_PER_NAT : 0;
+    const int16_t *restrict penalties = sentence->lexicon->loan_penalties + script->offset;
     for (size_t i = 0; i < sentence->word_count; i++) {
         int16_t *steps = sentence->words[i].steps,
                 least = (int16_t)(steps[0] + (int)(LOAN_LEAD * STEPS_PER_NAT));
@@ -216,28 +214,31 @@ KERNEL void fill_lattice(Sentence *sentence, size_t *items, LkScores *out)
     Lattice *lattice = &sentence->lattice;
     size_t offset = sentence->scores.groups->first, item = 0;
     const Word *words = space->words.list + offset;
-    float scale = TAGGING_SCALE / (float)sentence->lexicon->temperature;
+    Moves moves = sentence->lexicon->moves;
+    float scale = moves.scale / (float)sentence->lexicon->temperature;
+    lattice->switch_chance = moves.switch_chance;
     lattice->count = 0;
     for (size_t first = 0, end; first < sentence->word_count; first = end) {
         while (words[first].source >= sentence->items.starts[item + 1])
             item++;
-        float *row = memset(lattice->rows[lattice->count], 0, sizeof *lattice->rows);
+        float nats[STATES] = {0};
         for (end = first;
              end < sentence->word_count && words[end].source < sentence->items.starts[item + 1];
              end++)
+#pragma omp simd
             for (size_t state = 0; state < STATES; state++)
-                row[state] += sentence->nats[end][state];
+                nats[state] += sentence->nats[end][state];
         if (sentence->items.scripts[item] != words->script)
             continue;
-        float top = row[best_lane(row, STATES)];
+        float top = nats[best_lane(nats, STATES)];
         for (size_t state = 0; state < STATES; state++)
-            row[state] = lk_exp(MAX((row[state] - top) * scale, -25));
+            lattice->rows[lattice->count][state] = lk_exp(MAX((nats[state] - top) * scale, -25));
         float known = familiarity(space->entries, offset + first, offset + end);
         items[lattice->count] = sentence->items.first + item;
         if (out->familiarities)
             out->familiarities[items[lattice->count]] = known;
         lattice->insert_chances[lattice->count++] =
-            known > GRAMMAR_FAMILIARITY ? GRAMMAR_INSERT_CHANCE : INSERT_CHANCE;
+            known > GRAMMAR_FAMILIARITY ? GRAMMAR_INSERT_CHANCE : moves.insert_chance;
     }
 }
 

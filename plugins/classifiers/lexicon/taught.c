@@ -194,7 +194,7 @@ static void add_group(const Lexicon *lexicon, Workspace *space, LkText text, con
         read_evidence(lexicon, space, group, first, count, STAGE_SPELLED, words);
         for (TaughtScore *score = scores; score < scores + lexicon->taught_count; score++)
             for (size_t i = 0; score->group == index && i < count; i++) {
-                Discount discount = lexicon->discounts[word_form(space, group, first + i)];
+                Discount discount = word_discount(lexicon, space, group, first + i);
                 int steps = taught_steps(lexicon, space, text, score, first + i, &words[i]);
                 score->sum += (float)discounted(steps, discount) * NATS_PER_UNIT;
                 score->words += (float)discount.weight / FULL_WEIGHT;

@@ -3,7 +3,7 @@
 /* Made-up texts say little of lanes with few words, whose character models know them all by heart.
  */
 enum { LEAST_MEAN_WORDS = 1000, LEAST_WORDS = 50000 };
-enum { WORDS_PER_TEXT = 4, MOST_TEXTS = 300000 };
+enum { WORDS_PER_TEXT = 4, MOST_TEXTS = 1000000 };
 
 gboolean calibrate(Training *training, GError **error)
 {

@@ -42,6 +42,12 @@ static inline size_t slot_of(const Lexicon *model, const Lane *lane)
     return script->offset + slot_of_lane(script, lane - script->lanes);
 }
 
+/* Rates fall to 0 over the second half, or the last few texts would have the last word. */
+static inline float pace_at(size_t step, size_t steps)
+{
+    return MIN(2 * (float)(steps - step) / (float)steps, 1);
+}
+
 /* One step of AdaGrad. `squares` is the sum of the gradient's squares so far. */
 static inline void descend(float *value, float *squares, float gradient, float rate)
 {

@@ -5,22 +5,24 @@
 
 #include <math.h>
 
-#define DRAWING_EXPONENT 0.6F
+#define DRAWING_EXPONENT 0.5F
 /* The share of long texts in a language that the model lacks; more are drawn, and each counts less.
  */
-#define LACKING_SHARE 0.18F
+#define LACKING_SHARE 0.17F
 #define LACKING_DRAWN 0.2F
 /* Of those, some are noise, and some are varieties that differ from a sparse lane too little to be
  * told. */
 #define NOISE_SHARE 0.1F
 #define VARIETY_SHARE 0.35F
 #define VARIETY_EXPONENT 0.4F
+/* See error_weight(). */
+#define MISSED_WEIGHT 3.0F
 /* An answer has changed if its probability has, by this much. */
 #define NOTABLE_CHANGE 0.25F
 /* Text on a topic far from a small lane's sources has few of its listed words. */
 #define MOST_FORGOTTEN 0.8F
 #define RATE 0.5F
-enum { EPOCHS = 4, FEWEST_TO_LEAVE_OUT = 20, MOST_ASKED_FOR = 20 };
+enum { EPOCHS = 6, FEWEST_TO_LEAVE_OUT = 20, MOST_ASKED_FOR = 20 };
 
 typedef struct {
     float features[FEATURES];
@@ -136,10 +138,11 @@ static float sigmoid(float logit)
     return 1 / (1 + lk_exp(-logit));
 }
 
-static void descend_all(float *weights, float *squares, const Outcome *outcome, float gradient)
+static void descend_all(float *weights, float *squares, const Outcome *outcome, float gradient,
+                        float pace)
 {
     for (size_t i = 0; i < FEATURES; i++)
-        descend(&weights[i], &squares[i], gradient * outcome->features[i], RATE);
+        descend(&weights[i], &squares[i], gradient * outcome->features[i], pace * RATE);
 }
 
 /* Counts the texts of left-out lanes that each lane took, and fills in that feature. */
@@ -172,7 +175,8 @@ static void fit_gate(Weights *weights, Trial *trials, size_t count, Stage stage)
         gboolean helps =
             last->lane == trial->lane && (stage == STAGE_SPELLED || !last->lane->is_dense) &&
             (now->lane != last->lane || last->probability - now->probability > NOTABLE_CHANGE);
-        descend_all(gate, squares, now, sigmoid(dot(gate, now->features, FEATURES)) - (float)helps);
+        descend_all(gate, squares, now, sigmoid(dot(gate, now->features, FEATURES)) - (float)helps,
+                    pace_at(step, EPOCHS * count));
     }
     for (Trial *trial = trials; trial < trials + count; trial++) {
         const Outcome *now = &trial->stages[trial->last];
@@ -181,14 +185,18 @@ static void fit_gate(Weights *weights, Trial *trials, size_t count, Stage stage)
     }
 }
 
-/* Languages that a model lacks come as documents far more than as queries. */
-static float lacking_weight(const Outcome *outcome)
+/* What a wrong answer counts for. Languages that a model lacks come as documents far more than as
+ * queries. So do small ones that are taken for a relative; a large one's text that goes wrong has
+ * mostly been drowned by what it quotes, which the probability allows for already. */
+static float error_weight(const Trial *trial, const Outcome *outcome)
 {
-    return LACKING_SHARE / LACKING_DRAWN * (0.01F + powf(outcome->features[FEATURE_LENGTH], 4));
+    float weight = 0.01F + powf(outcome->features[FEATURE_LENGTH], 4);
+    if (trial->lane)
+        weight *= trial->lane->is_dense ? 0 : MISSED_WEIGHT * outcome->probability;
+    return LACKING_SHARE / LACKING_DRAWN * weight;
 }
 
-/* The answer is right with probability p * sigmoid(weights . features). A long made-up text that
- * goes to the wrong lane has mostly been drowned by what it quotes, and so counts for less. */
+/* The answer is right with probability p * sigmoid(weights . features). */
 static void fit_known(float *weights, const Trial *trials, size_t count, Stage stage)
 {
     float squares[FEATURES] = {0};
@@ -197,13 +205,11 @@ static void fit_known(float *weights, const Trial *trials, size_t count, Stage s
         const Outcome *outcome = &trial->stages[stage];
         if (trial->last != stage || !outcome->lane)
             continue;
-        float known = sigmoid(dot(weights, outcome->features, FEATURES)),
-              right = known * outcome->probability;
-        float gradient = trial->lane && trial->lane->label == outcome->lane->label ? known - 1
-                         : trial->lane ? (1 - outcome->features[FEATURE_LENGTH]) * right *
-                                             (1 - known) / MAX(1 - right, 1e-6F)
-                                       : known * lacking_weight(outcome);
-        descend_all(weights, squares, outcome, gradient);
+        float known = sigmoid(dot(weights, outcome->features, FEATURES));
+        gboolean is_right = trial->lane && trial->lane->label == outcome->lane->label;
+        descend_all(weights, squares, outcome,
+                    is_right ? known - 1 : known * error_weight(trial, outcome),
+                    pace_at(step, EPOCHS * count));
     }
 }
 

@@ -10,7 +10,7 @@
 #define DOMAIN_SPREAD 0.3F
 #define RATE 0.1F
 #define BIAS_RATE 0.04F
-#define BIAS_PENALTY 0.5F
+#define BIAS_PENALTY 0.1F
 enum { RIVALS = 8, EPOCHS = 4 }; /* the first rival is the text's own lane */
 
 typedef struct {
@@ -159,6 +159,7 @@ typedef struct {
     Quoting forms[FORMS]; /* with the weight in the place of its log */
     Weights gradient, squares;
     float *bias_squares; /* per lane */
+    float pace;
 } Descent;
 
 /* What a word adds to a rival before its weight. */
@@ -231,7 +232,7 @@ static void learn_example(Descent *descent, const Example *example, const Exampl
         if (lane)
             descend(&lane->bias, &descent->bias_squares[lane - descent->model->lanes],
                     errors[rival] * counts[rival] + (rival == 0 ? BIAS_PENALTY * lane->bias : 0),
-                    BIAS_RATE);
+                    descent->pace * BIAS_RATE);
     }
 }
 
@@ -260,7 +261,8 @@ static void learn_block(Descent *descent, const Examples *block)
     }
     float *values = (float *)weights, *squares = (float *)&descent->squares;
     for (size_t i = 0; i < offsetof(Weights, gate) / sizeof(float); i++)
-        descend(&values[i], &squares[i], ((const float *)&descent->gradient)[i], RATE);
+        descend(&values[i], &squares[i], ((const float *)&descent->gradient)[i],
+                descent->pace * RATE);
     weights->scale = CLAMP(weights->scale, 0.1F, 3);
     weights->growth = CLAMP(weights->growth, 0.01F, 3);
     keep_in_range(weights->by_context[0], (size_t)CONTEXTS * FAMILIARITIES);
@@ -277,8 +279,10 @@ void fit_sum(const Calibration *calibration)
 
     g_autofree float *bias_squares = g_new0(float, model->lane_count);
     Descent descent = {.model = model, .bias_squares = bias_squares};
-    for (size_t step = 0; step < EPOCHS * calibration->block_count; step++)
+    for (size_t step = 0, steps = EPOCHS * calibration->block_count; step < steps; step++) {
+        descent.pace = pace_at(step, steps);
         learn_block(&descent, &blocks[step % calibration->block_count]);
+    }
     for (size_t block = 0; block < calibration->block_count; block++) {
         g_array_unref(blocks[block].examples);
         g_array_unref(blocks[block].words);

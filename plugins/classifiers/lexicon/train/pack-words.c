@@ -7,6 +7,17 @@ typedef struct {
     size_t bucket_count;
 } Packer;
 
+/* Of two words that a bucket cannot tell apart, only a commoner one may answer for both. */
+static gboolean is_shadowed(const GArray *drafts, const Draft *draft)
+{
+    const Draft *first = (const Draft *)drafts->data;
+    for (const Draft *other = first; other < first + drafts->len; other++)
+        if (other != draft && (uint16_t)other->hash == (uint16_t)draft->hash &&
+            other->band >= draft->band)
+            return TRUE;
+    return FALSE;
+}
+
 static void pack_bin(void *data, size_t bin, unsigned thread G_GNUC_UNUSED)
 {
     const Packer *packer = data;
@@ -25,7 +36,8 @@ static void pack_bin(void *data, size_t bin, unsigned thread G_GNUC_UNUSED)
         }
         sort_drafts(drafts);
         for (size_t i = 0; i < drafts->len; i++)
-            bucket_add(&packer->buckets[bucket], &g_array_index(drafts, Draft, i));
+            if (!is_shadowed(drafts, &g_array_index(drafts, Draft, i)))
+                bucket_add(&packer->buckets[bucket], &g_array_index(drafts, Draft, i));
         g_array_set_size(drafts, 0);
     }
 }

@@ -101,7 +101,7 @@ void run_trials(Teaching *teaching)
             Answer after = before;
             add_taught_lanes(model, space, &scores, &before);
             model->taught_count = all;
-            score_text(model, space, 0, space->words.count, &spelled);
+            score_text(model, space, &spelled);
             score_taught_lanes(model, space, text, &spelled);
             add_taught_lanes(model, space, &scores, &after);
             trial->before = before.label;

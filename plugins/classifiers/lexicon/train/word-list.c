@@ -5,7 +5,7 @@
 /* Overlaps are measured on words at least this frequent. */
 #define COMMON_FREQUENCY 3e-6F
 /* By Zipf's law, a list of n words is complete down to a frequency of about DEPTH / n. */
-#define DEPTH 0.3F
+#define DEPTH 0.6F
 /* Short words are shared by chance, and say nothing of kinship. */
 enum { SHORTEST_KIN_WORD = 4 };
 /* A word with more sparse cells gets a row, and keeps them in a list. */

@@ -4,6 +4,8 @@
 
 #include "plugins/classifiers/lexicon/arrays.h"
 
+#include <math.h>
+
 typedef struct {
     uint32_t label, script;
     float share;
@@ -32,6 +34,8 @@ enum { LEVEL_BITS = 5, LANE_BITS = 14, KEY_SHIFT = 19, TOP_LEVEL = -12, LEVEL_ST
 /* Release 0.1.0 does not say how much data a lane had; these are a large language's. */
 #define OLD_WORD_COUNT 200000
 #define OLD_UNSEEN 0.08F
+/* No release before 0.3.0 says how many relatives a lane has; this is usual among many lanes. */
+#define OLD_RELATIVES 1.0F
 /* In steps: what a word says for the lane that owns it, where the table cannot tell. */
 enum { LONE_EVIDENCE = 4 * STEPS_PER_NAT, SPARSE_EVIDENCE = 10 * STEPS_PER_NAT };
 
@@ -60,7 +64,8 @@ static gboolean load_lanes(Lexicon *lexicon, LkLoad *load, gboolean has_profiles
                                    .mixing = profile.mixing,
                                    .kin = profile.kin,
                                    .overlap = profile.overlap,
-                                   .speller = profile.speller};
+                                   .speller = profile.speller,
+                                   .relatives = profiles ? OLD_RELATIVES : 0};
     }
     return TRUE;
 }
@@ -93,6 +98,22 @@ static gboolean load_script(Lexicon *lexicon, unsigned index, gboolean has_profi
             load_index(&lexicon->old_indexes[index], index, load, error));
 }
 
+/* Saved taggers were fitted to the old scores of single words and of words in a sentence. */
+static void keep_old_scales(Lexicon *lexicon, gboolean has_profiles)
+{
+    static const Moves moves[] = {{1 / OLD_TEMPERATURE, 0.03F, 0.15F}, {1.04F, 0.05F, 0.25F}};
+    Weights *weights = &lexicon->weights;
+    float log_weight = -logf(OLD_TEMPERATURE * weights->scale);
+    for (size_t kind = 0; kind < SCRIPT_KINDS; kind++)
+        for (size_t i = 0; i < FAMILIARITIES; i++) {
+            Quoting plain = weights->by_shape[SHAPE_PLAIN][i];
+            weights->by_context[kind * EXTENTS + ONE_WORD][i] =
+                (Quoting){-plain.shift, log_weight - plain.log_weight, 0};
+        }
+    lexicon->old_moves = &moves[has_profiles];
+    lexicon->temperature /= OLD_TEMPERATURE;
+}
+
 gboolean load_old_lexicon(Lexicon *lexicon, LkLoad *load, GError **error)
 {
     const LkLabels *labels = load->shape->labels;
@@ -103,7 +124,7 @@ gboolean load_old_lexicon(Lexicon *lexicon, LkLoad *load, GError **error)
     if (!has_profiles)
         apply_named_weights(&lexicon->popularity, labels, lexicon->popularities);
     lexicon->weights = default_weights;
-    lexicon->temperature /= OLD_TEMPERATURE;
+    keep_old_scales(lexicon, has_profiles);
     lexicon->old_indexes = g_new0(OldIndex, SCRIPT_COUNT);
     for (unsigned script = 0; script < SCRIPT_COUNT; script++)
         if (lexicon->scripts[script].total &&

@@ -4,6 +4,9 @@
 
 #include "plugins/classifiers/lexicon/workspace.h"
 
+/* The most that a spelled word said for a lane, whatever its popularity. */
+#define OLD_SPELLED_LEAD 9.0F
+
 /* Fills in what today's lexicons store, with the default weights. */
 gboolean load_old_lexicon(Lexicon *lexicon, LkLoad *load, GError **error);
 
