@@ -26,7 +26,10 @@ static gboolean continues(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
-/* Whether the character that ends at `end` is one of `other_stops`. */
+/* Thai and Lao, from U+0E00 to U+0EFF, end a sentence with a mere space. */
+#define HAS_NO_STOPS(first, second) (((first) == 0xE0) & (((second)&0xFC) == 0xB8))
+
+/* Whether the character that ends at `end` is one of `other_stops`, or needs none. */
 static gboolean follows_other_stop(const char *start, const char *end)
 {
     const char *at = end - 1;
@@ -34,7 +37,8 @@ static gboolean follows_other_stop(const char *start, const char *end)
         at--;
     size_t length = end - at;
     return length > 1 && length == (size_t)g_utf8_skip[(guchar)*at] &&
-           memmem(other_stops, sizeof other_stops, at, length);
+           (HAS_NO_STOPS((guchar)at[0], (guchar)at[1]) ||
+            memmem(other_stops, sizeof other_stops, at, length));
 }
 
 gboolean lk_ends_sentence(LkText text)
@@ -56,8 +60,9 @@ static inline void flag_possible_ends(const char *at, uint8_t *flags)
     memcpy(&last, at, RUN);
     memcpy(&next, at + 1, RUN);
     Bytes ascii = (Bytes)((last == '.') | (last == '!') | (last == '?') | (last == '"'));
-    Bytes spaced = (Bytes)((third == 0xE1) | (second == 0xBC) | (second == 0xDB) |
-                           (second == 0xD6) | ((second == 0xD8) & (last == 0x9F)));
+    Bytes spaced =
+        (Bytes)((third == 0xE1) | (second == 0xBC) | (second == 0xDB) | (second == 0xD6) |
+                ((second == 0xD8) & (last == 0x9F)) | HAS_NO_STOPS(third, second));
     Bytes wide = (Bytes)(((third == 0xE3) & (second == 0x80)) | (third == 0xEF));
     Bytes danda = (Bytes)((second == 0xA5) & ((last | 1) == 0xA5));
     Bytes found =

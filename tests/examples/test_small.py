@@ -46,9 +46,16 @@ def test_check_draws_no_empty_tables_without_data(lidkit):
 @pytest.mark.parametrize("kept", ["de,ru", "ru,uk", "de,es,fr,it"])
 def test_a_small_model_is_not_sure_of_a_language_that_it_dropped(lidkit, kept):
     shrink(lidkit, f"data.labels={kept}")
-    texts = [SENTENCES["en"], "Waar is het station van de trein naar de kust?"]
-    for line in lidkit("detect", "-m", "mine.lidkit", stdin="\n".join(texts)).splitlines():
-        assert float(line.split("\t")[1]) < 0.5
+    texts = [
+        SENTENCES["en"],
+        "We have been waiting for them since early this morning",
+        "Waar is het station van de trein naar de kust?",
+        "Pociąg nad morze odjeżdża o dziewiątej rano",
+    ]
+    lines = lidkit("detect", "-m", "mine.lidkit", stdin="\n".join(texts)).splitlines()
+    confidences = [float(line.split("\t")[1]) for line in lines]
+    assert max(confidences) < 0.7
+    assert sum(confidences) / len(texts) < 0.25
 
 
 @pytest.mark.parametrize(

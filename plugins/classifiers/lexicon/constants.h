@@ -10,7 +10,11 @@ enum { MOST_FEW_WORDS = 3, OWN_TEXT_LETTERS = 60 };
 /* Many scripts join words that Latin letters would part, or have no spaces at all. There, each
  * letter of a word beyond these counts so many nats for its script. */
 enum { USUAL_LETTERS = 16 };
-#define LETTER_OFFSET 0.4F
+#define LETTER_OFFSET 0.6F
+
+/* Saying a thing again adds nothing, so a text is worth at most this many times its distinct words.
+ */
+#define MOST_REPEATS 1.5F
 
 /* ---- Spelling ---- */
 

@@ -16,6 +16,7 @@ typedef struct {
 
     /* The sums over its words, as quoting weighs them. */
     float words, unknown_words, offset;
+    uint64_t variety;               /* a bit for each word's hash */
     float sparse_words, sparse_sum; /* the words that sparse lanes own, and their evidence there */
     _Alignas(sizeof(Floats)) float sums[MOST_COLUMNS]; /* in nats */
     float logits[MOST_COLUMNS];
@@ -47,7 +48,7 @@ static inline Discount word_discount(const Lexicon *lexicon, const Workspace *sp
                                      const Group *group, size_t word)
 {
     Discount discount = lexicon->discounts[word_form(space, group, word)];
-    int letters = MAX(space->words.list[word].length - USUAL_LETTERS, 0);
+    int letters = discount.weight ? MAX(space->words.list[word].length - USUAL_LETTERS, 0) : 0;
     discount.offset += (group->context < EXTENTS ? 0 : LETTER_OFFSET) * (float)letters;
     return discount;
 }

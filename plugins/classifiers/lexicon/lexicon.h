@@ -131,7 +131,7 @@ typedef struct {
     int16_t *loan_penalties; /* per slot, in steps: for `tag` */
     uint32_t *label_starts;  /* per label, where its slots start in `label_slots` */
     uint32_t *label_slots;
-    Discount discounts[FORMS];
+    Discount discounts[FORMS + FORMS / SHAPES]; /* those of repeated words stay 0 */
 } Lexicon;
 
 /* Fills in the scripts from the lanes. */

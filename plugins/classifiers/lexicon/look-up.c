@@ -51,7 +51,7 @@ LK_VECTORIZED static void mark_shapes(const Lexicon *lexicon, Workspace *space, 
         capitals = capitals << 1 | (i + 2 < count ? words[i + 2].flags & counted : 0);
         unsigned shape = words[i].flags & WORD_IN_CODE ? SHAPE_CODE : shape_by_capitals(capitals);
         gboolean repeats = (hashes[i] == previous[0]) | (hashes[i] == previous[1]);
-        words[i].flags = repeats ? SHAPE_REPEATED : shape;
+        words[i].flags = repeats ? REPEATED : shape;
         previous[1] = previous[0];
         previous[0] = hashes[i];
     }

@@ -88,7 +88,8 @@ KERNEL void describe_fit(const Lexicon *lexicon, const Workspace *space, Scores 
     const Script *script = group->script;
     const Slot *slot = best_slot(lexicon, scores);
     float own = group->sums[scores->best_column], regret = group->sums[owner_slot(script)] - own;
-    float per_word = 1 / (group->words + 1), length = group->words / (group->words + 4);
+    float words = scores->novelty * group->words;
+    float per_word = scores->novelty / (words + 1), length = words / (words + 4);
     float margin = -logf(MAX(scores->total_odds - 1, 1e-6F));
     float headroom = space->priors.allowed[slot - lexicon->slots] -
                      space->priors.hinted_sparse[script->lanes->script];
@@ -105,7 +106,7 @@ KERNEL void describe_fit(const Lexicon *lexicon, const Workspace *space, Scores 
         [FEATURE_RELATIVES] = length * (slot->lane ? slot->lane->relatives : 0),
         (own - group->sums[noise_slot(script)]) * per_word * length / 4,
         CLAMP(headroom, -2, 10) / 4,
-        MIN(group->sparse_sum * sqrtf(per_word), 8) / 4,
+        MIN(group->sparse_sum * sqrtf(scores->novelty * per_word), 8) / 4,
         length * MAX(slot->log_prior, -16) / 8,
         3 * group->sparse_words * per_word,
         script->total == 1,
@@ -113,15 +114,31 @@ KERNEL void describe_fit(const Lexicon *lexicon, const Workspace *space, Scores 
     memcpy(scores->features, features, sizeof features);
 }
 
+/* Returns the number of words. The distinct ones are estimated from how many bits they set. */
+KERNEL float set_scales(const Lexicon *lexicon, Scores *scores)
+{
+    float words = 0;
+    uint64_t variety = 0;
+    FOR_EACH_GROUP (const Group, group, scores) {
+        words += group->words;
+        variety |= group->variety;
+    }
+    float bits = (float)__builtin_popcountll(variety), worth = words;
+    scores->novelty = 1;
+    if (G_UNLIKELY(words * (64 - bits) > MOST_REPEATS * 64 * bits)) {
+        worth = MOST_REPEATS * 64 * bits / (64 - bits);
+        scores->novelty = worth / words;
+    }
+    scores->scale = scores->novelty * lexicon->weights.scale / (float)lexicon->temperature /
+                    sqrtf(1 + lexicon->weights.growth * MAX(worth - 1, 0));
+    scores->prior_scale = 1 / sqrtf(1 + MAX(worth - FULL_PRIOR_WORDS, 0));
+    return words;
+}
+
 LK_VECTORIZED static void weigh_groups(const Lexicon *lexicon, const Workspace *space,
                                        Scores *scores)
 {
-    float words = 0;
-    for (size_t i = 0; i < scores->group_count; i++)
-        words += scores->groups[i].words;
-    scores->scale = lexicon->weights.scale / (float)lexicon->temperature /
-                    sqrtf(1 + lexicon->weights.growth * MAX(words - 1, 0));
-    scores->prior_scale = 1 / sqrtf(1 + MAX(words - FULL_PRIOR_WORDS, 0));
+    float words = set_scales(lexicon, scores);
     scores->best_group = NULL;
     scores->best_logit = LEAST_LOGIT;
     FOR_EACH_GROUP (Group, group, scores) {

@@ -11,6 +11,7 @@ typedef struct {
     Stage stage;
 
     float scale, prior_scale;
+    float novelty;           /* the share of the words that count, in a text that repeats itself */
     const Group *best_group; /* or NULL, if no allowed lane has the text's scripts */
     unsigned best_column;
     float best_logit;

@@ -21,6 +21,7 @@ void clear_sums(Group *group)
 {
     group->words = group->unknown_words = group->offset = 0;
     group->sparse_words = group->sparse_sum = 0;
+    group->variety = 0;
     memset(group->sums, 0, column_count(group) * sizeof *group->sums);
 }
 
@@ -28,10 +29,12 @@ void clear_sums(Group *group)
 typedef struct {
     int words, unknown_words, sparse_words, sparse_sum;
     float offset;
+    uint64_t variety;
 } Tally;
 
 /* Returns the units of the word's first cell, which is its owner's. */
-KERNEL int tally_word(Tally *tally, const Script *script, Entry entry, Discount discount)
+KERNEL int tally_word(Tally *tally, const Script *script, Entry entry, uint64_t hash,
+                      Discount discount)
 {
     int has_cells = -(entry.cell_count != 0), is_sparse = has_cells & -(entry.cells[0].score < 0);
     int units = discounted(cell_steps(entry.cells[0], script->code_mask), discount) & has_cells;
@@ -40,6 +43,7 @@ KERNEL int tally_word(Tally *tally, const Script *script, Entry entry, Discount 
     tally->sparse_words += discount.weight & is_sparse;
     tally->sparse_sum += units & is_sparse;
     tally->offset += discount.offset;
+    tally->variety |= (uint64_t)1 << (hash & 63);
     return units;
 }
 
@@ -50,6 +54,7 @@ KERNEL void add_tally(Group *group, Tally tally)
     group->sparse_words += (float)tally.sparse_words / FULL_WEIGHT;
     group->sparse_sum += (float)tally.sparse_sum * NATS_PER_UNIT;
     group->offset += tally.offset;
+    group->variety |= tally.variety;
 }
 
 /* Rows and cells are first set aside: copying a fixed length needs no branch on their kind. */
@@ -80,7 +85,7 @@ KERNEL void add_chunk(const Lexicon *lexicon, const Workspace *space, Group *gro
         memcpy(cells + cell_count, &own, sizeof own);
         memcpy(units + cell_count, &counted, sizeof counted);
         cell_count += entry.cell_count;
-        owners += tally_word(&tally, script, entry, discount);
+        owners += tally_word(&tally, script, entry, space->hashes[word], discount);
     }
     add_tally(group, tally);
     if (row_count + cell_count == 0)
@@ -123,7 +128,8 @@ LK_VECTORIZED static void add_words(const Lexicon *lexicon, const Workspace *spa
         for (size_t column = 0; column < whole_blocks(column_count(group)); column++)
             group->sums[column] +=
                 (float)discounted(words[i].steps[column], discount) * NATS_PER_UNIT;
-        tally_word(&tally, group->script, space->entries[first + i], discount);
+        tally_word(&tally, group->script, space->entries[first + i], space->hashes[first + i],
+                   discount);
     }
     add_tally(group, tally);
 }

@@ -9,13 +9,16 @@ enum { LATIN_WORD, HAN_WORD, OTHER_WORD, SCRIPT_KINDS };
 enum { SHARE_QUARTERS = 4, ONE_WORD = SHARE_QUARTERS, FEW_WORDS, MANY_WORDS, EXTENTS };
 enum { CONTEXTS = SCRIPT_KINDS * EXTENTS };
 /* A word is enclosed by capitals, as in a title, or by words of another script. */
-enum { SHAPE_PLAIN, SHAPE_CAPITAL, SHAPE_ENCLOSED, SHAPE_CODE, SHAPE_REPEATED, SHAPES };
+enum { SHAPE_PLAIN, SHAPE_CAPITAL, SHAPE_ENCLOSED, SHAPE_CODE, SHAPES };
+/* In the place of a shape, for a word that repeats one of the two before it. It counts for nothing.
+ */
+enum { REPEATED = SHAPES };
 enum { WORD_UNKNOWN, WORD_RARE, WORD_UNCOMMON, WORD_COMMON, FAMILIARITIES };
 enum { FORMS = CONTEXTS * SHAPES * FAMILIARITIES };
 
 static inline unsigned form_of(unsigned context, unsigned shape, unsigned familiarity)
 {
-    return (context * SHAPES + shape) * FAMILIARITIES + familiarity;
+    return (shape * CONTEXTS + context) * FAMILIARITIES + familiarity;
 }
 
 /* A word of evidence e counts weight * max(e - shift, 0) + offset for each lane of its script. The
@@ -46,8 +49,8 @@ extern const Weights default_weights;
 static inline Quoting quoting_of(const Weights *weights, unsigned form)
 {
     unsigned familiarity = form % FAMILIARITIES, rest = form / FAMILIARITIES;
-    Quoting context = weights->by_context[rest / SHAPES][familiarity],
-            shape = weights->by_shape[rest % SHAPES][familiarity];
+    Quoting context = weights->by_context[rest % CONTEXTS][familiarity],
+            shape = weights->by_shape[rest / CONTEXTS][familiarity];
     return (Quoting){MAX(context.shift + shape.shift, 0),
                      MIN(context.log_weight + shape.log_weight, 0), context.offset + shape.offset};
 }

@@ -61,7 +61,7 @@ static inline unsigned code_flag(const uint8_t *start, const uint8_t *end)
 static inline unsigned capital_flag(const Scanner *scanner, const uint8_t *source)
 {
     if (*source < 0x80)
-        return !(*source & 0x20);
+        return (uint8_t)(*source - 'A') < 26;
     uint32_t character = (source[0] & 0x1F) << 6 | (source[1] & 0x3F);
     return *source < 0xE0 && scanner->alphabet.capitals[character];
 }
@@ -233,7 +233,7 @@ static inline void read_words(Scanner *scanner, unsigned script)
 static inline void read_han(Scanner *scanner)
 {
     const uint8_t *previous = NULL;
-    while (*scanner->at >= 0x80) {
+    while (*scanner->at >= 0x7F || *scanner->at < ' ') {
         uint32_t character;
         const uint8_t *source = scanner->at, *after = source;
         Glyph glyph = next_glyph(scanner, &after, &character);

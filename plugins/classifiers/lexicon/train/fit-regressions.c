@@ -13,7 +13,7 @@
 /* Of those, some are noise, and some are varieties that differ from a sparse lane too little to be
  * told. */
 #define NOISE_SHARE 0.1F
-#define VARIETY_SHARE 0.35F
+#define VARIETY_SHARE 0.5F
 #define VARIETY_EXPONENT 0.4F
 /* See error_weight(). */
 #define MISSED_WEIGHT 3.0F

@@ -88,7 +88,8 @@ static void note_words(const Lexicon *model, Workspace *space, const Group *grou
                 word.steps[rival] =
                     (int8_t)MIN(words[i % BATCH_WORDS].steps[places[rival].column], INT8_MAX);
             }
-        g_array_append_val(out, word);
+        if (word.form < FORMS)
+            g_array_append_val(out, word);
     }
 }
 
@@ -177,8 +178,8 @@ static float bias_of(const Example *example, size_t rival)
 static void add_to_form(Weights *gradient, unsigned form, Quoting change)
 {
     unsigned familiarity = form % FAMILIARITIES, rest = form / FAMILIARITIES;
-    Quoting *rows[] = {&gradient->by_context[rest / SHAPES][familiarity],
-                       &gradient->by_shape[rest % SHAPES][familiarity]};
+    Quoting *rows[] = {&gradient->by_context[rest % CONTEXTS][familiarity],
+                       &gradient->by_shape[rest / CONTEXTS][familiarity]};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         rows[i]->shift += change.shift;
         rows[i]->log_weight += change.log_weight;

@@ -240,14 +240,10 @@ static void write_quotation(const Writing *writing, size_t lane, size_t length)
         float rare_share = is_foreign_script ? 0.7F : 0.1F;
         for (size_t left = random_between(random, 1, 5); left > 0 && most-- > 0; left--)
             write_word(writing, lender, happens(random, rare_share), 0);
-    } else if (kind < 0.95F && lanes[lender].script == SCRIPT_LATIN) {
+    } else if (kind < 0.95F && lanes[lender].script == SCRIPT_LATIN) { /* code */
         for (size_t left = random_between(random, 2, 10); left > 0; left--)
             write_word(writing, lender, happens(random, 0.7F),
                        happens(random, 0.85F) ? WORD_IN_CODE : 0);
-    } else if (length > 2 && !is_foreign_script) { /* a sound that repeats */
-        Letters word = draw_word(writing, lender, FALSE);
-        for (size_t left = random_between(random, 3, 12); left > 0; left--)
-            append_letters(writing->words, word, lanes[lender].script, 0);
     }
 }
 

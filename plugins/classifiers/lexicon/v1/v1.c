@@ -34,8 +34,10 @@ enum { LEVEL_BITS = 5, LANE_BITS = 14, KEY_SHIFT = 19, TOP_LEVEL = -12, LEVEL_ST
 /* Release 0.1.0 does not say how much data a lane had; these are a large language's. */
 #define OLD_WORD_COUNT 200000
 #define OLD_UNSEEN 0.08F
-/* No release before 0.3.0 says how many relatives a lane has; this is usual among many lanes. */
-#define OLD_RELATIVES 1.0F
+/* Neither release has a lane's relatives, or a sparse one's bias. These suit 0.2.0's ready model.
+ */
+#define OLD_RELATIVES 1.8F
+#define OLD_SPARSE_BIAS 0.1F
 /* In steps: what a word says for the lane that owns it, where the table cannot tell. */
 enum { LONE_EVIDENCE = 4 * STEPS_PER_NAT, SPARSE_EVIDENCE = 10 * STEPS_PER_NAT };
 
@@ -65,6 +67,7 @@ static gboolean load_lanes(Lexicon *lexicon, LkLoad *load, gboolean has_profiles
                                    .kin = profile.kin,
                                    .overlap = profile.overlap,
                                    .speller = profile.speller,
+                                   .bias = profile.is_dense ? 0 : OLD_SPARSE_BIAS,
                                    .relatives = profiles ? OLD_RELATIVES : 0};
     }
     return TRUE;
