@@ -22,17 +22,42 @@ static size_t next_cut(LkText text, size_t place)
     return place;
 }
 
+/* Appends the window at `start` to a sample of `*length` bytes, and returns where it ends. */
+static size_t add_window(LkText text, size_t start, char *sample, size_t *length)
+{
+    size_t end = next_cut(text, start + WINDOW_BYTES);
+    memcpy(sample + *length, text.data + start, end - start);
+    *length += end - start;
+    sample[(*length)++] = ' ';
+    return end;
+}
+
 /* A window from each equal part of the text, at places that no regular pattern can match. */
-static LkText sample_evenly(LkText text, char *buffer)
+static LkText sample_bytes(LkText text, char *buffer)
 {
     size_t length = 0, part = text.length / WINDOWS;
-    for (size_t i = 0; i < WINDOWS; i++) {
-        size_t start = next_cut(text, i * part + mix_hash(i, 0) % (part - WINDOW_BYTES));
-        size_t end = next_cut(text, start + WINDOW_BYTES);
-        memcpy(buffer + length, text.data + start, end - start);
-        length += end - start;
-        buffer[length++] = ' ';
-    }
+    for (size_t i = 0; i < WINDOWS; i++)
+        add_window(text, next_cut(text, i * part + mix_hash(i, 0) % (part - WINDOW_BYTES)), buffer,
+                   &length);
+    return (LkText){buffer, length};
+}
+
+/* A window from each equal part of the text's letters, which takes two readings. */
+static LkText sample_letters(const Alphabet *alphabet, Words *words, LkText text, char *buffer)
+{
+    size_t total = 0, seen = 0, windows = 0, length = 0, end = 0;
+    for (LkText rest = text; words_next(words, alphabet, &rest);)
+        for (size_t i = 0; i < words->count; i++)
+            total += words->list[i].length;
+    LkText rest = text;
+    for (size_t piece = 0; words_next(words, alphabet, &rest); piece = text.length - rest.length)
+        for (const Word *word = words->list; word < words->list + words->count; word++) {
+            if (piece + word->source >= end && seen * WINDOWS >= windows * total) {
+                end = add_window(text, piece + word->source, buffer, &length);
+                windows++;
+            }
+            seen += word->length;
+        }
     return (LkText){buffer, length};
 }
 
@@ -47,7 +72,7 @@ static void look_up_piece(const Lexicon *lexicon, Workspace *space, LkText piece
 static gboolean sample_settles(const Scores *scores)
 {
     if (!scores->best_group)
-        return scores->group_count > 0;
+        return TRUE;
     float second = EXCLUDED, regret = -scores->best_group->sums[scores->best_column];
     for (const Group *group = scores->groups; group < scores->groups + scores->group_count;
          group++) {
@@ -91,14 +116,15 @@ static void score_whole(const Lexicon *lexicon, Workspace *space, LkText rest, S
     update_scores(lexicon, space, scores);
 }
 
-/* Where even windows miss the words of a text, as among tables of numbers, its first words serve.
- */
+/* Windows at even places can miss the words of a text, as among tables of numbers. */
 static LkText choose_sample(const Lexicon *lexicon, Workspace *space, LkText prose, char *buffer)
 {
-    LkText sample = prose.length > LONGEST_UNSAMPLED ? sample_evenly(prose, buffer) : prose;
+    LkText sample = prose.length > LONGEST_UNSAMPLED ? sample_bytes(prose, buffer) : prose;
     look_up_piece(lexicon, space, sample);
-    while (space->words.count == 0 && prose.length > 0)
-        look_up_piece(lexicon, space, sample = take_piece(&prose));
+    if (prose.length > LONGEST_UNSAMPLED && space->words.count < WINDOWS) {
+        sample = sample_letters(&lexicon->alphabet, &space->words, prose, buffer);
+        look_up_piece(lexicon, space, sample);
+    }
     return sample;
 }
 
@@ -108,7 +134,7 @@ LkText score_prose(const Lexicon *lexicon, Workspace *space, LkText prose, char 
     LkText sample = choose_sample(lexicon, space, prose, buffer);
     score_text(lexicon, space, scores);
     weigh_taught_lanes(lexicon, space, sample, scores);
-    if (sample.length == prose.length || (sample.data == buffer && sample_settles(scores)))
+    if (prose.length <= LONGEST_UNSAMPLED || sample_settles(scores))
         return sample;
     size_t bounds[MOST_GROUPS][2];
     for (size_t i = 0; i < scores->group_count; i++)

@@ -6,10 +6,7 @@
 enum { MOST_GROUPS = 4 }; /* a text's words in further scripts count as quoted */
 
 typedef struct {
-    size_t group_count;
-    Group groups[MOST_GROUPS];
     Stage stage;
-
     float scale, prior_scale;
     float novelty;           /* the share of the words that count, in a text that repeats itself */
     const Group *best_group; /* or NULL, if no allowed lane has the text's scripts */
@@ -17,6 +14,9 @@ typedef struct {
     float best_logit;
     float total_odds; /* of all the allowed lanes and noise, beside the best */
     float features[FEATURES];
+
+    size_t group_count;
+    Group groups[MOST_GROUPS];
 } Scores;
 
 static inline const Slot *best_slot(const Lexicon *lexicon, const Scores *scores)
