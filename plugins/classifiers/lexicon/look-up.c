@@ -4,9 +4,9 @@
 /* `capitals` has a bit for each of five words, with this one's in the middle. */
 static inline unsigned shape_by_capitals(unsigned capitals)
 {
-    enum { P = SHAPE_PLAIN, C = SHAPE_CAPITAL, A = SHAPE_ENCLOSED };
-    static const uint8_t shapes[32] = {P, P, P, P, C, C, A, A, P, A, A, A, A, A, A, A,
-                                       P, P, A, A, C, C, A, A, P, A, A, A, A, A, A, A};
+    enum { P = SHAPE_PLAIN, C = SHAPE_CAPITAL, L = SHAPE_LINK, R = SHAPE_RUN };
+    static const uint8_t shapes[32] = {P, P, P, P, C, R, R, R, P, L, L, L, R, R, R, R,
+                                       P, P, L, L, R, R, R, R, P, L, L, L, R, R, R, R};
     return shapes[capitals & 31];
 }
 
@@ -44,9 +44,11 @@ LK_VECTORIZED static void mark_shapes(const Lexicon *lexicon, Workspace *space, 
         common_flags &= words[i].flags;
         scripts_differ |= words[i].script ^ words[0].script;
     }
-    /* A capital says nothing at the start of a text, or where every word has one. */
+    /* A capital says nothing where every word has one, or alone at the start of a text. */
     unsigned counted = common_flags ^ WORD_CAPITAL;
     unsigned capitals = count > 1 ? words[1].flags & counted : 0;
+    unsigned opens_run = capitals ? words[0].flags & counted : 0;
+    capitals |= opens_run << 1;
     for (size_t i = 0; i < count; i++) {
         capitals = capitals << 1 | (i + 2 < count ? words[i + 2].flags & counted : 0);
         unsigned shape = words[i].flags & WORD_IN_CODE ? SHAPE_CODE : shape_by_capitals(capitals);
@@ -55,6 +57,8 @@ LK_VECTORIZED static void mark_shapes(const Lexicon *lexicon, Workspace *space, 
         previous[1] = previous[0];
         previous[0] = hashes[i];
     }
+    if (opens_run && words[0].flags == SHAPE_RUN)
+        words[0].flags = SHAPE_OPENING;
     if (scripts_differ)
         group_by_script(space, words, hashes, count);
 }

@@ -8,8 +8,16 @@
 enum { LATIN_WORD, HAN_WORD, OTHER_WORD, SCRIPT_KINDS };
 enum { SHARE_QUARTERS = 4, ONE_WORD = SHARE_QUARTERS, FEW_WORDS, MANY_WORDS, EXTENTS };
 enum { CONTEXTS = SCRIPT_KINDS * EXTENTS };
-/* A word is enclosed by capitals, as in a title, or by words of another script. */
-enum { SHAPE_PLAIN, SHAPE_CAPITAL, SHAPE_ENCLOSED, SHAPE_CODE, SHAPES };
+enum {
+    SHAPE_PLAIN,
+    SHAPE_CAPITAL,
+    SHAPE_LINK,     /* in lower case between capitals: of a title, or all there is between names */
+    SHAPE_OPENING,  /* a text's first word, if it starts a run of capitals */
+    SHAPE_RUN,      /* a capital among others */
+    SHAPE_ENCLOSED, /* by words of another script */
+    SHAPE_CODE,
+    SHAPES
+};
 /* In the place of a shape, for a word that repeats one of the two before it. It counts for nothing.
  */
 enum { REPEATED = SHAPES };

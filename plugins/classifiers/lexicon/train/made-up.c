@@ -13,6 +13,9 @@
 #define QUOTATIONS_PER_WORD 0.02F
 #define FIRST_LENDER_SHARE 0.6F
 #define OTHER_SCRIPT_ODDS 0.5F
+/* Some texts are about people and places, whose names may outnumber their own words. */
+#define NAMING_TEXTS 0.12F
+#define NAMES_PER_TEXT 2.0F
 enum { LARGEST_URN = 8192 };
 
 /* A sample of a lane's terms, by their indexes. */
@@ -174,6 +177,12 @@ static void write_han(const Writing *writing, Letters word)
     }
 }
 
+static gboolean has_case(const Lane *lane)
+{
+    return lane->script == SCRIPT_LATIN || lane->script == G_UNICODE_SCRIPT_CYRILLIC ||
+           lane->script == G_UNICODE_SCRIPT_GREEK;
+}
+
 static void write_word(const Writing *writing, size_t index, gboolean is_rare, unsigned flags)
 {
     const Lane *lane = &writing->model->lanes[index];
@@ -186,10 +195,8 @@ static void write_word(const Writing *writing, size_t index, gboolean is_rare, u
     Letters word = happens(writing->random, lane->unseen * writing->novelty)
                        ? splice_words(writing, index, room)
                        : draw_word(writing, index, is_rare);
-    gboolean has_case = lane->script == SCRIPT_LATIN || lane->script == G_UNICODE_SCRIPT_CYRILLIC ||
-                        lane->script == G_UNICODE_SCRIPT_GREEK;
     append_letters(writing->words, word, lane->script,
-                   writing->has_capitals && has_case ? flags : flags & ~WORD_CAPITAL);
+                   writing->has_capitals && has_case(lane) ? flags : flags & ~WORD_CAPITAL);
 }
 
 /* ---- What a text quotes ---- */
@@ -199,12 +206,12 @@ static size_t first_lane(const Lexicon *model, unsigned script)
     return model->scripts[script].lanes - model->lanes;
 }
 
-/* Mostly the most popular language in Latin letters; else one in those or the text's own script,
- * or less often in any. */
-static size_t draw_lender(const Writing *writing, unsigned script)
+/* The most popular language in Latin letters, with `first_share`; else one in those or the text's
+ * own script, or less often in any. */
+static size_t draw_lender(const Writing *writing, unsigned script, float first_share)
 {
     const Lexicon *model = writing->model;
-    if (model->scripts[SCRIPT_LATIN].total && happens(writing->random, FIRST_LENDER_SHARE))
+    if (model->scripts[SCRIPT_LATIN].total && happens(writing->random, first_share))
         return first_lane(model, SCRIPT_LATIN);
     for (;;) {
         size_t lane = random_choice(writing->random, writing->author->lending, model->lane_count);
@@ -214,11 +221,22 @@ static size_t draw_lender(const Writing *writing, unsigned script)
     }
 }
 
+/* A person or a place, from anywhere that writes the text's script. */
+static void write_name(const Writing *writing, size_t lane)
+{
+    const Lane *lanes = writing->model->lanes;
+    size_t lender = draw_lender(writing, lanes[lane].script, 0);
+    if (lanes[lender].script != lanes[lane].script)
+        lender = lane;
+    for (size_t left = random_between(writing->random, 1, 2); left > 0; left--)
+        write_word(writing, lender, TRUE, WORD_CAPITAL);
+}
+
 static void write_quotation(const Writing *writing, size_t lane, size_t length)
 {
     Random *random = writing->random;
     const Lane *lanes = writing->model->lanes;
-    size_t lender = draw_lender(writing, lanes[lane].script);
+    size_t lender = draw_lender(writing, lanes[lane].script, FIRST_LENDER_SHARE);
     gboolean is_foreign_script = lanes[lender].script != lanes[lane].script;
     /* Only names and terms in Latin letters outweigh a text in its own script. */
     size_t most = !is_foreign_script                     ? length - 1
@@ -236,9 +254,10 @@ static void write_quotation(const Writing *writing, size_t lane, size_t length)
             write_word(writing, lender, is_capital && happens(random, 0.5F),
                        is_capital ? WORD_CAPITAL : 0);
         }
-    } else if (kind < 0.85F) { /* a phrase, or terms */
+    } else if (kind < 0.85F) { /* a phrase, a passage or terms */
         float rare_share = is_foreign_script ? 0.7F : 0.1F;
-        for (size_t left = random_between(random, 1, 5); left > 0 && most-- > 0; left--)
+        for (size_t left = random_between(random, 1, MAX(5, 3 * length / 4));
+             left > 0 && most-- > 0; left--)
             write_word(writing, lender, happens(random, rare_share), 0);
     } else if (kind < 0.95F && lanes[lender].script == SCRIPT_LATIN) { /* code */
         for (size_t left = random_between(random, 2, 10); left > 0; left--)
@@ -272,8 +291,12 @@ void make_up_text(const Author *author, size_t index, Random *random, Words *wor
     float quotations = (length == 1 && lane->script == SCRIPT_LATIN)
                            ? 0
                            : QUOTATIONS + QUOTATIONS_PER_WORD * (float)length;
+    gboolean shows_names = writing.has_capitals && has_case(lane) && length > 1;
+    float names = shows_names && happens(random, NAMING_TEXTS) ? NAMES_PER_TEXT : 0;
     words_reset(words);
     for (size_t i = 0; i <= length; i++) {
+        if (happens(random, names / (float)(length + 1)))
+            write_name(&writing, index);
         if (happens(random, quotations / (float)(length + 1))) {
             write_quotation(&writing, index, length);
             quotations *= length > 4;
@@ -284,9 +307,10 @@ void make_up_text(const Author *author, size_t index, Random *random, Words *wor
         size_t source = length > 2 && happens(random, lane->mixing) ? first
                         : happens(random, kin_share)                ? first + lane->kin
                                                                     : index;
-        unsigned flags = happens(random, is_rare ? 0.3F : 0.05F) ? WORD_CAPITAL
-                         : happens(random, 0.01F)                ? WORD_IN_CODE
-                                                                 : 0;
+        float capital_chance = words->count == 0 ? 0.9F : is_rare ? 0.3F : 0.05F;
+        unsigned flags = happens(random, capital_chance) ? WORD_CAPITAL
+                         : happens(random, 0.01F)        ? WORD_IN_CODE
+                                                         : 0;
         write_word(&writing, source, is_rare, flags);
     }
 }
