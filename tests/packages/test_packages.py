@@ -51,11 +51,12 @@ def installer():
         yield user
 
 
-def test_quickstart_in_a_git_clone():
+def test_quickstart_in_a_git_clone_and_again_with_a_prefix():
     with new_user() as user:
         clone(user)
-        script = 'CONFIGURE_FLAGS="--prefix=$PWD/prefix" source/quickstart'
-        assert "Next, try" in user.shell(f"{script} && make -C source/build install")
+        assert "Next, try" in user.shell("source/quickstart")
+        user.shell('CONFIGURE_FLAGS="--prefix=$PWD/prefix" source/quickstart')
+        user.shell("make -C source/build install")
         use_installed_tree(user)
 
 
