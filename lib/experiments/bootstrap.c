@@ -160,22 +160,31 @@ static int by_value(const void *left, const void *right)
            (*(const float *)left < *(const float *)right);
 }
 
+/* A resample in which the metric is undefined is left out. */
+static double mean_of(const float *values)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < LK_RESAMPLES; i++) {
+        if (isfinite(values[i])) {
+            sum += values[i];
+            count++;
+        }
+    }
+    return sum / count;
+}
+
 /* A resample often lacks a rare label, whose F1 is then 0, so the resampled values of a metric such
- * as macro F1 lie to one side of it. Their spread is what counts. A resample in which the metric is
- * undefined is left out. */
-json_t *lk_resamples_centre(float *values, double observed)
+ * as macro F1 lie to one side of it. Their spread is what counts. */
+json_t *lk_resamples_interval(const float *values, double observed)
 {
     float sorted[LK_RESAMPLES];
     size_t count = 0;
-    double sum = 0;
     for (size_t i = 0; i < LK_RESAMPLES; i++)
         if (isfinite(values[i]))
-            sum += sorted[count++] = values[i];
+            sorted[count++] = values[i];
     if (count == 0 || !isfinite(observed))
         return json_null();
-    double shift = observed - sum / (double)count;
-    for (size_t i = 0; i < LK_RESAMPLES; i++)
-        values[i] += (float)shift;
+    double shift = observed - mean_of(values);
 
     /* Where no resample passes 0 or 1, the metric is taken to end there. */
     qsort(sorted, count, sizeof *sorted, by_value);
@@ -228,7 +237,7 @@ gboolean lk_resample_seeds(const json_t *resamples, const char *metric, float *v
     return TRUE;
 }
 
-/* Centred on the observed difference, the resampled ones show what chance alone would give. */
+/* Centred on their mean, the resampled differences show what chance alone would give. */
 json_t *lk_paired_test(const json_t *resamples, const json_t *other, const char *metric,
                        double difference)
 {
@@ -238,10 +247,11 @@ json_t *lk_paired_test(const json_t *resamples, const json_t *other, const char 
     if (!first || !second ||
         !json_equal(json_object_get(resamples, "items"), json_object_get(other, "items")))
         return json_null();
+    double centre = mean_of(first) - mean_of(second);
     double as_extreme = 1;
     double usable = 1;
     for (size_t i = 0; i < LK_RESAMPLES; i++) {
-        double by_chance = first[i] - second[i] - difference;
+        double by_chance = first[i] - second[i] - centre;
         usable += !isnan(by_chance);
         as_extreme += fabs(by_chance) >= fabs(difference) - rounding;
     }

@@ -12,8 +12,8 @@ unsigned lk_resample_weight(size_t first, size_t resample);
 void lk_resample_standard(const LkFoldOutcome *fold, const LkStandardMetric *const *metrics,
                           size_t metric_count, float (*sums)[LK_RESAMPLES]);
 
-/* Moves the resampled values so that their mean is the observed one. Returns the 95% interval. */
-json_t *lk_resamples_centre(float *values, double observed);
+/* The 95% interval of the resampled values, moved so that their mean is the observed one. */
+json_t *lk_resamples_interval(const float *values, double observed);
 
 json_t *lk_resamples_pack(const float *values);
 /* What tells whether two rows' resamples pair up. `folds` may be NULL. */

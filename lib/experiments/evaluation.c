@@ -63,7 +63,7 @@ double lk_row_set_mean(json_t *row, const char *key, const double *values, size_
 void lk_row_set_interval(json_t *row, json_t *resamples, const char *metric, float *values,
                          double score)
 {
-    set_with_suffix(row, metric, "_interval", lk_resamples_centre(values, score));
+    set_with_suffix(row, metric, "_interval", lk_resamples_interval(values, score));
     json_object_set_new(resamples, metric, lk_resamples_pack(values));
 }
 

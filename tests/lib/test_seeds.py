@@ -68,6 +68,14 @@ def test_seeds_are_one_row_with_their_mean_and_deviation(lidkit, metric):
         assert (row["p_value"] is None) == (row["rank"] == 1)
 
 
+def test_the_interval_of_a_nearly_perfect_score_ends_at_one(lidkit):
+    rows = ["a\taaa", "b\tbbgg", "c\thhh"] * 4 + ["a\thhh"]
+    lidkit.write("test.tsv", "label\ttext\n" + "\n".join(rows))
+    flags = ("--set=data.test=test.tsv", "--set=chars.ngrams=1")
+    (row,) = lidkit.json("run", "a.ini", *flags)["results"]
+    assert row["macro_f1_interval"] == [pytest.approx(row["seeds"][0]["macro_f1_interval"][0]), 1]
+
+
 def test_the_winner_has_the_best_mean_and_the_first_seed(lidkit):
     flags = ["--set=data.test=test.tsv"]
     runs = {n: [r["validation"]["macro_f1"] for r in alone(lidkit, n, *flags)] for n in NGRAMS}
