@@ -38,6 +38,7 @@ def test_markup_and_code_go(prose):
         ("Тег <style> не нужен", "Тег не нужен"),
         ("Die Marke <script> lädt nichts", "Die Marke lädt nichts"),
         ('[QUOTE="Ann Lee"][b]Nej[/b][/QUOTE] [code]print it[/code]tack', "Nej tack"),
+        ("[b]Bonjour[/b] [hr] [rires] tous [fous rires]", "Bonjour tous [fous rires]"),
         ("Usa `git pull` o <code>git fetch</code>\n```sh\nls `pwd`\n```\nya", "Usa o ya"),
         ("[tt]Ei[/tt] <video controls muted loop></video> ` git pull ` käy", "Ei käy"),
         ("用`git pull`更新", "用 更新"),
@@ -143,6 +144,15 @@ def test_a_dump_of_bytes_goes(prose):
 def test_mojibake_is_read_as_it_was_meant(prose, page):
     for text in ["Bugün hava çok güzel", "Добрый день", "Καλό ταξίδι", "l’été à Nîmes"]:
         assert prose(text.encode().decode(page)) == text
+
+
+def test_mojibake_is_read_where_it_has_only_letters(prose):
+    for text in ["мир", "мир дом", "код", "дня", "рис"]:
+        assert prose(text.encode().decode("cp1251")) == text
+    for text in ["Straße", "Über", "değil", "başka", "Îles"]:
+        assert prose(text.encode().decode("cp1252")) == text
+    for text in ["VÍŠ", "wziął", "mąż", "Рік", "Сіль і Рідна мова", "Сёння", "Ні, Ні", "Сјај"]:
+        assert prose(text) == text
 
 
 def test_faces_lose_their_letters(prose):

@@ -67,7 +67,8 @@ static gboolean is_garbled(const Edit *edit, const CodePage *page)
 
 const char *read_mojibake(Edit *edit, const char *at)
 {
-    Character suspect = character_at(edit, at);
+    Character suspect =
+        utf8_continues(*at) ? character_before(edit, at + 1) : character_at(edit, at);
     const CodePage *page = suspect.code < cyrillic.first_lead ? &western : &cyrillic;
     if (!read_sequence(edit, page, suspect).code)
         return at + 1;

@@ -31,6 +31,7 @@ static const struct {
     {HASHTAG, {"#"}},
     {FACE, {"("}},
     {FACE, {"\\^_"}},
+    {ESCAPE, {"%"}},
 
     [8] = {FACE, {":;=", LETTER}},
     {FACE, {":;=", "-"}},
@@ -38,8 +39,8 @@ static const struct {
     {LAUGH, {"xX", "D"}},
     {MACHINE, {SMALL, CAPITAL}},
     {MACHINE, {DIGIT, LETTER}},
-    {ESCAPE, {"%", DIGIT "Aa"}},
     {ESCAPE, {"=", DIGIT "A?\n\r"}},
+    {MOJIBAKE, {"\x83\x84\x85", "\xC5\xC6"}}, /* the end of Ã, Ä or Å, then Ÿ or the like */
 
     [16] = {INVISIBLE, {"\xC2", "\xAD"}}, /* the soft hyphen */
     {INVISIBLE,
@@ -49,6 +50,7 @@ static const struct {
     {LOOK_ALIKE, {LETTER, GREEK}},
     {LOOK_ALIKE, {LETTER, CYRILLIC_OR_ARMENIAN}},
     {LOOK_ALIKE, {LETTER "\xA0\xB0", "@"}},
+    {MOJIBAKE, {"\xA0\xA1", "\xD1\xD2"}}, /* the end of Р or С, then ј or the like */
 
     [24] = {LOOK_ALIKE, {GREEK, NULL, LETTER}},
     {LOOK_ALIKE, {CYRILLIC_OR_ARMENIAN, NULL, LETTER}},
