@@ -158,13 +158,13 @@ static char *format_real(double value)
     return g_strdup_printf("%.*f", size < 1000 ? 4 : 0, value);
 }
 
-/* A space at either end, as of an n-gram, would not be seen. */
+/* A space at either end of an n-gram would not be seen, also after a prefix such as "chars: ". */
 static char *format_string(const json_t *cell)
 {
     GString *text = g_string_new(NULL);
     g_autofree char *valid = g_utf8_make_valid(json_string_value(cell), json_string_length(cell));
     for (const char *at = valid; *at; at++)
-        if (*at == ' ' && (at == valid || !at[1]))
+        if (*at == ' ' && (at == valid || !at[1] || g_str_has_suffix(text->str, ": ")))
             g_string_append(text, "␣");
         else
             g_string_append_c(text, *at);

@@ -240,6 +240,15 @@ def test_check_inspect_explain_and_plugins_draw_their_json(lidkit, model):
     assert "\n| bins | 10 |" in lidkit("plugins", "--markdown")
 
 
+def test_explain_marks_the_spaces_of_an_ngram_after_its_featurizers_name(lidkit):
+    lidkit.write("spaced.tsv", "label\ttext\nen\ta a\nde\tb b\n")
+    pairs = ("--set=featurizer.pairs.plugin=count", "--set=pairs.ngrams=2")
+    flags = ("--set=data.train=spaced.tsv", "--set=nb.features=letters,pairs", *pairs)
+    lidkit("train", "run.ini", *flags, "-o", "pairs.lid")
+    printed = lidkit("explain", "-m", "pairs.lid", "a a")
+    assert set(re.findall(r"pairs: (..)", printed)) == {"␣a", "a␣"}
+
+
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
