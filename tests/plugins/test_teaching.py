@@ -1,6 +1,7 @@
 """Teaching a lexicon changes nothing else. The texts are model-written and model-labelled."""
 
 import json
+import math
 import random
 import shutil
 import struct
@@ -145,8 +146,26 @@ def test_the_terms_of_a_taught_answer_add_up(lidkit, text):
     assert any(label in step["tables"][0]["title"] for label in ("tok", "non"))
     assert "other_words" not in metrics
     total = sum(pro) - sum(contra) + metrics["bias"] + metrics["prior_log_odds"]
-    total += metrics.get("other_lanes", 0)
+    total += metrics.get("other_terms", 0)
     assert total == pytest.approx(metrics["log_odds"], abs=1e-3)
+
+
+@pytest.mark.parametrize("flags", [[], ["--languages", "en,es,gl,sv,ja,zh,yue"]])
+@pytest.mark.parametrize("lesson", ["several", "domain"])
+def test_explain_agrees_with_the_confidences(lidkit, lesson, flags):
+    teach(lidkit, LESSONS[lesson])
+    texts = ["Jag älskar dig", *made_up_texts()[3:1205:30]]
+    explained = (lidkit.json("explain", "-m", "mine.lidkit", *flags, text) for text in texts)
+    items = [document["items"][0] for document in explained]
+    items = [item for item in items if item["top"][1:] and item["top"][1]["confidence"] > 1e-30]
+    assert len(items) > 25
+    for item in items:
+        (step,) = item["steps"]
+        top = {entry["label"]: entry["confidence"] for entry in item["top"]}
+        first, second = list(top.values())[:2]
+        label, rival = step["tables"][0]["title"].removeprefix("For ").split(", against ")
+        assert (label, top.get(rival)) == (item["label"], second), item["text"]
+        assert step["metrics"]["log_odds"] == pytest.approx(math.log(first / second), abs=1e-3)
 
 
 def test_train_reports_recall_and_neighbours(lidkit):

@@ -5,6 +5,8 @@
 #include <math.h>
 
 enum { WORDS_SHOWN = 15 };
+/* Well above where odds stop falling. */
+#define LEAST_PROBABILITY 1e-35F
 
 /* A lane of the text's scores; without a group, the lanes of all other scripts. */
 typedef struct {
@@ -37,39 +39,50 @@ static Side find_side(const Lexicon *lexicon, const Scores *scores, int32_t labe
     return side;
 }
 
-/* The same, but a taught lane if one is better. */
+/* The same, but a taught lane if one has more of the confidence. */
 static Side find_taught_side(const Lexicon *lexicon, const Workspace *space, const Scores *scores,
                              int32_t label, gboolean is_other)
 {
     Side side = find_side(lexicon, scores, label, is_other);
-    float best = side.group ? side.group->logits[side.column] : LEAST_LOGIT;
-    for (const TaughtScore *score = space->taught_scores;
-         score < space->taught_scores + lexicon->taught_count; score++)
-        if (((int32_t)score->taught->lane.label != label) == is_other && score->logit > best) {
+    Answer base = {.label = LK_NO_LABEL};
+    give_answer(lexicon, space, scores, &base);
+    float best = side.group
+                     ? base.confidence * expf(side.group->logits[side.column] - scores->best_logit)
+                     : 0;
+    for (size_t i = 0; i < lexicon->taught_count; i++) {
+        const TaughtScore *score = &space->taught_scores[i];
+        float chance = taught_scale(space, &base) * score->odds;
+        if (((int32_t)score->taught->lane.label != label) == is_other && chance > best) {
             side = (Side){&scores->groups[score->group], 0,
                           lexicon->labels->names[score->taught->lane.label], score};
-            best = score->logit;
+            best = chance;
         }
+    }
     return side;
 }
 
-/* Where a taught lane takes part, the sides are those of the scores that it was set against. */
-static void find_sides(const Lexicon *lexicon, Workspace *space, LkText text, int32_t label,
-                       Scores *scores, Side sides[2])
+/* The other label with the most confidence, or none if all are too small to compare. */
+static int32_t find_rival(const float *row, size_t count, int32_t label)
 {
-    for (int side = 0; side < 2; side++)
-        sides[side] = find_side(lexicon, scores, label, side);
-    if (lexicon->taught_count == 0)
+    int32_t rival = LK_NO_LABEL;
+    for (int32_t other = 0; other < (int32_t)count; other++)
+        if (other != label && row[other] > (rival == LK_NO_LABEL ? LEAST_PROBABILITY : row[rival]))
+            rival = other;
+    return rival;
+}
+
+/* Where a taught lane takes part, `scores` become those that it was set against. They have the same
+ * groups and columns, and may have more. */
+static void find_sides(const Lexicon *lexicon, Workspace *space, LkText text, int32_t label,
+                       int32_t rival, Scores *scores, Side sides[2])
+{
+    sides[0] = find_taught_side(lexicon, space, scores, label, FALSE);
+    sides[1] = find_taught_side(lexicon, space, scores, rival == LK_NO_LABEL ? label : rival,
+                                rival == LK_NO_LABEL);
+    if (!sides[0].taught && !sides[1].taught)
         return;
-    Scores base = *scores;
     score_text(lexicon, space, scores);
     score_taught_lanes(lexicon, space, text, scores);
-    Side taught[2] = {find_taught_side(lexicon, space, scores, label, FALSE),
-                      find_taught_side(lexicon, space, scores, label, TRUE)};
-    if (taught[0].taught || taught[1].taught)
-        memcpy(sides, taught, sizeof taught);
-    else
-        *scores = base;
 }
 
 static double word_nats(const Lexicon *lexicon, Workspace *space, LkText text, Side side,
@@ -149,24 +162,6 @@ static void add_side(const Lexicon *lexicon, const Workspace *space, const Score
     totals[2] += sign * scores->scale * (side.group->sums[side.column] + side.group->offset);
 }
 
-/* The log of a label's odds over those of its best lane. */
-static double other_lanes(const Lexicon *lexicon, const Workspace *space, const Scores *scores,
-                          Side side)
-{
-    double odds = 0, best = side.taught ? side.taught->logit : side.group->logits[side.column];
-    for (size_t i = 0; i < lexicon->taught_count; i++)
-        if (lexicon->labels->names[lexicon->taught[i].lane.label] == side.name)
-            odds += exp(space->taught_scores[i].logit - best);
-    for (const Group *group = scores->groups; group < scores->groups + scores->group_count; group++)
-        for (unsigned column = 0; column < group->script->width + group->candidate_count;
-             column++) {
-            const Lane *lane = lexicon->slots[slot_of_column(group, column)].lane;
-            if (lane && lexicon->labels->names[lane->label] == side.name)
-                odds += exp(group->logits[column] - best);
-        }
-    return log(odds);
-}
-
 void lexicon_explain(const void *self, const LkCall *call, const LkScores *answers, size_t item,
                      LkReport *out)
 {
@@ -181,8 +176,10 @@ void lexicon_explain(const void *self, const LkCall *call, const LkScores *answe
     set_hint(lexicon, space, &call->input.batch, item);
     LkText text = score_prose(
         lexicon, space, find_prose(lexicon, space, call->input.batch.texts[item]), buffer, &scores);
+    const float *row = lk_scores_row(answers, item);
+    int32_t rival = find_rival(row, answers->labels->count, label);
     Side sides[2];
-    find_sides(lexicon, space, text, label, &scores, sides);
+    find_sides(lexicon, space, text, label, rival, &scores, sides);
     g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(WordTerm));
     list_terms(lexicon, space, text, &scores, sides, terms);
     g_array_sort(terms, by_strength);
@@ -194,13 +191,12 @@ void lexicon_explain(const void *self, const LkCall *call, const LkScores *answe
     add_side(lexicon, space, &scores, sides[1], -1, totals);
     if (fabs(totals[2] - shown) > 1e-3)
         lk_report_metric(out, "other_words", totals[2] - shown);
-    /* A label that was taught, or is in two of the text's scripts, has the odds of all its lanes.
-     */
-    double lanes = other_lanes(lexicon, space, &scores, sides[0]) -
-                   other_lanes(lexicon, space, &scores, sides[1]);
-    if (fabs(lanes) > 1e-3)
-        lk_report_metric(out, "other_lanes", lanes);
+    /* A label has the odds of all its lanes, and a taught one gains from the base's doubt. */
+    double sum = totals[0] + totals[1] + totals[2];
+    double log_odds = rival == LK_NO_LABEL ? sum : log((double)row[label] / row[rival]);
+    if (fabs(log_odds - sum) > 5e-4)
+        lk_report_metric(out, "other_terms", log_odds - sum);
     lk_report_metric(out, "bias", totals[1]);
     lk_report_metric(out, "prior_log_odds", totals[0]);
-    lk_report_metric(out, "log_odds", totals[0] + totals[1] + totals[2] + lanes);
+    lk_report_metric(out, "log_odds", log_odds);
 }

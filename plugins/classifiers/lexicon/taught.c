@@ -282,8 +282,7 @@ void add_taught_lanes(const Lexicon *lexicon, const Workspace *space, const Scor
     const TaughtScore *first = space->taught_scores, *end = first + lexicon->taught_count;
     gboolean abstains = answer->label == LK_NO_LABEL;
     float odds = 0, best = abstains ? 1 : answer->confidence, known = abstains ? 0 : answer->chance;
-    /* The languages that were not asked for are rivals of the taught ones too. */
-    float scale = space->priors.is_restricted && !abstains ? known : 1;
+    float scale = taught_scale(space, answer);
     int32_t label = answer->label;
     for (const TaughtScore *score = first; score < end; score++) {
         uint32_t own = score->taught->lane.label;

@@ -54,7 +54,7 @@ struct TaughtScore {
 
 /* ---- load-taught.c ---- */
 
-/* Makes `lexicon` answer as `base` does, with `labels` that include the base's. */
+/* Gives `lexicon` the tables and lanes of `base`, with `labels` that include the base's. */
 gboolean borrow_tables(Lexicon *lexicon, const Lexicon *base, const LkLabels *labels,
                        GError **error);
 /* `words` and `spellings` are the arrays that the lesson's places are in. */
@@ -77,6 +77,13 @@ void score_taught_lanes(const Lexicon *lexicon, Workspace *space, LkText text, S
 /* The same, on a copy. */
 void weigh_taught_lanes(const Lexicon *lexicon, Workspace *space, LkText text,
                         const Scores *scores);
+
+/* Puts taught lanes' odds in the unit of the confidence of the base's `answer`. The languages that
+ * were not asked for are rivals of the taught ones too. */
+static inline float taught_scale(const Workspace *space, const Answer *answer)
+{
+    return space->priors.is_restricted && answer->label != LK_NO_LABEL ? answer->chance : 1;
+}
 
 /* Shares the base's answer with the lanes that were last weighed. */
 void add_taught_lanes(const Lexicon *lexicon, const Workspace *space, const Scores *scores,
