@@ -144,6 +144,29 @@ LkNode *lk_graph_node(const LkGraph *graph, const char *name)
     return NULL;
 }
 
+static char *line_of(const LkNode *node, const LkOption *option)
+{
+    g_autofree char *start = g_strdup_printf("\n%s = ", option->name);
+    const char *line = strstr(node->values->pathless_text->str, start);
+    return line ? g_strndup(line, 1 + strcspn(line + 1, "\n")) : NULL;
+}
+
+void lk_node_inherit(const LkNode *node, const LkNode *base, const json_t *own)
+{
+    const char *const *names = node->plugin->inherited_options;
+    for (const LkOption *option = node->plugin->options; names && option && option->name;
+         option++) {
+        g_autofree char *old = line_of(node, option), *line = line_of(base, option);
+        if (!old || !line || !g_strv_contains(names, option->name) ||
+            json_object_get(own, option->name))
+            continue;
+        memcpy((char *)node->instance + option->offset, (char *)base->instance + option->offset,
+               lk_option_field_size(option->type));
+        g_string_replace(node->values->text, old, line, 1);
+        g_string_replace(node->values->pathless_text, old, line, 1);
+    }
+}
+
 /* ---- Edges ---- */
 
 typedef struct {

@@ -68,6 +68,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LkGraph, lk_graph_free)
 
 LkNode *lk_graph_node(const LkGraph *graph, const char *name);
 
+/* Gives the node those of its plugin's inherited options that are not keys of `own`, as they are in
+ * `base`, which must outlive its use. */
+void lk_node_inherit(const LkNode *node, const LkNode *base, const json_t *own);
+
 /* As a feature a saved model scores its own labels; otherwise, those of the pipeline. */
 static inline gboolean lk_keeps_own_labels(const LkNode *node)
 {

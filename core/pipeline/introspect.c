@@ -45,7 +45,7 @@ char *lk_model_describe(const LkModel *model)
         "{si sI ss so ss ss so}", "format", (int)lk_model_file_format(model->bytes), "bytes",
         (json_int_t)g_bytes_get_size(model->bytes), "unit", lk_unit_name(model->unit), "labels",
         lk_json_strings(model->labels.names, model->labels.count), "output",
-        model->graph->output->name, "config", model->config_text, "steps", steps);
+        model->graph->output->name, "config", model->config_text->str, "steps", steps);
     add_origins(document, model);
     const LkModel *add_on = lk_model_find_add_on(model);
     if (add_on)

@@ -208,7 +208,7 @@ static gboolean load_graph(LkModel *model, const LkPlugin *saved_model, const Lk
     if (!(model->config = lk_config_parse_from(text, "its config", ".", error)))
         return FALSE;
     model->config->is_saved = TRUE;
-    model->config_text = g_strndup(text.data, text.length);
+    model->config_text = g_string_new_len(text.data, (gssize)text.length);
     g_autoptr(GPtrArray) problems = lk_problems_new();
     model->graph = lk_graph_new(model->config, saved_model, session, problems);
     return lk_problems_check(problems, error) &&
@@ -226,15 +226,19 @@ static void give_arrays(LkStep *step, const GPtrArray *arrays)
     }
 }
 
-static gboolean give_base(LkStep *step, const LkModel *model, GError **error)
+/* The base may be a later one than the config was written with. */
+static gboolean find_base(LkModel *model, const LkNode *node, const LkStep **base, GError **error)
 {
-    if (!model->base ||
-        !json_object_get(json_object_get(model->about, "on_base"), step->node->name))
+    const json_t *own = json_object_get(json_object_get(model->about, "on_base"), node->name);
+    if (!(*base = model->base && own ? lk_model_output(model->base) : NULL))
         return TRUE;
-    step->base = lk_model_output(model->base);
-    return (step->base->plugin == step->plugin && model->base->steps->len == 1) ||
-           lk_fail(error, LK_ERROR_MODEL, "its base is not one step of the plugin '%s'",
-                   step->plugin->name);
+    if ((*base)->plugin != node->plugin || model->base->steps->len != 1)
+        return lk_fail(error, LK_ERROR_MODEL, "its base is not one step of the plugin '%s'",
+                       node->plugin->name);
+    g_autofree char *saved = g_strdup(node->values->pathless_text->str);
+    lk_node_inherit(node, (*base)->node, own);
+    g_string_replace(model->config_text, saved, node->values->pathless_text->str, 1);
+    return TRUE;
 }
 
 static LkStep *load_step(LkModel *model, const LkNode *node, LkSession *session, GError **error)
@@ -243,7 +247,11 @@ static LkStep *load_step(LkModel *model, const LkNode *node, LkSession *session,
         if (((LkStep *)model->steps->pdata[i])->node == node)
             return model->steps->pdata[i];
 
+    const LkStep *base;
+    if (!find_base(model, node, &base, error))
+        return NULL;
     g_autoptr(LkStep) step = lk_step_new(node, &model->labels, model->unit);
+    step->base = base;
     if (node->text && !(step->text = load_step(model, node->text, session, error)))
         return NULL;
     for (guint i = 0; i < node->inputs->len; i++) {
@@ -253,8 +261,7 @@ static LkStep *load_step(LkModel *model, const LkNode *node, LkSession *session,
         g_ptr_array_add(step->inputs, input);
     }
     give_arrays(step, model->arrays);
-    if (!give_base(step, model, error) || !lk_step_take_shape(step, error) ||
-        !lk_step_load(step, session, error))
+    if (!lk_step_take_shape(step, error) || !lk_step_load(step, session, error))
         return NULL;
     g_ptr_array_add(model->steps, step);
     return g_steal_pointer(&step);
@@ -335,7 +342,8 @@ void lk_model_unref(LkModel *model)
     g_ptr_array_unref(model->steps);
     g_clear_pointer(&model->graph, lk_graph_free);
     g_clear_pointer(&model->config, lk_config_free);
-    g_free(model->config_text);
+    if (model->config_text)
+        g_string_free(model->config_text, TRUE);
     g_strfreev((GStrv)model->labels.names);
     g_clear_pointer(&model->base, lk_model_unref);
     json_decref(model->training);

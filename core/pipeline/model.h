@@ -11,10 +11,10 @@ struct LkModel {
     atomic_uint references;
     GBytes *bytes;
     GPtrArray *arrays;
-    json_t *about;    /* NULL, or the array of that name; see doc/model-format.md */
-    json_t *training; /* NULL, or the reports of the fits that have just made it */
-    LkModel *base;    /* NULL unless a step keeps it */
-    char *config_text;
+    json_t *about;        /* NULL, or the array of that name; see doc/model-format.md */
+    json_t *training;     /* NULL, or the reports of the fits that have just made it */
+    LkModel *base;        /* NULL unless a step keeps it */
+    GString *config_text; /* with the options that are in force */
     LkConfig *config;
     LkGraph *graph;
     LkUnit unit;

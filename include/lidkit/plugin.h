@@ -145,6 +145,10 @@ typedef struct {
      * declines the file or, with an error, rejects it. `load` then finds the whole file, at any
      * alignment, as the u8 array LK_CLAIMED_FILE; the options have their defaults. */
     GStrv (*claim)(LkText file, GError **error);
+
+    /* NULL, or from LK_CHOICES(): options that are the base's unless the section sets them. Each
+     * has a `default_value`, for when there is no base. */
+    const char *const *inherited_options;
 } LkPlugin;
 
 #define LK_CLAIMED_FILE "file"

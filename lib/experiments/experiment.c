@@ -156,6 +156,7 @@ LkExperiment *lk_experiment_new(const LkConfig *config, LkSession *session, LkAi
                                               (uint32_t)setting->graph->seed, error);
         if (!setting->corpus || !load_saved_models(experiment, setting, loaded, error))
             return NULL;
+        lk_inherit_options(setting->corpus->base, setting->graph);
         if (setting->corpus->base)
             lk_note_unused_base(setting->corpus->base, setting->graph, problems);
         if (setting->graph->add_on && aim != LK_AIM_TO_SCORE)

@@ -215,13 +215,14 @@ static void append_axis(GString *text, const LkEntry *entry, const GPtrArray *se
     g_string_append_c(text, '\n');
 }
 
-/* Which defaults apply to a section whose plugin is swept depends on the setting. */
+/* Which defaults apply to a section whose plugin or base is swept depends on the setting. */
 static void drop_defaults(GString *text, const LkSetting *setting, const LkSection *sweep)
 {
     for (guint i = 0; i < setting->graph->nodes->len; i++) {
         const LkNode *node = setting->graph->nodes->pdata[i];
         g_autofree char *key = g_strconcat(node->name, ".plugin", NULL);
-        if (!lk_section_entry(sweep, key))
+        if (!lk_section_entry(sweep, key) &&
+            !(node->plugin->inherited_options && lk_section_entry(sweep, "data.base")))
             continue;
         g_auto(GStrv) lines = g_strsplit(node->values->text->str, "\n", -1);
         g_autoptr(GString) given = g_string_new(NULL);

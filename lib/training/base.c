@@ -25,6 +25,26 @@ const LkStep *lk_base_step(const LkModel *base, const LkPlugin *plugin)
     return base && lk_model_output(base)->plugin == plugin ? lk_model_output(base) : NULL;
 }
 
+json_t *lk_own_options(const LkNode *node)
+{
+    json_t *own = json_object();
+    for (const char *const *name = node->plugin->inherited_options; name && *name; name++)
+        if (lk_section_entry(node->section, *name))
+            json_object_set_new(own, *name, json_true());
+    return own;
+}
+
+void lk_inherit_options(const LkModel *base, const LkGraph *graph)
+{
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const LkNode *node = graph->nodes->pdata[i];
+        const LkStep *step = lk_base_step(base, node->plugin);
+        g_autoptr(json_t) own = lk_own_options(node);
+        if (step)
+            lk_node_inherit(node, step->node, own);
+    }
+}
+
 void lk_note_unused_base(const LkModel *base, const LkGraph *graph, GPtrArray *problems)
 {
     for (guint i = 0; i < graph->nodes->len; i++)

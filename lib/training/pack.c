@@ -1,6 +1,7 @@
 #include "pack.h"
 
 #include "add-on.h"
+#include "base.h"
 #include "core/pipeline/model-file.h"
 #include "core/pipeline/open.h"
 #include "lib/languages/given-names.h"
@@ -52,7 +53,7 @@ static json_t *list_steps_on_base(const GPtrArray *steps)
     for (guint i = 0; i < steps->len; i++) {
         const LkStep *step = steps->pdata[i];
         if (step->base)
-            json_object_set_new(on_base, step->node->name, json_true());
+            json_object_set_new(on_base, step->node->name, lk_own_options(step->node));
     }
     return on_base;
 }

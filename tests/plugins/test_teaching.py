@@ -168,6 +168,60 @@ def test_explain_agrees_with_the_confidences(lidkit, lesson, flags):
         assert step["metrics"]["log_odds"] == pytest.approx(math.log(first / second), abs=1e-3)
 
 
+def options_of(lidkit, model):
+    lines = lidkit.json("inspect", model)["config"].splitlines()
+    return dict(line.split(" = ") for line in lines if " = " in line)
+
+
+@pytest.mark.parametrize("kept", [[], ["--set=data.labels=en,es"]])
+def test_an_option_is_the_bases_unless_the_section_sets_it(lidkit, kept):
+    usual = {"temperature": "1", "hint_trust": "0.5", "noise": "0"}
+    usual |= {"open_set": "false", "prose": "true"}
+    odd = dict(zip(usual, ["3", "0.9", "0.01", "true", "false"], strict=True))
+    texts = ["la casa", "<table>casa</table>", "hotel", "qwrtzx cvbj", "Ik ga naar de winkel"]
+
+    def train(model, base, options, *flags):
+        lines = "".join(f"{key} = {value}\n" for key, value in options.items())
+        lidkit.write("a.ini", f"[data]\nbase = {base}\n[classifier w]\nplugin = lexicon\n{lines}")
+        lidkit("train", "a.ini", *flags, "-o", model)
+        shown = options_of(lidkit, model)
+        return {key: shown[key] for key in usual}, answers(lidkit, model, texts, "--hint", "es")
+
+    for name, options in {"usual": usual, "odd": odd}.items():
+        train(f"{name}.lidkit", "ready", options, "--set=data.labels=en,es,nl")
+    plain, changed = (train("m", f"{name}.lidkit", {}, *kept) for name in ("usual", "odd"))
+    assert (plain[0], changed[0]) == (usual, odd)
+    assert plain[1] != changed[1]
+    assert train("m", "odd.lidkit", usual, *kept) == plain
+    assert train("m", "usual.lidkit", odd, *kept) == changed
+
+
+def test_an_add_on_takes_unset_options_from_a_later_base(lidkit):
+    base = install(lidkit, [("es", text) for text in SPANISH] + [("en", "the cat is on the mat")])
+    teach(lidkit, LESSONS["new"], "words.hint_trust=0.5")
+    later = ["--set=words.temperature=3", "--set=words.hint_trust=0.9", "--set=words.order=4"]
+    lidkit("train", "base.ini", *later, "-o", base)
+    shown = options_of(lidkit, "mine.lidkit")
+    assert [shown[key] for key in ("temperature", "hint_trust", "order")] == ["3", "0.5", "4"]
+    assert options_of(lidkit, STORED)["temperature"] == "3"
+    texts = ["the cat", "la biblioteca"]
+    for own, theirs in zip(
+        *(answers(lidkit, m, texts) for m in ("mine.lidkit", base)), strict=True
+    ):
+        assert own["confidence"] == pytest.approx(theirs["confidence"], abs=0.02)
+
+
+def test_a_run_folders_config_has_the_options_in_force(lidkit):
+    config = SOURCE / "examples/adapt/domain.ini"
+    lidkit("run", config, "--set=data.folds=2", "-o", "run")
+    assert "\nopen_set = true\n" in (lidkit.folder / "run/config.ini").read_text()
+    assert "no effect" not in lidkit.run("train", "run/config.ini", "-o", "mine.lidkit").stderr
+    teach(lidkit, LESSONS["new"], "words.open_set=false")
+    lidkit.write("a.ini", f"{config.read_text()}[sweep]\ndata.base = ready | ./mine.lidkit\n")
+    lidkit("run", "a.ini", "--set=data.train=train.tsv", "--set=data.folds=2", "-o", "swept")
+    assert "open_set" not in (lidkit.folder / "swept/config.ini").read_text()
+
+
 def test_train_reports_recall_and_neighbours(lidkit):
     report = teach(lidkit, LESSONS["new"] + [("x-es", text) for text in SPANISH])["training"][0]
     recalls, mistakes = (table["rows"] for table in report["tables"])

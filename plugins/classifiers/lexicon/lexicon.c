@@ -68,4 +68,6 @@ LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "lexicon",
           .flags = LK_READS_RAW_BYTES | LK_SUMS_EVIDENCE | LK_STARTS_FROM_BASE, .options = options,
           .instance_size = sizeof(Lexicon), .scratch_size = sizeof(Workspace), .fit = lexicon_fit,
           .load = lexicon_load, .clear = lexicon_clear, .clear_scratch = workspace_clear,
-          .predict = predict, .describe = lexicon_describe, .explain = lexicon_explain);
+          .predict = predict, .describe = lexicon_describe, .explain = lexicon_explain,
+          .inherited_options = LK_CHOICES("order", "open_set", "prose", "noise", "hint_trust",
+                                          "temperature"));

@@ -4,17 +4,6 @@
 
 #include <math.h>
 
-/* An option that was left at its default is the base's. */
-static void inherit_options(Lexicon *lexicon, const Lexicon *base)
-{
-    lexicon->order = base->order;
-    lexicon->open_set |= base->open_set;
-    lexicon->prose &= base->prose;
-    lexicon->noise = lexicon->noise == 0 ? base->noise : lexicon->noise;
-    lexicon->temperature = lexicon->temperature == 1 ? base->temperature : lexicon->temperature;
-    lexicon->hint_trust = lexicon->hint_trust == 0.5 ? base->hint_trust : lexicon->hint_trust;
-}
-
 gboolean borrow_tables(Lexicon *lexicon, const Lexicon *base, const LkLabels *labels,
                        GError **error)
 {
@@ -34,7 +23,7 @@ gboolean borrow_tables(Lexicon *lexicon, const Lexicon *base, const LkLabels *la
         places[label] = place;
         lexicon->popularities[place] = base->popularities[label];
     }
-    inherit_options(lexicon, base);
+    lexicon->order = base->order;
     lexicon->alphabet = base->alphabet;
     lexicon->spellings = base->spellings;
     lexicon->weights = base->weights;
