@@ -222,6 +222,30 @@ def test_a_run_folders_config_has_the_options_in_force(lidkit):
     assert "open_set" not in (lidkit.folder / "swept/config.ini").read_text()
 
 
+@pytest.mark.parametrize(
+    ("data", "warning"),
+    [
+        ("train = tok.txt\nlabel_from = file", "adaptation: no effect without a base"),
+        ("train = tok.txt\nbase = ready", "dense_labels, loan_share, code_mixed: no effect with a"),
+        (
+            "base = ready\nlabels = en",
+            "prune, dense_labels, loan_share, code_mixed, adaptation: no",
+        ),
+    ],
+)
+def test_options_without_effect_get_one_warning(lidkit, data, warning):
+    lidkit.write("tok.txt", "\n".join(TOKI_PONA))
+    options = "prune = 5\ndense_labels = 3\nloan_share = 0\ncode_mixed = tok=0.1\nadaptation = 0.5"
+    lidkit.write("a.ini", f"[data]\n{data}\n[classifier words]\nplugin = lexicon\n{options}\n")
+    said = lidkit.run("train", "a.ini", "-o", "mine.lidkit").stderr
+    assert said.count("warning") == 1
+    assert f"[classifier words] {warning}" in said
+
+
+def test_teaching_refuses_another_order(lidkit):
+    assert "must be 5" in lidkit.error("train", CONFIG, "--set=words.order=3", "-o", "mine.lidkit")
+
+
 def test_train_reports_recall_and_neighbours(lidkit):
     report = teach(lidkit, LESSONS["new"] + [("x-es", text) for text in SPANISH])["training"][0]
     recalls, mistakes = (table["rows"] for table in report["tables"])

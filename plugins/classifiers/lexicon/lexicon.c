@@ -50,6 +50,44 @@ static const LkOption options[] = {
     {0},
 };
 
+/* A run folder's config spells out every default, so only another value shows an intent. */
+static gboolean is_changed(const Lexicon *lexicon, const LkOption *option)
+{
+    const void *field = (const char *)lexicon + option->offset;
+    if (!option->default_value)
+        return ((const LkList *)field)->count > 0;
+    return (option->type == LK_OPTION_INT ? *(const int *)field : *(const double *)field) !=
+           g_ascii_strtod(option->default_value, NULL);
+}
+
+static void warn_of_idle_options(const Lexicon *lexicon, LkFit *fit)
+{
+    const char *const *on_base = LK_CHOICES("adaptation");
+    const char *const *in_tables = LK_CHOICES("dense_labels", "loan_share", "code_mixed");
+    const char *const *in_data = LK_CHOICES("prune", "source_weights", "bare_share", "adaptation");
+    g_autoptr(GString) names = g_string_new(NULL);
+    gboolean has_data = fit->train->items.batch.count > 0;
+    for (const LkOption *option = options; option->name; option++)
+        if ((g_strv_contains(fit->base ? in_tables : on_base, option->name) ||
+             (!has_data && g_strv_contains(in_data, option->name))) &&
+            is_changed(lexicon, option))
+            g_string_append_printf(names, names->len ? ", %s" : "%s", option->name);
+    if (names->len)
+        lk_fit_warn(fit, "%s: no effect %s", names->str,
+                    !fit->base ? "without a base"
+                    : has_data ? "with a base"
+                               : "with a base and no training data");
+}
+
+static gboolean fit(const void *self, LkFit *fitting, GError **error)
+{
+    const Lexicon *lexicon = self, *base = fitting->base;
+    if (base && base->order != lexicon->order)
+        return lk_fail(error, LK_ERROR_CONFIG, "order: must be %d, as in the base", base->order);
+    warn_of_idle_options(lexicon, fitting);
+    return lexicon_fit(self, fitting, error);
+}
+
 static gboolean predict(const void *self, const LkCall *call, LkScores *out,
                         GError **error G_GNUC_UNUSED)
 {
@@ -66,7 +104,7 @@ LK_PLUGIN(.kind = LK_CLASSIFIER, .name = "lexicon",
           .summary = "word frequencies backed by a character model, in one fast table",
           .takes = LK_FLOW_TEXT,
           .flags = LK_READS_RAW_BYTES | LK_SUMS_EVIDENCE | LK_STARTS_FROM_BASE, .options = options,
-          .instance_size = sizeof(Lexicon), .scratch_size = sizeof(Workspace), .fit = lexicon_fit,
+          .instance_size = sizeof(Lexicon), .scratch_size = sizeof(Workspace), .fit = fit,
           .load = lexicon_load, .clear = lexicon_clear, .clear_scratch = workspace_clear,
           .predict = predict, .describe = lexicon_describe, .explain = lexicon_explain,
           .inherited_options = LK_CHOICES("order", "open_set", "prose", "noise", "hint_trust",

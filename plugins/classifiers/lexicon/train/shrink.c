@@ -207,8 +207,6 @@ static void store_estate(const Estate *estate, float least)
 static gboolean check_base(const Training *training, const Lexicon *base, GError **error)
 {
     const Lexicon *model = &training->model;
-    if (base->order != model->order)
-        return lk_fail(error, LK_ERROR_CONFIG, "order: must be %d, as in the base", base->order);
     if (!base->spellings)
         return lk_fail(error, LK_ERROR_CONFIG,
                        "cannot cut down a lexicon of lidkit 0.1.0: train that one again");

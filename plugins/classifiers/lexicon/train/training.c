@@ -64,7 +64,8 @@ gboolean weigh_labels(Training *training, GError **error)
 {
     Lexicon *model = &training->model;
     warn_of_strangers(training->fit, "popularity", &model->popularity);
-    warn_of_strangers(training->fit, "code_mixed", &model->code_mixed);
+    if (!training->fit->base)
+        warn_of_strangers(training->fit, "code_mixed", &model->code_mixed);
     for (size_t i = 0; i < model->popularity_files.count; i++)
         if (!read_popularity(training->fit, model->popularity_files.names[i], model->popularities,
                              error))
