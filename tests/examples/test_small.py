@@ -58,6 +58,23 @@ def test_a_small_model_is_not_sure_of_a_language_that_it_dropped(lidkit, kept):
     assert sum(confidences) / len(texts) < 0.25
 
 
+def test_japanese_without_chinese_does_not_take_its_sentences(lidkit):
+    shrink(lidkit, "data.labels=en,ja")
+    chinese = [
+        "他们同意图书馆在冬季延长开放时间，并且在月底之前发布新的报告。",
+        "我们这里没有这个东西，你去别的地方看看吧。",
+        "如果明天不下雨的话，我们就一起去公园散步，然后到附近的饭店吃饭。",
+    ]
+    japanese = ["明日は東京で友達と会います。", "国立国会図書館利用案内", "東京都知事選挙"]
+    assert labels(lidkit, chinese + japanese) == ["und"] * 3 + ["ja"] * 3
+
+
+def test_cantonese_without_chinese_keeps_its_sentences(lidkit):
+    shrink(lidkit, "data.labels=en,yue")
+    text = "委員會星期二開會討論明年嘅預算，幾位成員對成本上升表示擔憂，新報告會喺月底之前發表。"
+    assert labels(lidkit, [text]) == ["yue"]
+
+
 @pytest.mark.parametrize(
     ("setting", "message"),
     [

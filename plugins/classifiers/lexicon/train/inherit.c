@@ -21,6 +21,11 @@
  * texts from a language whose close relatives are dropped. It lacks their rarer words, so what lead
  * it has left counts again, up to a limit. */
 enum { NOISE_HANDICAP = 14, NOISE_BONUS = 24 };
+/* Japanese lists most characters of Chinese, so each says little against it. If the most popular
+ * Han lane is dropped, noise gains these steps on each word, though none becomes worth more room.
+ * That would take the texts of a lane that has more than this overlap with its kin. */
+enum { HAN_LIFT = 26 };
+#define CLOSE_OVERLAP 0.4F
 /* Noise gets a cell if it lags the best by no more than this. Where room is short, a dense lane
  * gets one if it does not lag by the second and has the third. All are in steps. */
 enum { NOISE_LAG = 2 * STEPS_PER_NAT, CELL_LAG = 3 * STEPS_PER_NAT, LEAST_STEPS = STEPS_PER_NAT };
@@ -32,6 +37,7 @@ typedef struct {
     const uint16_t *moves;
     const float *attention; /* per new slot */
     gboolean is_tight;
+    int lift;      /* of the words that noise takes over, in steps */
     GArray *cells; /* of the word in hand, in the lanes that remain */
 } Mover;
 
@@ -93,7 +99,7 @@ static void keep_cell(const Mover *mover, Cell cell, Standing *word)
     } else if (cell.lane == noise_slot(mover->old)) {
         word->noise = MAX(word->noise, cell.score);
     } else if ((float)(word->floor + cell.score) > FOREIGN_LOG_FREQUENCY * STEPS_PER_NAT) {
-        word->dropped = MAX(word->dropped, cell.score);
+        word->dropped = MAX(word->dropped, cell.score + mover->lift);
     }
 }
 
@@ -233,6 +239,14 @@ static Heirs move_table(const Mover *mover, const Table *old, float decay,
     return (Heirs){old, heirs};
 }
 
+static int find_lift(const Compiler *compiler, const Script *old, const uint16_t *moves)
+{
+    for (unsigned lane = 0; lane < old->total; lane++)
+        if (moves[lane] != NO_LANE && (lane == 0 || old->lanes[lane].overlap > CLOSE_OVERLAP))
+            return 0;
+    return compiler->script_id == SCRIPT_HAN ? HAN_LIFT : 0;
+}
+
 void inherit_entries(const Compiler *compiler, const Lexicon *base, const uint16_t *moves,
                      gboolean is_tight, Heirs *words, Heirs *grams)
 {
@@ -241,9 +255,11 @@ void inherit_entries(const Compiler *compiler, const Lexicon *base, const uint16
     for (unsigned lane = 0; lane < script->total; lane++)
         attention[slot_of_lane(script, lane)] =
             lane_attention(compiler->training, &script->lanes[lane]);
-    attention[noise_slot(script)] = FOREIGN_WORTH * attention[slot_of_lane(script, 0)];
+    int lift = find_lift(compiler, old, moves);
+    attention[noise_slot(script)] = FOREIGN_WORTH * attention[slot_of_lane(script, 0)] *
+                                    expf(-WORTH_EXPONENT * (float)lift / STEPS_PER_NAT);
     g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
-    Mover mover = {old, script, moves, attention, is_tight, cells};
+    Mover mover = {old, script, moves, attention, is_tight, lift, cells};
     *words = move_table(&mover, &old->words, SLOT_DECAY, move_word);
     *grams = move_table(&mover, &old->grams, 0, move_gram);
 }
