@@ -38,6 +38,12 @@ FILMS = (
     "Lost in Translation", "Catch Me If You Can", "The Truman Show", "Blade Runner", "Get Out",
     "Pirates of the Caribbean", "Little Women", "Good Will Hunting", "The Green Mile", "Die Hard",
 )
+NAMES = (
+    "Maria Callas", "Nelson Mandela", "Wisława Szymborska", "Hayao Miyazaki", "Frida Kahlo",
+    "Astrid Lindgren", "Orhan Pamuk", "Chinua Achebe", "Johan Cruyff", "Édith Piaf", "Ravi Shankar",
+    "Günter Grass", "Fernando Pessoa", "Jane Austen", "Béla Bartók", "Lagos", "Tampere", "Kraków",
+    "Stuttgart", "São Paulo", "Marseille", "Surabaya", "Eindhoven", "Los Angeles", "Bologna",
+)
 SHORTCODES = (
     ":smile:", ":thumbs_up:", ":fire:", ":face_with_tears_of_joy:", ":sparkles:", ":thinking_face:",
     ":folded_hands:", ":white_check_mark:", ":see_no_evil:", ":rocket:", ":clapping_hands:",
@@ -86,6 +92,11 @@ def add_lower_case_film(text: str, language: str, generator: random.Random) -> s
     return insert(lower(text, language), generator.choice(FILMS).lower(), generator)
 
 
+def add_names(text: str, _: str, generator: random.Random) -> str:
+    first, second, last = generator.sample(NAMES, 3)
+    return f"{first} {insert(text, second, generator)} {last}"
+
+
 def add_shortcodes(text: str, _: str, generator: random.Random) -> str:
     return " ".join([text, *generator.sample(SHORTCODES, generator.randint(1, 3))])
 
@@ -101,6 +112,7 @@ SENTENCE_CHANGES: dict[str, Change] = {
     "an English phrase after": lambda text, _, generator: f"{text} {generator.choice(CLOSINGS)}",
     "a film title inside": lambda text, _, rng: insert(text, rng.choice(FILMS), rng),
     "a film title inside, all in lower case": add_lower_case_film,
+    "with three names": add_names,
     "in capitals": lambda text, language, _: upper(text, language),
     "in title case": lambda text, language, _: title_case(text, language),
     "with emoji shortcodes": add_shortcodes,

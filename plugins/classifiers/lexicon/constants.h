@@ -7,6 +7,10 @@
  * else the text has. */
 enum { MOST_FEW_WORDS = 3, OWN_TEXT_LETTERS = 60 };
 
+/* Only a text with so many plain words can quote a title. In others, the words between capitals
+ * are all that it has of its own. */
+enum { LEAST_FRAME = 2 };
+
 /* Many scripts join words that Latin letters would part, or have no spaces at all. There, each
  * letter of a word beyond these counts so many nats for its script. */
 enum { USUAL_LETTERS = 16 };

@@ -1,4 +1,4 @@
-/* As training fitted them on the ready model's corpus. Every fit starts from these. */
+/* From fits on the ready model's corpus. Every fit starts from these. */
 #include "weights.h"
 
 const Weights default_weights = {
@@ -56,15 +56,15 @@ const Weights default_weights = {
           {0.61F, -0.17F, -0.33F},
           {1.77F, -0.12F, -0.23F},
           {1.82F, -0.22F, -0.29F}},
-         {{0, -0.02F, -1.22F}, {0, 0, 0.28F}, {0, -0.1F, -0.48F}, {0, -0.16F, -0.49F}},
-         {{1.28F, -0.25F, -0.67F},
-          {0.64F, -0.36F, -0.53F},
-          {1.45F, -0.23F, -0.29F},
-          {0.53F, -0.3F, -0.38F}},
-         {{2.05F, -0.71F, -0.08F},
-          {1.06F, -1.04F, -0.03F},
-          {2.8F, -0.69F, -0.14F},
-          {2.43F, -0.84F, -0.32F}},
+         {{0.02F, -0.04F, -0.15F}, {0, 0, 1.21F}, {0.19F, -0.21F, 0.74F}, {0.6F, -0.36F, 0.71F}},
+         {{0.98F, -0.1F, -1.2F},
+          {0.34F, -0.34F, -0.58F},
+          {0.73F, -0.19F, -0.46F},
+          {0.04F, -0.19F, -0.86F}},
+         {{2.57F, -0.5F, -0.2F},
+          {1.18F, -1.04F, 0.02F},
+          {2.99F, -0.66F, -0.05F},
+          {3.35F, -0.52F, -0.41F}},
          {{1.38F, -0.93F, -1.02F},
           {1.43F, -0.82F, -0.36F},
           {2.71F, -0.48F, -0.81F},

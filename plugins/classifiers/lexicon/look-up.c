@@ -49,14 +49,18 @@ LK_VECTORIZED static void mark_shapes(const Lexicon *lexicon, Workspace *space, 
     unsigned capitals = count > 1 ? words[1].flags & counted : 0;
     unsigned opens_run = capitals ? words[0].flags & counted : 0;
     capitals |= opens_run << 1;
+    size_t plain = 0;
     for (size_t i = 0; i < count; i++) {
         capitals = capitals << 1 | (i + 2 < count ? words[i + 2].flags & counted : 0);
         unsigned shape = words[i].flags & WORD_IN_CODE ? SHAPE_CODE : shape_by_capitals(capitals);
         gboolean repeats = (hashes[i] == previous[0]) | (hashes[i] == previous[1]);
         words[i].flags = repeats ? REPEATED : shape;
+        plain += shape == SHAPE_PLAIN;
         previous[1] = previous[0];
         previous[0] = hashes[i];
     }
+    for (size_t i = 0; G_UNLIKELY(plain < LEAST_FRAME) && i < count; i++)
+        words[i].flags = words[i].flags == SHAPE_LINK ? SHAPE_PLAIN : words[i].flags;
     if (opens_run && words[0].flags == SHAPE_RUN)
         words[0].flags = SHAPE_OPENING;
     if (scripts_differ)

@@ -250,6 +250,25 @@ LK_VECTORIZED static float outside_odds(const Lexicon *lexicon, const Workspace 
     return odds;
 }
 
+LK_VECTORIZED static void fill_row(const Lexicon *lexicon, const Scores *scores, float best_share,
+                                   float *row)
+{
+    FOR_EACH_GROUP (const Group, group, scores) {
+        const Script *script = group->script;
+        float shares[MOST_COLUMNS];
+        for (size_t column = 0; column < whole_blocks(column_count(group)); column++)
+            shares[column] = best_share * lk_exp(group->logits[column] - scores->best_logit);
+        for (unsigned lane = 0; lane < script->dense; lane++)
+            row[script->lanes[lane].label] += shares[lane];
+        for (unsigned column = script->width; column < script->width + group->candidate_count;
+             column++) {
+            const Lane *lane = lexicon->slots[slot_of_column(group, column)].lane;
+            if (lane)
+                row[lane->label] += shares[column];
+        }
+    }
+}
+
 void give_answer(const Lexicon *lexicon, const Workspace *space, const Scores *scores,
                  Answer *answer)
 {
@@ -271,11 +290,6 @@ void give_answer(const Lexicon *lexicon, const Workspace *space, const Scores *s
     }
     answer->label = (int32_t)lane->label;
     answer->confidence = answer->chance / odds;
-    if (!answer->row)
-        return;
-    FOR_EACH_GROUP (const Group, group, scores)
-        for (unsigned column = 0; column < group->script->width + group->candidate_count; column++)
-            if ((lane = lexicon->slots[slot_of_column(group, column)].lane))
-                answer->row[lane->label] +=
-                    lk_exp(group->logits[column] - scores->best_logit) / odds;
+    if (answer->row)
+        fill_row(lexicon, scores, 1 / odds, answer->row);
 }

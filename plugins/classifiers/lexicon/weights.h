@@ -11,7 +11,7 @@ enum { CONTEXTS = SCRIPT_KINDS * EXTENTS };
 enum {
     SHAPE_PLAIN,
     SHAPE_CAPITAL,
-    SHAPE_LINK,     /* in lower case between capitals: of a title, or all there is between names */
+    SHAPE_LINK,     /* in lower case between capitals, as in a title */
     SHAPE_OPENING,  /* a text's first word, if it starts a run of capitals */
     SHAPE_RUN,      /* a capital among others */
     SHAPE_ENCLOSED, /* by words of another script */

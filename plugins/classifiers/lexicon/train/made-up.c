@@ -247,9 +247,9 @@ static void write_quotation(const Writing *writing, size_t lane, size_t length)
         for (size_t left = random_between(random, 1, 3); left > 0 && most-- > 0; left--)
             write_word(writing, lender, TRUE, WORD_CAPITAL);
     } else if (kind < 0.55F) { /* a title */
-        for (size_t i = 0, count = MIN(random_between(random, 2, 5),
-                                       most + (length > 1 && lanes[lender].script == SCRIPT_LATIN));
-             i < count; i++) {
+        if (length > 1 && lanes[lender].script == SCRIPT_LATIN)
+            most += writing->has_capitals ? 3 : 1;
+        for (size_t i = 0, count = MIN(random_between(random, 2, 5), most); i < count; i++) {
             gboolean is_capital = i == 0 || i + 1 == count || happens(random, 0.4F);
             write_word(writing, lender, is_capital && happens(random, 0.5F),
                        is_capital ? WORD_CAPITAL : 0);
