@@ -10,10 +10,10 @@
 #define ERROR_HANDICAP 7.0F
 /* a share of the lead that all but the weakest of its trials have; */
 #define WEAKEST 0.1F
-#define SPARE_SHARE 0.4F
+#define SPARE_SHARE 0.8F
 /* this, less their median lead, since a lane that hardly leads on its own texts leads as
  * much on its neighbour's; */
-#define CLOSE_HANDICAP 0.55F
+#define CLOSE_HANDICAP 1.0F
 /* this, times a power of the base's confidence that a small text is in one other language; */
 #define TWIN_HANDICAP 2.0F
 #define TWIN_POWER 3
@@ -21,17 +21,17 @@ enum { SMALL_TEXT_WORDS = 2000 };
 /* and enough to leave another taught label all but this share of its right answers. */
 #define MOST_TAKEN 0.02F
 /* Where the base needs no help, and where nothing could be held back. */
-#define NEEDLESS_HANDICAP 0.8F
+#define NEEDLESS_HANDICAP 1.5F
 #define UNTRIED_HANDICAP 0.5F
 /* A language with this median lead, and no more confidence than this in a neighbour, is far from
  * all others, and its rare words may count for more. */
 #define FAR_LEAD 0.5F
 #define FAR_CONFIDENCE 0.35F
-#define FAR_NOVELTY 8.0F
+#define FAR_NOVELTY 6.0F
 #define CLOSE_NOVELTY 2.5F
 /* With less confidence still it has no neighbour to take texts from, and any word may. */
 #define LONE_CONFIDENCE 0.2F
-#define LONE_SLACK 6.0F
+#define LONE_SLACK 3.0F
 enum { LONGEST_QUERY = 40 }; /* in bytes */
 /* A domain's share of the prior, and how many nats that may lift a label against one it lacks. */
 #define DOMAIN_ADAPTATION 0.85
