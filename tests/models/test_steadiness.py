@@ -4,6 +4,8 @@ This is a small form of the table of `make bench BENCH=ready`, on other text. Al
 model-written and model-labelled.
 """
 
+import itertools
+
 import pytest
 from ready_answers import labels
 
@@ -98,8 +100,37 @@ def test_short_sentences_stay_right(lidkit, name):
     assert len(failures) <= 0.02 * len(cases), failures
 
 
+def test_names_do_not_take_the_few_words_between_them(lidkit):
+    frames = {
+        "de": "{} besucht {} in {}",
+        "en": "{} has invited {} to {}",
+        "es": "{} recibió a {} en {}",
+        "fr": "{} accueille {} à {}",
+        "it": "{} riceve {} a {}",
+        "nl": "{} ontmoet {} in {}",
+    }
+    people = ["Marta Kowalska", "Jean Dupont", "Hans Becker", "Giulia Conti", "Ravi Sharma"]
+    cases = [
+        (label, frame.format(host, guest, city))
+        for label, frame in frames.items()
+        for host, guest in itertools.permutations(people, 2)
+        for city in ("Helsinki", "Sevilla", "Chicago")
+    ]
+    failures = find_failures(lidkit, cases)
+    assert len(failures) <= 0.05 * len(cases), failures
+
+
 def test_a_few_words_of_another_script_do_not_take_a_paragraph(lidkit):
     cases = [
         (label, insert(text, words)) for label, text in PARAGRAPHS.items() for words in QUOTATIONS
+    ]
+    assert find_failures(lidkit, cases) == []
+
+
+@pytest.mark.parametrize("before", [0, 3, 6])
+def test_a_long_text_in_two_languages_gets_the_greater_one(lidkit, before):
+    cases = [
+        (label, " ".join([other] * before + [text] * 24 + [other] * (6 - before)))
+        for (label, text), (_, other) in itertools.permutations(PARAGRAPHS.items(), 2)
     ]
     assert find_failures(lidkit, cases) == []

@@ -87,12 +87,14 @@ static gboolean sample_settles(const Scores *scores)
 /* Scores all of a text in the columns that its sample chose. */
 static void score_whole(const Lexicon *lexicon, Workspace *space, LkText rest, Scores *scores)
 {
-    /* Many known words tell dense lanes apart. Sparse lanes, and few known words, need spelling. */
-    scores->stage = STAGE_DENSE;
+    /* Many known words tell a script's dense lanes apart. Anything else needs spelling. */
+    scores->stage = scores->group_count > 1 ? STAGE_SPELLED : STAGE_DENSE;
     Group *groups = scores->groups, *end = groups + scores->group_count;
     for (Group *group = groups; group < end; group++) {
         if (group->candidate_count || 2 * group->unknown_words > group->words)
             scores->stage = STAGE_SPELLED;
+        /* The sample may have only a few words of a script of which the text has many. */
+        group->context += MANY_WORDS - group->context % EXTENTS;
         clear_sums(group);
     }
     while (rest.length > 0) {
@@ -136,12 +138,15 @@ LkText score_prose(const Lexicon *lexicon, Workspace *space, LkText prose, char 
     weigh_taught_lanes(lexicon, space, sample, scores);
     if (prose.length <= LONGEST_UNSAMPLED || sample_settles(scores))
         return sample;
-    size_t bounds[MOST_GROUPS][2];
-    for (size_t i = 0; i < scores->group_count; i++)
-        bounds[i][0] = scores->groups[i].first, bounds[i][1] = scores->groups[i].end;
+    const Scores sampled = *scores;
     score_whole(lexicon, space, prose, scores);
-    for (size_t i = 0; i < scores->group_count; i++)
-        scores->groups[i].first = bounds[i][0], scores->groups[i].end = bounds[i][1];
+    for (size_t i = 0; i < scores->group_count; i++) {
+        scores->groups[i].first = sampled.groups[i].first;
+        scores->groups[i].end = sampled.groups[i].end;
+    }
+    /* The chance of a known language was fitted on texts that went through the gate. */
+    scores->stage = sampled.stage;
+    memcpy(scores->features, sampled.features, sizeof scores->features);
     look_up_piece(lexicon, space, sample);
     return sample;
 }

@@ -10,14 +10,10 @@ static inline unsigned shape_by_capitals(unsigned capitals)
     return shapes[capitals & 31];
 }
 
-/* Also marks the words that another script encloses. */
 static void group_by_script(Workspace *space, Word *words, uint64_t *hashes, size_t count)
 {
     Word *other_words = space->other_words;
     uint64_t *other_hashes = space->other_hashes;
-    for (size_t i = 1; i < count && words[0].script == words[count - 1].script; i++)
-        if (words[i].script != words[0].script)
-            words[i].flags = MAX(words[i].flags, SHAPE_ENCLOSED);
     for (size_t first = 0; first < count;) {
         size_t others = 0;
         for (size_t i = first, script = words[first].script; i < count; i++) {
@@ -29,6 +25,18 @@ static void group_by_script(Workspace *space, Word *words, uint64_t *hashes, siz
         }
         memcpy(words + first, other_words, others * sizeof *words);
         memcpy(hashes + first, other_hashes, others * sizeof *hashes);
+    }
+}
+
+/* Marks the words after the first script's, but for a script that is a text of its own. */
+static void mark_enclosed(Words *words, size_t first)
+{
+    for (size_t end = script_end(words, first, words->count); end < words->count;) {
+        first = end;
+        end = script_end(words, first, words->count);
+        if (count_letters(words, first, end) < OWN_TEXT_LETTERS)
+            for (size_t i = first; i < end; i++)
+                words->list[i].flags = MAX(words->list[i].flags, SHAPE_ENCLOSED);
     }
 }
 
@@ -63,8 +71,12 @@ LK_VECTORIZED static void mark_shapes(const Lexicon *lexicon, Workspace *space, 
         words[i].flags = words[i].flags == SHAPE_LINK ? SHAPE_PLAIN : words[i].flags;
     if (opens_run && words[0].flags == SHAPE_RUN)
         words[0].flags = SHAPE_OPENING;
-    if (scripts_differ)
-        group_by_script(space, words, hashes, count);
+    if (!scripts_differ)
+        return;
+    gboolean encloses = words[0].script == words[count - 1].script;
+    group_by_script(space, words, hashes, count);
+    if (encloses)
+        mark_enclosed(&space->words, first);
 }
 
 void mark_words(const Lexicon *lexicon, Workspace *space, size_t first)

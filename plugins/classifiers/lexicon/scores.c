@@ -20,15 +20,6 @@ static void start_group(const Lexicon *lexicon, const Workspace *space, size_t f
     group->candidate_count = 0;
 }
 
-/* A Han character is in three words, and stands for about three letters. */
-static size_t count_letters(const Words *words, size_t first, size_t end)
-{
-    size_t count = 0;
-    for (size_t word = first; word < end; word++)
-        count += words->list[word].length;
-    return words->list[first].script == SCRIPT_HAN ? (count + 2 * HAN_LETTERS) / 2 : count;
-}
-
 static void find_groups(const Lexicon *lexicon, const Workspace *space, size_t first, size_t end,
                         Scores *scores)
 {

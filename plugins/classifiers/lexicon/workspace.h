@@ -82,6 +82,15 @@ static inline size_t script_end(const Words *words, size_t first, size_t end)
     return first;
 }
 
+/* A Han character is in three words, and stands for about three letters. */
+static inline size_t count_letters(const Words *words, size_t first, size_t end)
+{
+    size_t count = 0;
+    for (size_t word = first; word < end; word++)
+        count += words->list[word].length;
+    return words->list[first].script == SCRIPT_HAN ? (count + 2 * HAN_LETTERS) / 2 : count;
+}
+
 /* What the entries' rows are offsets in. */
 static inline const int8_t *entry_rows(const Workspace *space, const Script *script)
 {
