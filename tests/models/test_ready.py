@@ -196,7 +196,7 @@ def test_a_small_language_does_not_take_a_large_one_that_is_left_out(lidkit):
 
 def test_a_long_text_may_be_in_a_small_language(lidkit):
     navajo = "Díí jį́ tʼáá íiyisíí deesdoi, áko tó ła' deeshdlį́į́ł. "
-    english = "The meeting starts at noon. "
+    english = "The meeting starts when everyone has arrived. "
     texts = [english * 300 + navajo * 2000, navajo * 100 + english * 9000]
     assert labels(lidkit, texts) == ["nv", "en"]
 
@@ -239,6 +239,18 @@ def test_all_of_a_long_text_counts(lidkit):
     english, french = "The meeting starts at noon. ", "La réunion commence à midi. "
     texts = [english * 3000 + french * 9000, french * 3000 + english * 9000]
     assert labels(lidkit, texts) == ["fr", "en"]
+
+
+@pytest.mark.parametrize("rows", [300, 3000, 30000])
+def test_the_sentences_among_a_table_of_numbers_are_found(lidkit, rows):
+    numbers = " ".join(f"{row * 7919 % 1000}.{row % 97}" for row in range(rows))
+    sentences = {
+        "ru": "Отчёт за прошлый год уже готов, и его можно забрать в приёмной.",
+        "sw": "Ripoti ya mwaka jana iko tayari, na unaweza kuichukua ofisini.",
+        "zh": "去年的报告已经写好了，你们可以到办公室来拿。",
+    }
+    texts = [f"Report {numbers} {sentence} {numbers}" for sentence in sentences.values()]
+    assert labels(lidkit, [*texts, numbers]) == [*sentences, "und"]
 
 
 def test_weights_are_priors_in_the_place_of_popularity(lidkit):
