@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import os
+import time
 from pathlib import Path
 
 import harness
@@ -42,16 +43,21 @@ def cld2() -> Path | None:
     return build_peer("cld2", "-Wl,--no-as-needed", "-lcld2_full", "-lcld2")
 
 
-def lingua(path: str, one_thread: bool) -> dict[str, list[str]]:
+def lingua(path: str, one_thread: bool) -> dict[str, list[str] | float]:
+    """Its time leaves out the loading of its models, which varies by seconds."""
     from lingua import LanguageDetectorBuilder
 
-    detector = LanguageDetectorBuilder.from_all_languages().build()
+    detector = LanguageDetectorBuilder.from_all_languages().with_preloaded_language_models().build()
     texts = Path(path).read_text().split("\n")[:-1]
+    start = time.perf_counter()
     if one_thread:
         found = [detector.detect_language_of(text) for text in texts]
     else:
         found = detector.detect_languages_in_parallel_of(texts)
-    return {"answers": [each.iso_code_639_1.name.lower() if each else "und" for each in found]}
+    return {
+        "seconds": time.perf_counter() - start,
+        "answers": [each.iso_code_639_1.name.lower() if each else "und" for each in found],
+    }
 
 
 def peer_accuracy(items: Items, program: Path | None) -> float | None:
