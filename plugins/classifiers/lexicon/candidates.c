@@ -89,7 +89,8 @@ LK_VECTORIZED static void find_candidates(const Lexicon *lexicon, Workspace *spa
     const float *priors = space->priors.allowed + script->offset + script->width;
     Votes *votes = space->votes;
     int shared = count_votes(lexicon, space, group);
-    float per_unit = scale * NATS_PER_UNIT, words = scale * group->words, logits[MOST_CANDIDATES];
+    float per_unit = scale * NATS_PER_UNIT, words = scale * group->words;
+    float logits[MOST_CANDIDATES] = {0};
     float least = leader - scale * group->offset - (float)shared * per_unit - BEAM -
                   BEAM_PER_WORD * words - BEAM_PER_UNKNOWN_WORD * scale * group->unknown_words;
     least = MAX(least, LEAST_LOGIT);

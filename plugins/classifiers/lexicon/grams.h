@@ -95,6 +95,7 @@ KERNEL size_t find_grams(GramBatch *batch, const Table *grams, unsigned script, 
     const Bucket *buckets[BATCH_PLACES];
     uint16_t keys[BATCH_PLACES], places[BATCH_PLACES];
     for (size_t i = 0; i < count; i++) {
+        // NOLINTNEXTLINE(*.ArraySubscript): the caller opened `count` places
         uint64_t hash = gram_hash(gram_of(batch->histories[finds->open[i]], reach, script));
         __builtin_prefetch(buckets[i] = table_bucket(grams, hash));
         keys[i] = (uint16_t)hash;

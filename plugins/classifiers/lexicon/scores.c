@@ -40,15 +40,18 @@ static void find_groups(const Lexicon *lexicon, const Workspace *space, size_t f
     for (size_t i = 0; i < count; i++)
         if (letters[i] < OWN_TEXT_LETTERS)
             scores->groups[i].context +=
+                // NOLINTNEXTLINE(*.DivideZero): every word has a letter
                 SHARE_QUARTERS * letters[i] / total - scores->groups[i].context % EXTENTS;
     scores->group_count = count;
 }
 
 /* Runs `group` over the groups of scripts that have lanes. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `group` is declared here
 #define FOR_EACH_GROUP(Type, group, scores)                                                        \
     for (Type *group = (scores)->groups; group < (scores)->groups + (scores)->group_count;         \
          group++)                                                                                  \
         if (group->script->total)
+// NOLINTEND(bugprone-macro-parentheses)
 
 KERNEL void weigh_lanes(const Lexicon *lexicon, const Group *group, const Scores *scores,
                         const float *priors, float *restrict logits)
@@ -250,6 +253,7 @@ LK_VECTORIZED static void fill_row(const Lexicon *lexicon, const Scores *scores,
         for (size_t column = 0; column < whole_blocks(column_count(group)); column++)
             shares[column] = best_share * lk_exp(group->logits[column] - scores->best_logit);
         for (unsigned lane = 0; lane < script->dense; lane++)
+            // NOLINTNEXTLINE(*.uninitialized.Assign): the dense lanes are among the columns
             row[script->lanes[lane].label] += shares[lane];
         for (unsigned column = script->width; column < script->width + group->candidate_count;
              column++) {

@@ -68,6 +68,7 @@ KERNEL void add_spelling(Scored *word, const WordList *list)
         (float)best / GRAM_STEPS_PER_NAT - (float)(top->length + 1) * logf(LETTER_COUNT);
     float base = word->best_spelling - logf(top->frequency) - SPELLING_EXCESS;
     for (size_t lane = 0; lane < width; lane++) {
+        // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): sum_spelling() wrote the whole width
         word->spelled[lane] = (float)(sums[lane] - best) / GRAM_STEPS_PER_NAT;
         word->known[lane] = lk_exp(MIN(word->spelled[lane] + base, GREATEST_GAP));
     }
@@ -276,13 +277,13 @@ LK_VECTORIZED static Draft draft_scores(const WordList *list, Scored *word)
 
 Draft draft_word(const WordList *list, const Use *uses, const Use *end)
 {
-    Scored word;
-    word.uses = uses;
-    word.sparse = dense_end(list, uses, end);
-    word.end = end;
-    word.top = commonest_use(uses, word.sparse > uses ? word.sparse : end);
-    word.power = 1;
-    word.script = list->compiler->script;
-    word.traits = &list->traits;
+    const Use *sparse = dense_end(list, uses, end);
+    Scored word = {.uses = uses,
+                   .sparse = sparse,
+                   .end = end,
+                   .top = commonest_use(uses, sparse > uses ? sparse : end),
+                   .power = 1,
+                   .script = list->compiler->script,
+                   .traits = &list->traits};
     return draft_scores(list, &word);
 }
