@@ -264,38 +264,55 @@ static void hide(const Sentence *sentence, gboolean keeps_form, LkText *texts, s
 }
 
 /* A preprocessor may take away the signs of an address, or spell a number out. So it is run again
- * on the sentence as it came, with nothing private in it. */
-static gboolean preprocess_hidden(LkFit *fit, const Sentence *sentence, size_t first, size_t count,
-                                  Redacted *redacted, GError **error)
+ * on such sentences as they came, with nothing private in them. One batch has them all, since a
+ * preprocessor may be slow to start. */
+static gboolean preprocess_hidden(LkFit *fit, Sentence *sentence, Redacted *redacted,
+                                  GError **error)
 {
     const LkBatch *raw = &fit->train->raw;
-    g_autofree LkText *texts = g_memdup2(raw->texts + first, count * sizeof *texts);
-    hide(sentence, TRUE, texts, count, redacted->copies);
-    LkBatch batch = {raw->unit, count, texts, raw->hints ? raw->hints + first : NULL,
-                     raw->starts_sentence ? raw->starts_sentence + first : NULL};
-    if (!lk_fit_preprocess(fit, &batch, texts, redacted->copies, error))
+    g_autofree size_t *items = g_new(size_t, raw->count);
+    g_autofree LkText *texts = g_new(LkText, raw->count);
+    g_autofree LkText *hints = raw->hints ? g_new(LkText, raw->count) : NULL;
+    g_autofree uint8_t *starts = raw->starts_sentence ? g_new(uint8_t, raw->count) : NULL;
+    LkBatch batch = {raw->unit, 0, texts, hints, starts};
+    for (size_t first = 0, count; first < raw->count; first += count) {
+        count = lk_sentence_end(raw, first) - first;
+        if (!find_private(sentence, raw->texts + first, count))
+            continue;
+        for (size_t item = first; item < first + count; item++, batch.count++) {
+            items[batch.count] = item;
+            texts[batch.count] = raw->texts[item];
+            if (hints)
+                hints[batch.count] = raw->hints[item];
+            if (starts)
+                starts[batch.count] = item == first;
+        }
+        hide(sentence, TRUE, texts + batch.count - count, count, redacted->copies);
+    }
+    if (batch.count > 0 && !lk_fit_preprocess(fit, &batch, texts, redacted->copies, error))
         return FALSE;
-    for (LkText *text = texts, *kept = redacted->texts + first; text < texts + count;
-         text++, kept++)
-        if (text->length != kept->length ||
-            (text->length && memcmp(text->data, kept->data, text->length) != 0))
-            *kept = *text;
+    for (size_t i = 0; i < batch.count; i++) {
+        LkText *kept = &redacted->texts[items[i]];
+        if (texts[i].length != kept->length ||
+            (kept->length && memcmp(texts[i].data, kept->data, kept->length) != 0))
+            *kept = texts[i];
+    }
     return TRUE;
 }
 
 gboolean redact(LkFit *fit, Redacted *redacted, GError **error)
 {
-    const LkBatch *batch = &fit->train->items.batch, *raw = &fit->train->raw;
+    const LkBatch *batch = &fit->train->items.batch;
     *redacted = (Redacted){g_memdup2(batch->texts, batch->count * sizeof(LkText)),
                            g_string_chunk_new(4096)};
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) is_private = g_string_new(NULL);
     Sentence sentence = {text, is_private};
+    if (fit->train->raw.texts != batch->texts &&
+        !preprocess_hidden(fit, &sentence, redacted, error))
+        return FALSE;
     for (size_t first = 0, count; first < batch->count; first += count) {
         count = lk_sentence_end(batch, first) - first;
-        if (raw->texts != batch->texts && find_private(&sentence, raw->texts + first, count) &&
-            !preprocess_hidden(fit, &sentence, first, count, redacted, error))
-            return FALSE;
         if (find_private(&sentence, redacted->texts + first, count))
             hide(&sentence, FALSE, redacted->texts + first, count, redacted->copies);
     }
