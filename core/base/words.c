@@ -35,6 +35,12 @@ static gboolean is_loose_jamo(gunichar code)
     return (code >= 0x3131 && code <= 0x318E) || (code >= 0xFFA0 && code <= 0xFFDC);
 }
 
+/* Accented Latin and most of Cyrillic, which need no look-up. */
+static inline gboolean is_usual_letter(gunichar code)
+{
+    return (code - 0xF8 < 0x2B0 - 0xF8) | (code - 0xD8 < 0xF7 - 0xD8) | (code - 0x400 < 0x82);
+}
+
 static Kind kind_beyond_ascii(gunichar code)
 {
     switch (utf8proc_category((utf8proc_int32_t)code)) {
@@ -85,7 +91,7 @@ static inline Character character_at(const char *at, const char *end)
     size_t length = lk_read_character(lk_span_between(at, end), &code);
     if (length == 1) /* most likely a letter in another encoding */
         return (Character){0, LETTER, at + 1};
-    return (Character){code, kind_beyond_ascii(code), at + length};
+    return (Character){code, is_usual_letter(code) ? LETTER : kind_beyond_ascii(code), at + length};
 }
 
 static gboolean is_alphanumeric(Kind kind)
@@ -106,10 +112,9 @@ static gboolean joins(Kind before, gunichar code, Kind after)
     return is_in(code, "'-_’‐‑·׳״") || (before == DIGIT && after == DIGIT && is_in(code, ".,:/"));
 }
 
-static const char *end_of_word(const char *at, const char *end)
+static const char *end_of_word(Kind previous, const char *at, const char *end)
 {
-    Kind previous = MARK;
-    for (; at < end && is_ascii_letter(*at); at++)
+    for (; previous != UNSPACED_LETTER && at < end && is_ascii_letter(*at); at++)
         previous = LETTER;
     for (;;) {
         Character character = character_at(at, end);
@@ -198,10 +203,10 @@ static const char *end_of_address(const char *at, const char *end)
 static const char *end_of_token(const char *at, Character first, const char *end)
 {
     if (starts_handle(first, end))
-        return end_of_word(first.next, end);
+        return end_of_word(MARK, first.next, end);
     if (first.kind == SYMBOL)
         return end_of_symbols(first.next, end);
-    const char *after = end_of_word(at, end);
+    const char *after = end_of_word(first.kind, first.next, end);
     if (after == end || *after == ' ')
         return after;
     return starts_link(lk_span_between(at, after), end) ? end_of_link(at, end)

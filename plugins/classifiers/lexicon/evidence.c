@@ -172,8 +172,9 @@ KERNEL void spell_words(const Lexicon *lexicon, Workspace *space, const Group *g
                         space->batch.sums[i], &out[taken[i]]);
     }
     for (size_t i = 0; i < count; i++) {
-        spell_candidates(lexicon, group, space->words.letters + words[i].start, words[i].length,
-                         &out[i]);
+        if (group->candidate_count)
+            spell_candidates(lexicon, group, space->words.letters + words[i].start, words[i].length,
+                             &out[i]);
         if (out[i].is_spelled)
             cap_evidence(group, &out[i]);
     }
