@@ -98,6 +98,9 @@ def compare(name: str, model: Path, texts: list[str], builds: list[Path], target
 
     answers = zip(ours.output.splitlines(), theirs.output.splitlines(), strict=True)
     pairs = [(one.split(), other.removeprefix("__label__").split()) for one, other in answers]
+    # With no known feature, fastText gives its answer to an empty line.
+    table.row("texts with no known feature", str(sum(one[0] == "und" for one, _ in pairs)))
+    pairs = [(one, other) for one, other in pairs if one[0] != "und"]
     unequal = sum(one[0] != other[0] for one, other in pairs)
     gap = max(abs(float(one[1]) - float(other[1])) for one, other in pairs)
     table.score(f"share of equal labels ({unequal} differ)", 1 - unequal / len(pairs), None, 0.9995)
