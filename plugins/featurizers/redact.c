@@ -80,6 +80,13 @@ static inline gboolean is_dot(uint32_t before, uint32_t code, const char *at, co
            (at < end && g_ascii_islower(*at) && starts_with_usual_ending(at, end));
 }
 
+/* As in "例子.中国", but not after the number of an item in a list. */
+static gboolean opens_unspaced_ending(uint32_t before, uint32_t code, const char *at,
+                                      const char *end)
+{
+    return code == '.' && is_letter(before) && at < end && lk_is_unspaced(take_character(&at, end));
+}
+
 /* Passes comments, and the tags that a page shows no gap for. A NUL ends the text. */
 static const char *skip_inline_tags(const char *at)
 {
@@ -116,7 +123,7 @@ static Token take_token(const Token *previous, const char *end, gboolean joins_a
     Token token = {.start = previous->end, .end = previous->end, .name = previous->name};
     size_t ending = 0;           /* after a word and a dot, 1 more than its letters so far */
     const char *owner = NULL;    /* the name before an "@", or an unspaced one before a dot */
-    gboolean in_address = FALSE; /* in a handle, a mail's host or a path, which may be unspaced */
+    gboolean in_address = FALSE; /* in a handle, a host or a path, which may be unspaced */
     uint32_t before = ' ';
     for (const char *at = token.end; at < end; token.end = at) {
         const char *here = at = joins_at_tags ? skip_inline_tags(at) : at;
@@ -153,7 +160,8 @@ static Token take_token(const Token *previous, const char *end, gboolean joins_a
         if (ending > SHORTEST_ENDING && owner && token.address == token.start)
             token.address = MIN(owner, token.start);
         in_address = code == '@' || (in_address && in_name) ||
-                     (token.address && (code == '/' || code == '=' || code == '#'));
+                     (token.address && (code == '/' || code == '=' || code == '#')) ||
+                     opens_unspaced_ending(before, code, at, end);
         before = code;
     }
     token.name = token.address ? NULL : token.name;

@@ -29,6 +29,10 @@ PRIVATE = {
     "电话：太郎@example.jp": ["太郎"],
     "山田.花子7@例え。jp": ["山田", "花子", "例え"],
     "百度.com": ["百度"],
+    "鹏飞.中国": ["鹏飞"],
+    "ミナト.コム/拓也": ["ミナト", "拓也"],
+    "zlorp.香港": ["zlorp"],
+    "สมชาย.ไทย": ["สมชาย"],
     "https://example.org/wiki/鈴木": ["鈴木"],
     "淘宝。com": ["淘宝"],
     "楽天．jp/vybz": ["楽天", "vybz"],
@@ -133,6 +137,7 @@ def test_the_rest_of_the_text_is_learned(lidkit):
     [
         "今天很好。明天见。iphone不错。我用Android。它也好",
         "これは例である．CPUは速い．HTMLも．次にwww。それだけ",
+        "1.首先打开设置，2.然后保存. 好的...谢谢",
         "<p>It ends.</p><p>Then<br>more</p>",
     ],
 )
