@@ -38,6 +38,14 @@ def test_a_config_of_the_last_release_still_saves_a_whole_model(lidkit):
     assert labels(lidkit, texts) == ["tok", *SENTENCES]
 
 
+def test_a_popularity_for_a_new_label_gets_a_warning(lidkit):
+    config = lidkit.source / "examples/adapt/add-language.ini"
+    settings = ("--set=pipeline.add_on=false", "--set=words.popularity=tok=500,de=3")
+    warnings = lidkit.run("train", config, *settings, "-o", "mine.lidkit").stderr
+    assert "no effect on tok" in warnings
+    assert "no effect on de" not in warnings
+
+
 def test_one_languages_sentences_leave_its_neighbours_short_texts_alone(lidkit):
     lidkit.write("gl.txt", (lidkit.source / "examples/queries/collection/es.txt").read_text())
     texts = ["muchas gracias", "buenos días", "la ciudad", "primera guerra", "los niños"]

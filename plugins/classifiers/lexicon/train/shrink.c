@@ -94,7 +94,11 @@ static gboolean weigh_kept_labels(Training *training, GError **error)
     if (!weigh_labels(training, error))
         return FALSE;
     for (size_t label = 0; label < count; label++)
-        popularities[label] = inherited[label] > 0 ? popularities[label] : 0;
+        if (inherited[label] == 0 && popularities[label] > 0) {
+            lk_fit_warn(training->fit, "popularity: no effect on %s, whose prior teaching finds",
+                        training->fit->shape->labels->names[label]);
+            popularities[label] = 0;
+        }
     return TRUE;
 }
 
