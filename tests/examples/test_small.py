@@ -5,28 +5,13 @@ from itertools import pairwise
 
 import pytest
 from model_files import resealed
+from test_adapt import SENTENCES, adapt, labels
 
 LATIN = 25  # as GLib numbers scripts
-SENTENCES = {
-    "de": "Die Größe der Wohnung überrascht mich",
-    "en": "The train to the coast leaves at nine",
-    "es": "Mañana vamos a comprar los regalos",
-    "fr": "Où est passée la clé de la chambre",
-    "it": "Domani torniamo tutti in città",
-    "ast": "Los nenos tán xugando na cai y nun quieren dir pa casa entá",
-    "uk": "Її найкращий друг живе у Львові",
-    "zh": "圖書館的開放時間是幾點到幾點",
-}
 
 
 def shrink(lidkit, *settings):
-    flags = [word for setting in settings for word in ("--set", setting)]
-    lidkit("train", lidkit.source / "examples/adapt/small.ini", *flags, "-o", "mine.lidkit")
-
-
-def labels(lidkit, texts, model="mine.lidkit"):
-    lines = lidkit("detect", "-m", model, stdin="\n".join(texts)).splitlines()
-    return [line.split("\t")[0] for line in lines]
+    adapt(lidkit, "small.ini", *settings)
 
 
 @pytest.mark.parametrize("kept", ["de,en,es,fr,it", "ast,uk,zh"])
