@@ -16,7 +16,7 @@ typedef struct {
     const LkSized sized_##given = {LK_SIZED_MARK, sizeof *(given), (given)};                       \
     (given) = (__typeof__(given))&sized_##given
 
-/* No longer needed. */
+/* Does nothing: programs written for 0.2.0 wrap their structs in it. */
 #define LK_SIZED(...) (__VA_ARGS__)
 
 static inline LkData *lk_data_read_sized(const char *const *paths, const LkReadOptions *options,
